@@ -1,1 +1,11 @@
-//! Part of scope.
+//! What the workspace's tests share: where things are, and how to compile and run programs.
+//!
+//! Every helper panics, with the command and its output, rather than return an error.
+
+mod run;
+mod scratch;
+mod workspace;
+
+pub use run::{Printed, Run, command};
+pub use scratch::{FLANG, GFORTRAN, SYSTEM_LIBRARIES, Scratch};
+pub use workspace::{cargo, fortran_library, inspect, python, root, scope_import, target_dir};

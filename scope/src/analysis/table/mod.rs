@@ -1,0 +1,1 @@
+//! The layout that `inspect` and the timer table share.

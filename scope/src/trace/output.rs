@@ -1,0 +1,102 @@
+//! Files that appear whole or not at all.
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
+
+/// `<prefix>_rank<NNNNN>`, to which each of a rank's files adds its ending.
+pub fn stem(prefix: &Path, rank: u32) -> PathBuf {
+    with_suffix(prefix, &format!("_rank{rank:05}"))
+}
+
+/// Appends to the last part of `path`, keeping any dots that it has.
+pub fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
+    let mut path = OsString::from(path);
+    path.push(suffix);
+    path.into()
+}
+
+/// The directory that holds `path`.
+pub fn directory_of(path: &Path) -> &Path {
+    path.parent()
+        .filter(|parent| !parent.as_os_str().is_empty())
+        .unwrap_or(Path::new("."))
+}
+
+/// Refuses a file size that would make the kernel end the process with `SIGXFSZ`.
+pub fn check_size_limit(bytes: u64) -> io::Result<()> {
+    match crate::os::file_size_limit() {
+        Some(limit) if bytes > limit => Err(io::Error::new(
+            io::ErrorKind::FileTooLarge,
+            format!("the file size limit (ulimit -f) is {limit} bytes, and {bytes} are needed"),
+        )),
+        _ => Ok(()),
+    }
+}
+
+/// A temporary file beside its destination. Dropped without a commit, it leaves nothing behind.
+#[derive(Debug)]
+pub struct Draft {
+    file: NamedTempFile,
+    destination: PathBuf,
+    written: u64,
+}
+
+impl Draft {
+    /// The start of every draft's file name.
+    pub const PREFIX: &str = ".scope-";
+
+    /// Creates the file, with the permissions that the umask gives any new file.
+    pub fn new(destination: &Path) -> io::Result<Self> {
+        let file = tempfile::Builder::new()
+            .prefix(Self::PREFIX)
+            .suffix(".tmp")
+            .make_in(directory_of(destination), |path| {
+                File::options()
+                    .read(true)
+                    .write(true)
+                    .create_new(true)
+                    .open(path)
+            })?;
+        Ok(Self {
+            file,
+            destination: destination.to_owned(),
+            written: 0,
+        })
+    }
+
+    /// The open file, for writers that seek. They must call [`check_size_limit`] themselves.
+    pub fn file(&self) -> &File {
+        self.file.as_file()
+    }
+
+    /// The temporary path, for libraries that open files themselves.
+    pub fn path(&self) -> &Path {
+        self.file.path()
+    }
+
+    /// Replaces the destination. The data is on disk first, so a power cut leaves one whole file.
+    pub fn commit(self) -> io::Result<()> {
+        self.file().sync_data()?;
+        self.file
+            .persist(&self.destination)
+            .map(drop)
+            .map_err(|failure| failure.error)
+    }
+}
+
+impl Write for Draft {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        check_size_limit(self.written + bytes.len() as u64)?;
+        let count = self.file().write(bytes)?;
+        self.written += count as u64;
+        Ok(count)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

@@ -1,0 +1,89 @@
+//! The code that `#[profile]` adds to a function.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+
+use crate::args::Args;
+use crate::function::{Body, Function};
+use crate::future::{self, ReturnedFuture};
+use crate::tokens::Braces;
+
+pub(crate) fn function(function: &Function, args: &Args) -> TokenStream {
+    let Function {
+        attrs,
+        qualifiers,
+        sig,
+        sig_tokens,
+        body,
+    } = function;
+    let Body::Block(body) = body else {
+        return function.to_token_stream();
+    };
+    // `main` begins before the session that it starts, so it is entered in a way of its own.
+    let (enter, wrap) = if sig.ident == "main" && sig.inputs.is_empty() {
+        (quote!(enter_main), quote!(wrap_main))
+    } else {
+        (quote!(enter), quote!(wrap))
+    };
+    let site = local("__scope_site");
+    let guard = local("__scope_guard");
+    let enter = quote!(let #guard = #site.#enter(););
+    let wrap = quote!(#site.#wrap);
+
+    let (sig, statements) = if sig.asyncness.is_some() {
+        future::async_fn(sig, body, &wrap, &args.krate())
+    } else if let Some(returned) = ReturnedFuture::find(sig, body) {
+        let enter = returned.follows_statements().then_some(enter);
+        let content = returned.wrapped(&wrap);
+        (sig_tokens.clone(), quote!(#enter #content))
+    } else {
+        let content = &body.content;
+        (sig_tokens.clone(), quote!(#enter #content))
+    };
+
+    let definition = define_site(function, body, args);
+    let inner_attrs = &body.inner_attrs;
+    let body = body.around(quote!(#(#inner_attrs)* let #site = #definition; #statements));
+    quote! {
+        // The body's leading items now follow our statements.
+        #[allow(clippy::items_after_statements)]
+        #(#attrs)* #qualifiers #sig #body
+    }
+}
+
+/// A variable that the user's code cannot see.
+pub(crate) fn local(name: &str) -> Ident {
+    Ident::new(name, Span::mixed_site())
+}
+
+/// An expression for this function's `&'static Site`.
+fn define_site(function: &Function, body: &Braces, args: &Args) -> TokenStream {
+    let krate = args.krate();
+    let source = source(function.start(), body.group.span(), &krate);
+    let site = match &args.name {
+        Some(name) => quote!(#krate::__private::Site::named(#name, #source)),
+        // An attribute on a method cannot see the `impl`; the type name of an inner item can.
+        None => quote!({
+            fn __scope_path() -> &'static ::core::primitive::str {
+                ::core::any::type_name_of_val(&__scope_path)
+            }
+            #krate::__private::Site::function(__scope_path, #source)
+        }),
+    };
+    quote!({
+        static __SCOPE_SITE: #krate::__private::Site = #site;
+        &__SCOPE_SITE
+    })
+}
+
+/// An expression for the `Source` that reaches from `first` to the end of `last`.
+fn source(first: Span, last: Span, krate: &syn::Path) -> TokenStream {
+    let start = quote_spanned!(first=> ::core::file!(), ::core::line!(), ::core::column!());
+    let (first, end) = (first.unwrap(), last.unwrap().end());
+    let extent = if first.file() == end.file() {
+        crate::block_end::extent(first.line(), (end.line(), end.column().saturating_sub(1)))
+    } else {
+        quote!(::core::option::Option::None)
+    };
+    quote!(#krate::__private::Source::new(#start, #extent))
+}

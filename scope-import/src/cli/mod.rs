@@ -1,0 +1,86 @@
+//! The command line. Each command's arguments are in its own module.
+
+mod info;
+mod input;
+
+use std::io::{self, ErrorKind};
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+pub(crate) use input::{Filter, Inputs, Runs};
+
+use crate::error::{Error, Result};
+use crate::{compare, export, inspect, output, plot, progress, recover, report};
+
+/// Turns scope traces into HDF5 profiles, tables and reports.
+///
+/// Without a command, imports the inputs into one HDF5 profile and prints its call tree.
+#[derive(Debug, Parser)]
+#[command(name = "scope-import", version, arg_required_else_help = true)]
+#[command(args_conflicts_with_subcommands = true, subcommand_negates_reqs = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    /// Print the call tree of a run, or its regions
+    Inspect(inspect::Args),
+    /// Write an HTML report that works offline
+    Report(report::Args),
+    /// Draw the main charts as SVG and PNG
+    Plot(plot::Args),
+    /// Convert a run for another tool
+    Export(export::Args),
+    /// Show what changed between two runs
+    Diff(compare::DiffArgs),
+    /// Fail if a run is slower than its baseline
+    Check(compare::CheckArgs),
+    /// Rebuild the traces of a run that was killed
+    Recover(recover::Args),
+    /// Print this build's versions and features
+    Info,
+    /// Print a completion script for a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+/// Runs the command that the process's arguments name.
+pub fn main() -> ExitCode {
+    progress::enable();
+    match run(Cli::parse()) {
+        Ok(status) => status,
+        Err(Error::Io(error)) if error.kind() == ErrorKind::BrokenPipe => ExitCode::SUCCESS,
+        Err(error) => {
+            output::note(&format!("error: {error}"));
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn run(cli: Cli) -> Result<ExitCode> {
+    match cli.command {
+        None => {}
+        Some(Command::Inspect(args)) => inspect::run(&args)?,
+        Some(Command::Report(args)) => report::run(&args)?,
+        Some(Command::Plot(args)) => plot::run(&args)?,
+        Some(Command::Export(args)) => export::run(&args)?,
+        Some(Command::Diff(args)) => compare::diff(&args)?,
+        Some(Command::Check(args)) => return compare::check(&args),
+        Some(Command::Recover(args)) => recover::run(&args)?,
+        Some(Command::Info) => info::run()?,
+        Some(Command::Completions { shell }) => completions(shell)?,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn completions(shell: clap_complete::Shell) -> Result<()> {
+    // The generator panics if it cannot write, so it gets no pipe to write to.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "scope-import", &mut script);
+    output::print(|out| Ok(io::Write::write_all(out, &script)?))
+}

@@ -1,0 +1,91 @@
+//! Reads every kind of input into the parts of a run.
+
+mod companion;
+mod discover;
+mod file;
+mod scan;
+mod slice;
+mod spt;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+use scope::trace::RegionInfo;
+
+pub(crate) use companion::Companion;
+pub(crate) use slice::{Cursor, Slice, Source, Sources};
+
+use crate::error::{Error, Result};
+use crate::progress::Progress;
+use crate::run::{RANKS_AT_ONCE, Rank};
+
+/// How to open a run.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Options {
+    /// Keep what is whole of a damaged trace, instead of refusing it.
+    pub salvage: bool,
+}
+
+/// What one file holds.
+#[derive(Debug, Default)]
+pub(crate) struct Input {
+    pub parts: Vec<Part>,
+    pub warnings: Vec<String>,
+    pub metadata: BTreeMap<String, String>,
+    /// The file, if it is an HDF5 profile.
+    pub profile: Option<PathBuf>,
+    /// Whether its clocks were aligned and its ranks counted when it was written.
+    pub is_settled: bool,
+}
+
+/// A rank whose region indices still point into a table of its own.
+#[derive(Debug, Default)]
+pub(crate) struct Part {
+    pub regions: Vec<RegionInfo>,
+    pub rank: Rank,
+}
+
+/// Reads the files that `inputs` name in parallel, and hands them to `gather` in order.
+pub(crate) fn read(
+    inputs: &[PathBuf],
+    options: &Options,
+    mut gather: impl FnMut(Input) -> Result<()>,
+) -> Result<()> {
+    let files = discover::files(inputs)?;
+    let bytes: u64 = files.iter().map(|(_, bytes)| bytes).sum();
+    let _progress = Progress::start("checking", bytes / 16);
+    let spill = file::Spill::default();
+    for batch in files.chunks(RANKS_AT_ONCE) {
+        let read = |(path, _): &(PathBuf, u64)| read_file(path, options, &spill);
+        let inputs: Vec<_> = batch.par_iter().map(read).collect();
+        inputs.into_iter().try_for_each(|input| gather(input?))?;
+    }
+    Ok(())
+}
+
+fn read_file(path: &Path, options: &Options, spill: &file::Spill) -> Result<Input> {
+    let file = file::InputFile::open(path)?;
+    if file.starts_with(b"\x89HDF\r\n\x1a\n") {
+        return Err(Error::file(path, "HDF5 input is not supported"));
+    }
+    spt::read(Source::new(file, spill), options)
+}
+
+/// Reads text that ought to be UTF-8, and says what was wrong if it is not.
+fn decode(bytes: &[u8]) -> (String, Option<&'static str>) {
+    let error = match str::from_utf8(bytes) {
+        Ok(text) => return (text.to_owned(), None),
+        Err(error) => error,
+    };
+    let (whole, rest) = bytes.split_at(error.valid_up_to());
+    // A Latin-1 word that ends in an accent also looks cut, but is too short to have been.
+    let was_cut = !whole.is_ascii() || rest.len() > 1 || bytes.len() >= 64;
+    if error.error_len().is_none() && was_cut {
+        let text = String::from_utf8_lossy(whole).into_owned();
+        (text, Some("was cut in the middle of a character"))
+    } else {
+        let text = bytes.iter().copied().map(char::from).collect();
+        (text, Some("is not UTF-8, and was read as Latin-1"))
+    }
+}

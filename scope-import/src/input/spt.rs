@@ -1,0 +1,301 @@
+//! Reads one rank from its `.spt` trace and the `.spx` file beside it.
+
+use std::io;
+
+use rayon::prelude::*;
+use scope::analysis::table::units;
+use scope::trace::spt::{self, Columns, Damage, Entry, Index, ReadError};
+use scope::trace::spx::{self, Checksum};
+use scope::trace::{Extras, Location, RegionInfo};
+
+use super::file::{Handle, InputFile};
+use super::scan::{BLOCK_CALLS, Block, Lanes, Scan};
+use super::slice::Encoding;
+use super::{Companion, Input, Options, Part, Source, decode};
+use crate::error::{At, Error, Result};
+use crate::run::Thread;
+
+const SALVAGE_HINT: &str = "--salvage reads all that is whole";
+const CHECKSUM_BYTES_PER_TASK: u64 = 8 << 20;
+
+/// Calls that lie together, and as far as is known are of one thread.
+struct Row {
+    /// Index into [`Index::regions`].
+    entry: u32,
+    region: u32,
+    thread: u32,
+    calls: u64,
+    columns: Columns,
+}
+
+pub(super) fn read(source: Source, options: &Options) -> Result<Input> {
+    let file = source.file.handle()?;
+    let mut trace = Trace {
+        source: &source,
+        file,
+        salvage: options.salvage,
+        warnings: Vec::new(),
+    };
+    let mut part = trace.index()?.map(|index| trace.part(&index)).transpose()?;
+    let warnings = trace.warnings;
+    if let Some(part) = &mut part {
+        part.rank.sources.push(source);
+    }
+    Ok(Input {
+        parts: Vec::from_iter(part),
+        warnings,
+        ..Input::default()
+    })
+}
+
+struct Trace<'a> {
+    source: &'a Source,
+    file: Handle,
+    salvage: bool,
+    warnings: Vec<String>,
+}
+
+impl Trace<'_> {
+    fn warn(&mut self, warning: String) {
+        self.warnings
+            .push(format!("{}: {warning}", self.source.path().display()));
+    }
+
+    /// `None` for a trace of which there is nothing to salvage.
+    fn index(&mut self) -> Result<Option<Index>> {
+        let (path, length) = (self.source.path(), self.source.file.length);
+        match spt::salvage_index(self.file.window(0..length), length) {
+            Ok((index, None)) => Ok(Some(index)),
+            Err(error @ ReadError::Io(_)) => Err(Error::file(path, error)),
+            Ok((index, Some(damage))) if self.salvage => {
+                self.warn(losses(&index, &damage));
+                Ok(Some(index))
+            }
+            Err(error) if self.salvage => {
+                self.warn(format!("{error}; the whole file was left out"));
+                Ok(None)
+            }
+            Err(ReadError::Foreign) => Err(Error::file(
+                path,
+                "is neither a trace (which begins with SCOPEPRF) nor an HDF5 profile",
+            )),
+            Ok((_, Some(Damage { error, .. }))) | Err(error) => {
+                Err(Error::file(path, format!("{error}; {SALVAGE_HINT}")))
+            }
+        }
+    }
+
+    fn part(&mut self, index: &Index) -> Result<Part> {
+        let (mut part, rows) = self.with_extras(index).unwrap_or_else(|| self.alone(index));
+        let scans: Vec<_> = rows.par_iter().map(|row| self.scan(index, row)).collect();
+        let mut faults = 0;
+        for (row, scan) in rows.iter().zip(scans) {
+            let scan = scan?;
+            faults += scan.faults;
+            let thread = &mut part.rank.threads[row.thread as usize];
+            scan.pieces
+                .into_iter()
+                .for_each(|piece| piece.give_to(thread));
+        }
+        if faults > 0 {
+            self.warn(format!(
+                "lost {} with impossible times",
+                units::counted(faults, "call")
+            ));
+        }
+        Ok(part)
+    }
+
+    fn alone(&mut self, index: &Index) -> (Part, Vec<Row>) {
+        let (mut part, mut rows) = (Part::default(), Vec::new());
+        part.rank.id = index.rank;
+        part.rank.threads.push(Thread {
+            is_main: true,
+            ..Thread::default()
+        });
+        for (
+            entry,
+            Entry {
+                name,
+                file,
+                line,
+                calls,
+                columns,
+            },
+        ) in (0..).zip(&index.regions)
+        {
+            let (name, fault) = decode(name);
+            if let Some(fault) = fault {
+                self.warn(format!("the name {name:?} {fault}"));
+            }
+            let location = (!file.is_empty()).then(|| Location::new(decode(file).0, *line));
+            part.regions.push(RegionInfo {
+                name,
+                locations: Vec::from_iter(location),
+            });
+            rows.push(Row {
+                entry,
+                region: entry,
+                thread: 0,
+                calls: *calls,
+                columns: *columns,
+            });
+        }
+        (part, rows)
+    }
+
+    fn with_extras(&mut self, index: &Index) -> Option<(Part, Vec<Row>)> {
+        let mut first_failure = None;
+        for path in spx::paths(self.source.path())
+            .iter()
+            .filter(|path| path.is_file())
+        {
+            let open = || {
+                let file = InputFile::open(path)?;
+                let (companion, extras, trace) = Companion::open(file.clone(), 0..file.length)?;
+                let belongs = trace.length == self.source.file.length
+                    && trace == self.checksum().at(self.source.path())?;
+                let rows = rows_by_thread(index, &extras).filter(|_| belongs);
+                let rows = rows.ok_or_else(|| Error::file(path, "it is from another snapshot"))?;
+                Ok::<_, Error>((companion.into_part(index.rank, extras), rows))
+            };
+            match open() {
+                Ok(found) => return Some(found),
+                Err(failure) => first_failure = first_failure.or(Some(failure)),
+            }
+        }
+        let failure = first_failure?;
+        self.warnings.push(format!(
+            "{failure}; the .spt file is used alone, without threads or frames"
+        ));
+        None
+    }
+
+    fn checksum(&self) -> io::Result<Checksum> {
+        let length = self.source.file.length;
+        let starts: Vec<_> = (0..length)
+            .step_by(CHECKSUM_BYTES_PER_TASK as usize)
+            .collect();
+        let of_piece = |&start: &u64| {
+            Checksum::of(
+                self.file
+                    .window(start..length.min(start + CHECKSUM_BYTES_PER_TASK)),
+            )
+        };
+        let mut whole = crc32fast::Hasher::new();
+        for piece in starts
+            .par_iter()
+            .map(of_piece)
+            .collect::<io::Result<Vec<_>>>()?
+        {
+            whole.combine(&crc32fast::Hasher::new_with_initial_len(
+                piece.crc,
+                piece.length,
+            ));
+        }
+        Ok(Checksum {
+            length,
+            crc: whole.finalize(),
+        })
+    }
+
+    fn scan<'s>(&'s self, index: &Index, row: &Row) -> Result<Scan<'s>> {
+        let path = self.source.path();
+        let encoding = if index.swapped {
+            Encoding::SwappedTimes
+        } else {
+            Encoding::Times
+        };
+        let mut scan = Scan::new(&self.source.spill, row.region, row.entry);
+        let mut buffer = Vec::new();
+        for first in (0..row.calls).step_by(BLOCK_CALLS as usize) {
+            let (count, columns) = (
+                BLOCK_CALLS.min(row.calls - first) as usize,
+                row.columns.skip(first),
+            );
+            buffer.resize(2 * count, 0);
+            let (starts, ends) = buffer.split_at_mut(count);
+            self.file
+                .read_at(columns.starts, bytemuck::cast_slice_mut(starts))
+                .at(path)?;
+            self.file
+                .read_at(columns.ends, bytemuck::cast_slice_mut(ends))
+                .at(path)?;
+            encoding.decode(|start| start, starts, ends);
+
+            let (lanes, home) = (Lanes::Same((-1, -1)), Some((encoding, columns)));
+            let block = Block {
+                starts,
+                ends,
+                lanes,
+                home,
+                passengers: &[],
+            };
+            let fault = block.first_fault();
+            if let Some((call, fault)) = fault.filter(|_| !self.salvage) {
+                let name = decode(&index.regions[row.entry as usize].name).0;
+                let offset = columns.skip(call as u64).ends;
+                let cause = format!("a call of {name:?} {fault} at byte {offset}; {SALVAGE_HINT}");
+                return Err(Error::file(path, cause));
+            }
+            scan.add(&block, fault.is_some())?;
+        }
+        Ok(scan)
+    }
+}
+
+/// Cuts the trace's calls as the extras say, unless the two disagree.
+fn rows_by_thread(index: &Index, extras: &Extras) -> Option<Vec<Row>> {
+    let mut slices = extras.slices.iter().filter(|slice| slice.calls > 0);
+    let mut rows = Vec::with_capacity(extras.slices.len());
+    for (entry, region) in (0..).zip(&index.regions) {
+        let mut done = 0;
+        while done < region.calls {
+            let slice = slices
+                .next()
+                .filter(|slice| slice.calls <= region.calls - done)?;
+            let (columns, calls) = (region.columns.skip(done), slice.calls);
+            rows.push(Row {
+                entry,
+                region: slice.region,
+                thread: slice.thread,
+                calls,
+                columns,
+            });
+            done += calls;
+        }
+    }
+    let is_both = extras.summary.is_some() && !rows.is_empty();
+    (slices.next().is_none() && !is_both).then_some(rows)
+}
+
+fn losses(
+    index: &Index,
+    Damage {
+        error,
+        lost_calls,
+        lost_regions,
+    }: &Damage,
+) -> String {
+    let kept = units::counted(
+        index.regions.iter().map(|region| region.calls).sum(),
+        "call",
+    );
+    let mut lost = Vec::new();
+    if let Some(last) = index.regions.last().filter(|_| *lost_calls > 0) {
+        lost.push(format!(
+            "{} of {:?}",
+            units::counted(*lost_calls, "call"),
+            decode(&last.name).0
+        ));
+    }
+    if *lost_regions > 0 {
+        lost.push(units::counted(*lost_regions, "whole region"));
+    }
+    let lost = if lost.is_empty() {
+        "no call".to_owned()
+    } else {
+        lost.join(" and ")
+    };
+    format!("{error}; salvaged {kept}, and lost {lost}")
+}

@@ -1,0 +1,176 @@
+//! Joins what was read from each file into one run.
+
+use std::collections::btree_map::{BTreeMap, Entry};
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashMap;
+use scope::trace::RegionInfo;
+
+use super::warnings::{abridged, range_list};
+use super::{Rank, Run, clock};
+use crate::error::{Error, Result};
+use crate::input::{Input, Options, Part};
+
+#[derive(Default)]
+pub(super) struct Assembly {
+    run: Run,
+    region_ids: FxHashMap<String, u32>,
+    ranks: BTreeMap<u32, Rank>,
+    /// Whether the last input was a profile whose clocks and ranks were seen to when it was written.
+    is_settled: bool,
+    inputs: usize,
+}
+
+impl Assembly {
+    pub(super) fn add(&mut self, input: Input) -> Result<()> {
+        self.inputs += 1;
+        self.is_settled = input.is_settled;
+        self.run.notes.extend(input.warnings);
+        self.run.profiles.extend(input.profile);
+        for (key, value) in input.metadata {
+            self.run.metadata.entry(key).or_insert(value);
+        }
+        input
+            .parts
+            .into_iter()
+            .try_for_each(|part| self.add_part(part))
+    }
+
+    fn add_part(&mut self, Part { regions, mut rank }: Part) -> Result<()> {
+        // Regions are entered in the order of their calls, so that a profile written from this
+        // run, which keeps that order, gives the same table.
+        let mut ids = vec![None; regions.len()];
+        let mut renumber = |region: &mut u32| {
+            let local = *region as usize;
+            *region = *ids[local].get_or_insert_with(|| self.intern(&regions[local]));
+        };
+        let mut slices: Vec<_> = rank
+            .threads
+            .iter_mut()
+            .flat_map(|t| &mut t.slices)
+            .collect();
+        slices.sort_by_key(|slice| slice.row);
+        slices
+            .into_iter()
+            .for_each(|slice| renumber(&mut slice.region));
+        let nodes = rank
+            .threads
+            .iter_mut()
+            .flat_map(|t| t.summary.iter_mut().flatten());
+        nodes.for_each(|node| renumber(&mut node.region));
+        rank.invocations
+            .iter_mut()
+            .for_each(|futures| renumber(&mut futures.region));
+        if rank.is_summary()
+            && let Some(companion) = &mut rank.companion
+        {
+            companion.region_ids = ids;
+        }
+
+        match self.ranks.entry(rank.id) {
+            Entry::Vacant(place) => drop(place.insert(rank)),
+            Entry::Occupied(taken) => {
+                let (id, other) = (rank.id, taken.get().sources[0].path().display());
+                let cause =
+                    format!("holds rank {id}, and so does {other}; a run has one file per rank");
+                return Err(Error::file(rank.sources[0].path(), cause));
+            }
+        }
+        Ok(())
+    }
+
+    fn intern(&mut self, region: &RegionInfo) -> u32 {
+        let regions = &mut self.run.regions;
+        let Some(&id) = self.region_ids.get(&region.name) else {
+            self.region_ids
+                .insert(region.name.clone(), regions.len() as u32);
+            regions.push(region.clone());
+            return regions.len() as u32 - 1;
+        };
+        let known = &mut regions[id as usize].locations;
+        for location in &region.locations {
+            // A rank without its `.spx` file knows the same place, but only by file and line.
+            let is_vague = location.column.is_none() && location.end_line.is_none();
+            let covers = |other: &scope::trace::Location| {
+                other == location
+                    || is_vague && other.file == location.file && other.line == location.line
+            };
+            if !known.iter().any(covers) {
+                known.push(location.clone());
+            }
+        }
+        id
+    }
+
+    pub(super) fn finish(self, inputs: &[PathBuf], options: &Options) -> Result<Run> {
+        let _ = options;
+        let mut run = self.run;
+        run.ranks = self.ranks.into_values().collect();
+        run.notes = abridged(
+            std::mem::take(&mut run.notes),
+            "warnings about the input files",
+        );
+        if let Some(first) = run.ranks.first() {
+            let started = first.wall_anchor.map(|anchor| timestamp(anchor.unix_ns));
+            let facts = first.metadata.clone().into_iter();
+            for (key, value) in facts.chain(started.map(|time| ("timestamp".to_owned(), time))) {
+                run.metadata.entry(key).or_insert(value);
+            }
+        }
+        if !(self.is_settled && self.inputs == 1) {
+            let is_one_by_choice = run.ranks.len() == 1 && !inputs.iter().any(|path| path.is_dir());
+            let missing = missing_ranks(&run).filter(|_| !is_one_by_choice);
+            run.notes.extend(missing);
+            let estimates = clock::align(&mut run.ranks);
+            run.notes.extend(estimates);
+        }
+        let label = run
+            .metadata
+            .get("label")
+            .filter(|label| !label.is_empty())
+            .cloned();
+        run.label = label
+            .or_else(|| inputs.first().map(|path| name_of(path)))
+            .unwrap_or_default();
+        Ok(run)
+    }
+}
+
+fn missing_ranks(run: &Run) -> Option<String> {
+    let size = run
+        .metadata
+        .get("mpi_size")
+        .and_then(|size| size.parse::<u32>().ok());
+    let (mut gaps, mut next) = (Vec::new(), 0);
+    for id in run.ranks.iter().map(|rank| rank.id).chain(size) {
+        if id > next {
+            gaps.push(next..=id - 1);
+        }
+        next = next.max(id.saturating_add(1));
+    }
+    let present = scope::analysis::table::units::counted(run.ranks.len() as u64, "rank");
+    (!gaps.is_empty()).then(|| {
+        format!(
+            "missing: {}; statistics cover the {present} present",
+            range_list(&gaps)
+        )
+    })
+}
+
+fn name_of(path: &Path) -> String {
+    let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    let name = if path.is_dir() {
+        path.file_name()
+    } else {
+        path.file_stem()
+    };
+    name.unwrap_or(path.as_os_str())
+        .to_string_lossy()
+        .into_owned()
+}
+
+fn timestamp(unix_ns: i64) -> String {
+    let time = chrono::DateTime::from_timestamp_nanos(unix_ns).naive_utc();
+    let seconds = chrono::SubsecRound::trunc_subsecs(time, 0);
+    format!("{seconds:?}+00:00")
+}

@@ -28,9 +28,15 @@ pub(crate) struct Compiler {
 
 impl Compiler {
     pub(crate) fn new(build: &Build, includes: &[PathBuf], out: &Path) -> Result<Self, Cause> {
+        let (words, version) = find(build)?;
+        let mut flags = flags(build, includes)?;
+        if version.contains("GNU Fortran") {
+            // A macro that expands to a file's path soon passes the standard's 132 columns.
+            flags.insert(0, "-ffree-line-length-none".to_owned());
+        }
         Ok(Self {
-            words: find(build)?,
-            flags: flags(build, includes)?,
+            words,
+            flags,
             directory: out.to_owned(),
         })
     }
@@ -55,7 +61,8 @@ impl Compiler {
     }
 }
 
-fn find(build: &Build) -> Result<Vec<OsString>, Cause> {
+/// The first candidate that runs, and what it says of its version.
+fn find(build: &Build) -> Result<(Vec<OsString>, String), Cause> {
     let candidates: Vec<Vec<OsString>> = match (&build.compiler, setting("FC")) {
         (Some(program), _) => vec![vec![program.into()]],
         (None, Some(path)) if Path::new(&path).is_file() => vec![vec![path.into()]],
@@ -69,8 +76,8 @@ fn find(build: &Build) -> Result<Vec<OsString>, Cause> {
             words[0] = path::absolute(&program).map_err(at(&program))?.into();
         }
         let mut probe = Command::new(&words[0]);
-        if probe.args(&words[1..]).arg("--version").output().is_ok() {
-            return Ok(words);
+        if let Ok(output) = probe.args(&words[1..]).arg("--version").output() {
+            return Ok((words, String::from_utf8_lossy(&output.stdout).into_owned()));
         }
         tried.push(program.display().to_string());
     }

@@ -9,7 +9,7 @@ use std::{env, fs, panic, thread};
 use crate::compiler::Compiler;
 use crate::error::{Cause, at};
 use crate::scan::Source;
-use crate::{Build, order, runtime};
+use crate::{Build, order, paths, runtime};
 
 pub(crate) fn run(build: &Build, name: &str) -> Result<(), Cause> {
     let out = env::var_os("OUT_DIR").ok_or(Cause::NotABuildScript("OUT_DIR"))?;
@@ -27,12 +27,16 @@ pub(crate) fn run(build: &Build, name: &str) -> Result<(), Cause> {
         }
     }
 
+    let root = paths::workspace_root();
+    let shortened = |source: &Source| paths::shortened(&source.path, root.as_ref()?, &out);
+    let short_paths: Vec<_> = sources.iter().map(shortened).collect();
+
     let mut objects = Vec::new();
     for wave in order::waves(&sources)? {
         objects.extend(in_parallel(&wave, |&index| {
-            let source = &sources[index];
+            let source = short_paths[index].as_ref().unwrap_or(&sources[index].path);
             // The index keeps `a/util.f90` and `b/util.f90` apart.
-            let stem = source.path.file_stem().unwrap_or_default().display();
+            let stem = source.file_stem().unwrap_or_default().display();
             let object = out.join(format!("{name}-{index}-{stem}.o"));
             compile(source, &object, &compiler, &out).map(|()| object)
         })?);
@@ -81,8 +85,8 @@ fn modules_in(directory: &Path) -> Result<Vec<PathBuf>, Cause> {
     Ok(paths.filter(is_module).collect())
 }
 
-fn compile(source: &Source, object: &Path, compiler: &Compiler, out: &Path) -> Result<(), Cause> {
-    match compiler.run(&["-c".as_ref(), &source.path, "-o".as_ref(), object]) {
+fn compile(source: &Path, object: &Path, compiler: &Compiler, out: &Path) -> Result<(), Cause> {
+    match compiler.run(&["-c".as_ref(), source, "-o".as_ref(), object]) {
         Ok(output) => {
             for line in String::from_utf8_lossy(&output.stderr).lines() {
                 println!("cargo::warning={line}");
@@ -93,7 +97,7 @@ fn compile(source: &Source, object: &Path, compiler: &Compiler, out: &Path) -> R
             if output.contains("scope_profiler.mod")
                 && !out.join("scope_profiler.mod").exists() =>
         {
-            Err(Cause::NoProfiler(source.path.clone()))
+            Err(Cause::NoProfiler(source.to_owned()))
         }
         Err(other) => Err(other),
     }

@@ -20,6 +20,7 @@ mod compiler;
 mod error;
 mod job;
 mod order;
+mod paths;
 mod runtime;
 mod scan;
 mod statements;

@@ -1,0 +1,99 @@
+# shellcheck shell=bash disable=SC2034
+# Sourced by the scripts beside it: installs what they need and do not find.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+cd "$root" || exit
+target=${CARGO_TARGET_DIR:-target}
+[[ $target == /* ]] || target=$root/$target
+venv=${SCOPE_TEST_VENV:-$target/venv}
+
+die() {
+    printf '%s\n' "$@" >&2
+    exit 2
+}
+
+has() { command -v "$1" >/dev/null; }
+
+# Whether we have what a Debian package gives. It may as well come from elsewhere.
+provided() {
+    case $1 in
+    build-essential) has cc && has c++ && has make && has nm ;;
+    gfortran) has gfortran ;;
+    libhdf5-dev) [[ -n ${HDF5_DIR:-} ]] || pkg-config --exists hdf5 ;;
+    libopenmpi-dev) has mpif90.openmpi && [[ -e $(mpicc.openmpi --showme:incdirs | cut -d' ' -f1)/mpi.h ]] ;;
+    openmpi-bin) has mpirun.openmpi ;;
+    libmpich-dev) pkg-config --exists mpich ;;
+    mpich) has mpirun.mpich ;;
+    flang-19) has flang-new-19 ;;
+    libomp-19-dev) [[ -e /usr/lib/llvm-19/lib/libomp.so ]] ;;
+    nodejs) has node ;;
+    python3-venv) python3 -c 'import ensurepip, venv' ;;
+    python3-dev) python3 -c 'import os, sysconfig; os.stat(sysconfig.get_path("include") + "/Python.h")' ;;
+    *) has "$1" ;;
+    esac >/dev/null 2>&1
+}
+
+need_packages() {
+    local package missing=() as_root=()
+    has cargo || die "Rust 1.88 or later is needed: see https://rustup.rs"
+    for package; do
+        provided "$package" || missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+
+    local by_hand=("Some packages are missing. On Debian or Ubuntu, run this and try again:"
+        "    sudo apt-get update && sudo apt-get install --no-install-recommends ${missing[*]}")
+    has apt-get || die "${by_hand[@]}"
+    echo "Installing ${missing[*]}" >&2
+    if ((EUID != 0)); then
+        # Ask for a password only where somebody can type it.
+        has sudo || die "${by_hand[@]}"
+        sudo -n true 2>/dev/null || { [[ -t 0 ]] && sudo -v; } || die "${by_hand[@]}"
+        as_root=(sudo)
+    fi
+    local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=120)
+    # One unreachable source fails the update, though the others may have all we need.
+    "${apt[@]}" update >&2 || true
+    "${apt[@]}" install --no-install-recommends "${missing[@]}" >/dev/null || die "${by_hand[@]}"
+}
+
+# What building the default members needs, besides a Fortran compiler.
+build_tools=(build-essential pkg-config libhdf5-dev)
+
+# Installs a requirements file into the virtual environment, unless it is there as it stands.
+need_python() {
+    local installed
+    installed=$venv/$(basename "$1")
+    "$venv/bin/python" -m pip --version >/dev/null 2>&1 || {
+        rm -f "$venv"/requirements*.txt
+        python3 -m venv "$venv"
+    }
+    cmp -s "$1" "$installed" && return
+    echo "Installing $1 into $venv" >&2
+    "$venv/bin/python" -m pip install --quiet --no-compile --requirement "$1"
+    cp "$1" "$installed"
+}
+
+need_node_modules() {
+    cmp -s package-lock.json node_modules/.installed-lock && return
+    npm ci --no-audit --no-fund --ignore-scripts --loglevel=error
+    cp package-lock.json node_modules/.installed-lock
+}
+
+# One selection for every Cargo command, so that each dependency is compiled once.
+everything=(--locked --workspace --features "scope-sdk/hdf5,scope-sdk/serde,scope-sdk/tracing")
+
+# Runs a check and goes on if it fails, so that one run shows every fault. `conclude` lists them.
+failed=()
+step() {
+    local began=$SECONDS
+    echo "--- $*" >&2
+    "$@" || failed+=("$*")
+    echo "--- $((SECONDS - began)) s: $*" >&2
+}
+
+conclude() {
+    ((${#failed[@]})) || return 0
+    printf 'FAILED: %s\n' "${failed[@]}" >&2
+    exit 1
+}

@@ -2,10 +2,12 @@
 //!
 //! Every helper panics, with the command and its output, rather than return an error.
 
+mod profile;
 mod run;
 mod scratch;
 mod workspace;
 
+pub use profile::{call_paths, inspect};
 pub use run::{Printed, Run, command};
 pub use scratch::{FLANG, GFORTRAN, SYSTEM_LIBRARIES, Scratch};
-pub use workspace::{cargo, fortran_library, inspect, python, root, scope_import, target_dir};
+pub use workspace::{cargo, fortran_library, python, root, scope_import, target_dir};

@@ -46,17 +46,6 @@ pub fn scope_import() -> Command {
     command(&*BINARY)
 }
 
-/// What `scope-import inspect --json` says of a trace, a directory or a profile.
-#[track_caller]
-pub fn inspect(input: impl AsRef<Path>) -> serde_json::Value {
-    let mut import = scope_import();
-    import
-        .args(["inspect", "--json"])
-        .arg(input.as_ref())
-        .succeeds()
-        .json()
-}
-
 /// A fresh debug build of `libscope_fortran.a`, with default features.
 pub fn fortran_library() -> &'static Path {
     static LIBRARY: LazyLock<PathBuf> =

@@ -1,0 +1,65 @@
+# The scope:: targets, the same for find_package and for FetchContent. Each is defined once,
+# however many directories of a project ask for it.
+
+# Compilers cannot read each other's modules, so the project's own compiles ours.
+function(scope_add_module name source)
+  set(modules "${CMAKE_CURRENT_BINARY_DIR}/scope-modules/${name}")
+  file(MAKE_DIRECTORY "${modules}")
+  add_library(scope_${name}_module EXCLUDE_FROM_ALL "${source}")
+  set_target_properties(scope_${name}_module PROPERTIES
+    Fortran_FORMAT FREE Fortran_MODULE_DIRECTORY "${modules}" POSITION_INDEPENDENT_CODE ON)
+  target_include_directories(scope_${name}_module INTERFACE "${modules}")
+  # A project's debug build should not make the measuring slow.
+  target_compile_options(scope_${name}_module PRIVATE -O2)
+  add_library(scope::${name} ALIAS scope_${name}_module)
+endfunction()
+
+# The macros of scope_profiler.inc expand to __FILE__, which CMake makes an absolute path.
+function(scope_allow_long_lines target)
+  target_compile_options(${target} INTERFACE
+    "$<$<COMPILE_LANG_AND_ID:Fortran,GNU>:-ffree-line-length-none>")
+endfunction()
+
+function(scope_add_standalone source)
+  if(CMAKE_Fortran_COMPILER_LOADED AND NOT TARGET scope::standalone)
+    scope_add_module(standalone "${source}")
+  endif()
+endfunction()
+
+function(scope_add_recorder libraries includes module)
+  if(NOT TARGET scope::c)
+    # A copy of the archive in each of a project's shared libraries would be a recorder each.
+    set(kind STATIC)
+    if(BUILD_SHARED_LIBS)
+      set(kind SHARED)
+    endif()
+    add_library(scope::c ${kind} IMPORTED GLOBAL)
+    set_target_properties(scope::c PROPERTIES
+      IMPORTED_LOCATION "${libraries}/libscope_fortran${CMAKE_${kind}_LIBRARY_SUFFIX}"
+      INTERFACE_INCLUDE_DIRECTORIES "${includes}"
+      INTERFACE_LINK_LIBRARIES "pthread;${CMAKE_DL_LIBS};m"
+      # CMake would hand a system directory to gfortran with -isystem, which `include` ignores.
+      IMPORTED_NO_SYSTEM ON)
+  endif()
+  if(CMAKE_Fortran_COMPILER_LOADED AND NOT TARGET scope::fortran)
+    scope_add_module(fortran "${module}")
+    target_link_libraries(scope_fortran_module PUBLIC scope::c)
+    scope_allow_long_lines(scope_fortran_module)
+  endif()
+endfunction()
+
+# The library holds the recorder and the compiled module too, so it stands in for the other targets.
+function(scope_add_mpi directory includes)
+  if(TARGET scope::mpi)
+    return()
+  endif()
+  set(library "${directory}/libscope_mpi.so")
+  add_library(scope::mpi SHARED IMPORTED GLOBAL)
+  set_target_properties(scope::mpi PROPERTIES
+    IMPORTED_LOCATION "${library}"
+    INTERFACE_INCLUDE_DIRECTORIES "${directory};${includes}"
+    # Linked after MPI it would record nothing. Options come before every library.
+    INTERFACE_LINK_OPTIONS "LINKER:--push-state,--no-as-needed,${library},--pop-state"
+    IMPORTED_NO_SYSTEM ON)
+  scope_allow_long_lines(scope::mpi)
+endfunction()

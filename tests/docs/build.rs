@@ -1,0 +1,16 @@
+//! Turns each Rust block into a module of the test, so that compiling the test checks them all.
+
+#[path = "src/pages.rs"]
+mod pages;
+
+use std::path::PathBuf;
+use std::{env, fs};
+
+fn main() -> std::io::Result<()> {
+    println!("cargo::rerun-if-changed=../../README.md");
+    println!("cargo::rerun-if-changed=../../docs");
+    let module = |(name, code)| format!("mod {name} {{\n{code}}}\n");
+    let modules: String = pages::blocks("rust").into_iter().map(module).collect();
+    let out = PathBuf::from(env::var_os("OUT_DIR").expect("set by Cargo"));
+    fs::write(out.join("blocks.rs"), modules)
+}

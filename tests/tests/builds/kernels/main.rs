@@ -1,0 +1,7 @@
+unsafe extern "C" {
+    safe fn answer() -> std::ffi::c_int;
+}
+
+fn main() {
+    println!("{}", answer());
+}

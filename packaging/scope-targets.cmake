@@ -1,11 +1,12 @@
 # The scope:: targets, the same for find_package and for FetchContent. Each is defined once,
 # however many directories of a project ask for it.
 
-# Compilers cannot read each other's modules, so the project's own compiles ours.
+# Compilers cannot read each other's modules, so the project's own compiles ours. A third
+# argument is the kind of library.
 function(scope_add_module name source)
   set(modules "${CMAKE_CURRENT_BINARY_DIR}/scope-modules/${name}")
   file(MAKE_DIRECTORY "${modules}")
-  add_library(scope_${name}_module EXCLUDE_FROM_ALL "${source}")
+  add_library(scope_${name}_module ${ARGN} EXCLUDE_FROM_ALL "${source}")
   set_target_properties(scope_${name}_module PROPERTIES
     Fortran_FORMAT FREE Fortran_MODULE_DIRECTORY "${modules}" POSITION_INDEPENDENT_CODE ON)
   target_include_directories(scope_${name}_module INTERFACE "${modules}")
@@ -42,7 +43,8 @@ function(scope_add_recorder libraries includes module)
       IMPORTED_NO_SYSTEM ON)
   endif()
   if(CMAKE_Fortran_COMPILER_LOADED AND NOT TARGET scope::fortran)
-    scope_add_module(fortran "${module}")
+    # This module has no state, so copies do no harm, and there is no library of it to install.
+    scope_add_module(fortran "${module}" STATIC)
     target_link_libraries(scope_fortran_module PUBLIC scope::c)
     scope_allow_long_lines(scope_fortran_module)
   endif()

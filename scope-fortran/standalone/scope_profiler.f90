@@ -71,6 +71,17 @@ module scope_profiler
          type(timespec), intent(out) :: time
       end function clock_gettime
 
+      integer(c_int) function create_file(name, mode) bind(c, name="creat")
+         import :: c_char, c_int
+         character(kind=c_char), intent(in) :: name(*)
+         integer(c_int), value :: mode
+      end function create_file
+
+      integer(c_int) function close_file(descriptor) bind(c, name="close")
+         import :: c_int
+         integer(c_int), value :: descriptor
+      end function close_file
+
       integer(c_int) function rename_file(from, to) bind(c, name="rename")
          import :: c_char, c_int
          character(kind=c_char), intent(in) :: from(*), to(*)
@@ -385,6 +396,10 @@ contains
       character(len=*), intent(out), optional :: errmsg
       integer(int64) :: slot, duration
 
+      ! Without a path there has never been a session.
+      if (.not. allocated(path)) then
+         if (.not. ready(stat, errmsg)) return
+      end if
       call succeed(stat, errmsg)
       if (.not. known(id, stat, errmsg)) return
       associate (r => regions(id)%it)
@@ -416,12 +431,16 @@ contains
       character(len=:), allocatable :: temporary
       character(len=1024) :: cause
       integer(int64) :: next_byte, bytes
+      integer(c_int) :: descriptor
       integer :: unit, status, ignored
 
       output_was_tried = .true.
       temporary = path//".tmp"
-      open (newunit=unit, file=temporary, access="stream", form="unformatted", status="replace", &
-            action="write", iostat=status, iomsg=cause)
+      ! flang would make the file private, whatever the umask. If this fails, `open` says why.
+      descriptor = create_file(temporary//c_null_char, int(o'666', c_int))
+      if (descriptor >= 0) ignored = close_file(descriptor)
+      open (newunit=unit, file=temporary, access="stream", form="unformatted", action="write", &
+            status=merge("old    ", "replace", descriptor >= 0), iostat=status, iomsg=cause)
       if (status == 0) then
          call write_trace(unit, status, cause)
          if (status == 0) inquire (unit, pos=next_byte, iostat=status, iomsg=cause)

@@ -6,3 +6,4 @@ mod cmake;
 mod installed;
 mod outside;
 mod scripts;
+mod standalone;

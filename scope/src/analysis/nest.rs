@@ -149,10 +149,11 @@ impl Nesting {
         }
     }
 
-    /// Forgets the open calls, whose ends will never be known.
-    pub fn abandon_open_calls(&mut self) {
-        self.open.clear();
-        self.displaced = None;
+    /// Forgets the innermost `count` open calls, which will never end, and returns their starts.
+    pub fn abandon(&mut self, count: usize) -> impl Iterator<Item = i64> {
+        let kept = self.open.len().saturating_sub(count);
+        self.displaced = self.displaced.filter(|&first| first < kept);
+        self.open.drain(kept..).map(|open| open.start)
     }
 
     /// Forgets the calls that have ended, as if they had never been made.

@@ -25,6 +25,10 @@ wire_struct!(Message: time, kind, peer, tag, communicator, bytes, order);
 impl Message {
     /// The size of an encoded message.
     pub const BYTES: usize = 41;
+    /// A bit in the tag of a collective: other ranks wait for this call to begin.
+    pub const AWAITED: i32 = 1;
+    /// A bit in the tag of a collective: this call waits for the awaited ones to begin.
+    pub const WAITS: i32 = 2;
 }
 
 /// The role of a [`Message`].
@@ -36,8 +40,10 @@ pub enum MessageKind {
     Receive,
     /// This rank took part in a collective operation.
     Collective,
+    /// This rank waited for it, and receives it in a later call.
+    Probe,
 }
-wire_enum!(MessageKind: Send = 0, Receive = 1, Collective = 2);
+wire_enum!(MessageKind: Send = 0, Receive = 1, Collective = 2, Probe = 3);
 
 /// All that one rank sent to another.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -1,8 +1,8 @@
 //! Files that appear whole or not at all.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs::File;
-use std::io::{self, Write};
+use std::io::{self, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
@@ -17,6 +17,16 @@ pub fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
     let mut path = OsString::from(path);
     path.push(suffix);
     path.into()
+}
+
+/// The part of `prefix` that begins its files' names. It is empty if `prefix` ends in a slash.
+pub fn name_of(prefix: &Path) -> &OsStr {
+    let last = prefix.as_os_str().as_encoded_bytes().last();
+    let is_directory = last.is_some_and(|&byte| std::path::is_separator(byte.into()));
+    prefix
+        .file_name()
+        .filter(|_| !is_directory)
+        .unwrap_or_default()
 }
 
 /// The directory that holds `path`.
@@ -35,6 +45,13 @@ pub fn check_size_limit(bytes: u64) -> io::Result<()> {
         )),
         _ => Ok(()),
     }
+}
+
+/// Writes all of `bytes` at `offset`, within the file size limit.
+pub fn write_at(mut file: &File, offset: u64, bytes: &[u8]) -> io::Result<()> {
+    check_size_limit(offset + bytes.len() as u64)?;
+    file.seek(SeekFrom::Start(offset))?;
+    file.write_all(bytes)
 }
 
 /// A temporary file beside its destination. Dropped without a commit, it leaves nothing behind.

@@ -11,9 +11,11 @@
 //! A reader skips sections that it does not know. Each `MSGS` section is a thread index (`u32`)
 //! and then that thread's next messages; the other tags are listed in `sections!`.
 
+use std::fs;
 use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
+use super::output::Draft;
 use super::wire::{Wire, wire_struct};
 use super::{Extras, Message};
 
@@ -61,6 +63,16 @@ sections! {
 /// whenever the process dies, one of the two belongs to the trace.
 pub fn paths(spt: &Path) -> [PathBuf; 2] {
     [spt.with_extension("spx"), spt.with_extension("spx.new")]
+}
+
+/// Puts a trace and its extras in place. `extras` must be a draft of the second of [`paths`].
+pub fn commit_pair(spt: &Path, trace: Draft, extras: Draft) -> io::Result<()> {
+    let [usual, parked] = paths(spt);
+    extras.commit()?;
+    trace
+        .commit()
+        .inspect_err(|_| _ = fs::remove_file(&parked))?;
+    fs::rename(parked, usual)
 }
 
 /// Identifies the contents of a file.

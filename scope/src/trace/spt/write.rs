@@ -1,11 +1,11 @@
 //! Writes a trace in place. Counts are known ahead, so each call goes straight to its offset.
 
 use std::fs::File;
-use std::io::{self, Seek, SeekFrom, Write};
+use std::io;
 
 use super::{MAGIC, VERSION};
 use crate::trace::Location;
-use crate::trace::output::check_size_limit;
+use crate::trace::output::{check_size_limit, write_at};
 
 /// What precedes a region's calls.
 #[derive(Clone, Copy, Debug)]
@@ -72,12 +72,6 @@ fn narrow(number: impl TryInto<i32>) -> io::Result<i32> {
     number
         .try_into()
         .map_err(|_| io::Error::other("a rank or a name's length exceeds 2147483647"))
-}
-
-fn write_at(mut file: &File, offset: u64, bytes: &[u8]) -> io::Result<()> {
-    check_size_limit(offset + bytes.len() as u64)?;
-    file.seek(SeekFrom::Start(offset))?;
-    file.write_all(bytes)
 }
 
 /// Fills one run of calls through a small buffer. Calls begin in order and may end in any.

@@ -1,0 +1,10 @@
+//! What the recorder asks of the operating system, each with an answer for any other system.
+#![allow(unsafe_code)]
+
+mod files;
+mod process;
+
+pub(crate) use files::{
+    can_map_safely, file_size_limit, hold_lock, is_locked, map_preallocated, preallocate,
+};
+pub(crate) use process::{KeepErrno, at_exit, host_name, is_main_thread, thread_id, thread_name};

@@ -1,0 +1,135 @@
+//! The zeroed, fixed-size pieces that a log is made of.
+#![allow(unsafe_code)]
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+
+use memmap2::MmapMut;
+
+use super::sync::AtomicU64;
+
+const HUGE_PAGE: usize = 2 << 20;
+/// The size of a full-grown chunk in memory: one huge page, and so one page fault.
+pub(super) const HUGE_WORDS: usize = HUGE_PAGE / 8;
+/// Address space that the log leaves to the program, and to the writing of the trace.
+const HEADROOM: usize = 16 << 20;
+
+/// Whether `bytes` can be had. Small allocations abort when they fail, so callers ask first.
+pub(crate) fn can_allocate(bytes: usize) -> bool {
+    let mut probe = Vec::<u8>::new();
+    let granted = probe.try_reserve_exact(bytes).is_ok();
+    std::hint::black_box(&mut probe);
+    granted
+}
+
+/// The bytes that a recording's chunks hold.
+#[derive(Debug, Default)]
+pub(super) struct Budget(AtomicUsize);
+
+/// Part of a [`Budget`], which goes back when this is dropped.
+#[derive(Debug)]
+pub(super) struct Lease {
+    budget: Arc<Budget>,
+    bytes: usize,
+}
+
+impl Budget {
+    pub(super) fn lease(self: &Arc<Self>, words: usize, limit: usize) -> Option<Lease> {
+        let bytes = 8 * words;
+        let grown = |used: usize| used.checked_add(bytes).filter(|&total| total <= limit);
+        self.0.fetch_update(Relaxed, Relaxed, grown).ok()?;
+        Some(Lease {
+            budget: Arc::clone(self),
+            bytes,
+        })
+    }
+}
+
+impl Drop for Lease {
+    fn drop(&mut self) {
+        self.budget.0.fetch_sub(self.bytes, Relaxed);
+    }
+}
+
+/// Words that one thread writes and any may read.
+#[derive(Debug)]
+pub(super) struct Chunk {
+    memory: Memory,
+    _lease: Option<Lease>,
+}
+
+#[derive(Debug)]
+enum Memory {
+    Heap(Vec<AtomicU64>),
+    /// `words` words, `skip` bytes into the mapping.
+    Mapped {
+        map: memmap2::MmapRaw,
+        skip: usize,
+        words: usize,
+    },
+}
+
+impl Chunk {
+    /// Allocates what was leased.
+    pub(super) fn new(lease: Lease) -> Option<Self> {
+        let memory = if lease.bytes == HUGE_PAGE {
+            huge_page()?
+        } else {
+            heap(lease.bytes / 8)?
+        };
+        Some(Self {
+            memory,
+            _lease: Some(lease),
+        })
+    }
+
+    /// The words of `map` from byte `skip` on, which must be a multiple of 8 from a page.
+    pub(super) fn mapped(map: memmap2::MmapRaw, skip: usize) -> Self {
+        let words = (map.len() - skip) / 8;
+        Self {
+            memory: Memory::Mapped { map, skip, words },
+            _lease: None,
+        }
+    }
+
+    pub(super) fn words(&self) -> &[AtomicU64] {
+        match &self.memory {
+            Memory::Heap(words) => words,
+            // SAFETY: the range is aligned and inside the mapping, which lives as long as `self`
+            // and is only ever accessed as atomics. Any bits are a valid `AtomicU64`.
+            Memory::Mapped { map, skip, words } => unsafe {
+                std::slice::from_raw_parts(map.as_mut_ptr().add(*skip).cast(), *words)
+            },
+        }
+    }
+}
+
+fn heap(length: usize) -> Option<Memory> {
+    let mut words = Vec::new();
+    words.try_reserve_exact(length).ok()?;
+    words.resize_with(length, || AtomicU64::new(0));
+    Some(Memory::Heap(words))
+}
+
+fn huge_page() -> Option<Memory> {
+    MmapMut::map_anon(HEADROOM).ok()?;
+    let misalignment = |map: &MmapMut| map.as_ptr().addr().wrapping_neg() % HUGE_PAGE;
+    // Recent kernels align such a mapping themselves. Otherwise twice the size holds an aligned one.
+    let aligned = MmapMut::map_anon(HUGE_PAGE)
+        .ok()
+        .filter(|map| misalignment(map) == 0);
+    let map = aligned.or_else(|| MmapMut::map_anon(2 * HUGE_PAGE).ok())?;
+    let skip = misalignment(&map);
+    #[cfg(target_os = "linux")]
+    {
+        // Both are only advice. Without huge pages, one call still beats 512 faults.
+        let _ = map.advise_range(memmap2::Advice::HugePage, skip, HUGE_PAGE);
+        let _ = map.advise_range(memmap2::Advice::PopulateWrite, skip, HUGE_PAGE);
+    }
+    Some(Memory::Mapped {
+        map: map.into(),
+        skip,
+        words: HUGE_WORDS,
+    })
+}

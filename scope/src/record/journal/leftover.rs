@@ -1,0 +1,281 @@
+//! A journal, as another process finds it: abandoned, or still being written.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::notes::{self, Note};
+use super::{JOURNAL, UNSAVED, thread_file};
+use crate::clock::Clock;
+use crate::record::log::{Log, Position};
+use crate::record::registry::MAX_REGIONS;
+use crate::record::{Recording, Snapshot, Unpoisoned};
+use crate::trace::output::{Draft, stem, with_suffix};
+use crate::trace::{Extras, RegionInfo, ThreadInfo, spx};
+
+/// The journals and unsaved states in `directory`, by name.
+pub fn find(directory: &Path) -> Vec<PathBuf> {
+    let is_leftover = |path: &PathBuf| match path.extension() {
+        Some(ending) if ending == JOURNAL => path.join(notes::FILE).is_file(),
+        Some(ending) if ending == UNSAVED => saved_trace(path).is_some(),
+        _ => false,
+    };
+    let mut found: Vec<PathBuf> = entries(directory).filter(is_leftover).collect();
+    found.sort();
+    found
+}
+
+fn entries(directory: &Path) -> impl Iterator<Item = PathBuf> {
+    fs::read_dir(directory)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path())
+}
+
+fn saved_trace(directory: &Path) -> Option<PathBuf> {
+    entries(directory).find(|path| path.extension().is_some_and(|ending| ending == "spt"))
+}
+
+pub(super) fn remove(directory: &Path) -> io::Result<()> {
+    fs::remove_file(saved_trace(directory).unwrap_or_else(|| directory.join(notes::FILE)))?;
+    fs::remove_dir_all(directory)
+}
+
+/// The calls that one thread had begun and not ended.
+#[derive(Clone, Debug)]
+pub struct OpenRegions {
+    /// The thread.
+    pub thread: ThreadInfo,
+    /// Outermost first, each with its start.
+    pub calls: Vec<(RegionInfo, i64)>,
+}
+
+/// What a run left for `recover`, as it was when this was opened.
+#[derive(Debug)]
+pub struct Journal {
+    directory: PathBuf,
+    /// The file name of its trace.
+    name: PathBuf,
+    contents: Contents,
+    open_regions: Vec<OpenRegions>,
+    is_live: bool,
+    is_whole: bool,
+}
+
+#[derive(Debug)]
+enum Contents {
+    Log(Snapshot),
+    Saved {
+        extras: Extras,
+        extras_path: PathBuf,
+    },
+}
+
+impl Journal {
+    /// Reads one of the paths that [`find`] returns. A running job does not notice.
+    pub fn open(directory: &Path) -> io::Result<Self> {
+        match saved_trace(directory) {
+            Some(trace) => Self::open_saved(directory, &trace),
+            None => Self::open_log(directory),
+        }
+    }
+
+    fn open_saved(directory: &Path, trace: &Path) -> io::Result<Self> {
+        let [usual, parked] = spx::paths(trace);
+        let extras_path = if usual.exists() { usual } else { parked };
+        let extras = spx::read(File::open(&extras_path)?)?.extras;
+        Ok(Self {
+            directory: directory.to_owned(),
+            name: trace.file_name().unwrap_or_default().into(),
+            contents: Contents::Saved {
+                extras,
+                extras_path,
+            },
+            open_regions: Vec::new(),
+            is_live: false,
+            is_whole: true,
+        })
+    }
+
+    fn open_log(directory: &Path) -> io::Result<Self> {
+        let notes_path = directory.join(notes::FILE);
+        let is_live = crate::os::is_locked(&File::open(&notes_path)?);
+        let noted = Noted::read(&notes_path)?;
+        let recording = &noted.recording;
+        let (mut open_calls, mut latest) = (Vec::new(), 0);
+        for (&index, thread) in &noted.threads {
+            let shelf = match thread_file::read_shelf(&thread_file::path(directory, index)) {
+                Err(error) if error.kind() == io::ErrorKind::NotFound => continue,
+                shelf => shelf?,
+            };
+            let log = Arc::new(Log::new(thread.clone(), shelf));
+            if let Some(&position) = noted.reset.get(index) {
+                log.digest(position, &[], |digest, _| digest.reset())?;
+            }
+            log.digest(Position::END, &[], |digest, _| {
+                latest = latest.max(digest.latest());
+                open_calls.push((thread.clone(), digest.nesting.open_calls().to_vec()));
+            })?;
+            recording.logs.lock().unpoisoned().push(log);
+        }
+        // The calls of the frame that the run died in are complete, and belong to it.
+        recording.ledger(|ledger| ledger.end_frame(latest));
+
+        let mut snapshot = Snapshot::take(recording, noted.rank, Vec::new)?;
+        // A running job may have named more regions while its logs were read.
+        let names = if is_live {
+            Noted::read(&notes_path)?.regions
+        } else {
+            noted.regions
+        };
+        let nodes = snapshot
+            .trees()
+            .flat_map(|tree| tree.nodes())
+            .map(|node| node.region);
+        let futures = snapshot
+            .extras
+            .invocations
+            .iter()
+            .map(|futures| futures.region);
+        let last_region = nodes.chain(futures).max().unwrap_or(0);
+        if last_region as usize >= MAX_REGIONS {
+            return Err(io::Error::new(
+                io::ErrorKind::InvalidData,
+                "a thread's log is damaged",
+            ));
+        }
+        let region = |id: u32| {
+            let unnamed = || RegionInfo {
+                name: format!("(region {id})"),
+                locations: Vec::new(),
+            };
+            names.get(&id).cloned().unwrap_or_else(unnamed)
+        };
+        snapshot.extras.regions = (0..=last_region).map(region).collect();
+        open_calls.retain(|(_, calls)| !calls.is_empty());
+        let open_regions = open_calls.into_iter().map(|(thread, calls)| OpenRegions {
+            thread,
+            calls: calls
+                .iter()
+                .map(|call| (region(call.region), call.start))
+                .collect(),
+        });
+        Ok(Self {
+            directory: directory.to_owned(),
+            name: with_suffix(&stem(Path::new(&noted.name), noted.rank), ".spt"),
+            open_regions: open_regions.collect(),
+            contents: Contents::Log(snapshot),
+            is_live,
+            is_whole: noted.is_mapped,
+        })
+    }
+
+    /// Whether its process is still running.
+    pub fn is_live(&self) -> bool {
+        self.is_live
+    }
+
+    /// Whether it has every completed call. If not, each thread's last chunk may be missing.
+    pub fn is_whole(&self) -> bool {
+        self.is_whole
+    }
+
+    /// The threads that were in a region.
+    pub fn open_regions(&self) -> &[OpenRegions] {
+        &self.open_regions
+    }
+
+    /// All that it holds but its calls.
+    pub fn extras(&self) -> &Extras {
+        match &self.contents {
+            Contents::Log(Snapshot { extras, .. }) | Contents::Saved { extras, .. } => extras,
+        }
+    }
+
+    /// The file name of its trace.
+    pub fn name(&self) -> &Path {
+        &self.name
+    }
+
+    /// Writes its `.spt` and `.spx` files into `directory`, and returns the path of the first.
+    pub fn write(&mut self, directory: &Path) -> io::Result<PathBuf> {
+        let trace = directory.join(&self.name);
+        let copy = |from: &Path, to: &Path| {
+            let mut draft = Draft::new(to)?;
+            io::copy(&mut File::open(from)?, &mut draft)?;
+            io::Result::Ok(draft)
+        };
+        match &mut self.contents {
+            Contents::Log(snapshot) => snapshot.save(&trace)?,
+            Contents::Saved { extras_path, .. } => {
+                let extras = copy(extras_path, &spx::paths(&trace)[1])?;
+                spx::commit_pair(
+                    &trace,
+                    copy(&self.directory.join(&self.name), &trace)?,
+                    extras,
+                )?;
+            }
+        }
+        Ok(trace)
+    }
+
+    /// Deletes it.
+    pub fn remove(self) -> io::Result<()> {
+        remove(&self.directory)
+    }
+}
+
+/// What the notes of a journal add up to.
+struct Noted {
+    /// With its ledger filled in, and no logs yet.
+    recording: Recording,
+    is_mapped: bool,
+    name: String,
+    rank: u32,
+    regions: BTreeMap<u32, RegionInfo>,
+    threads: BTreeMap<usize, ThreadInfo>,
+    /// How far each log had come at the last reset.
+    reset: Vec<Position>,
+}
+
+impl Noted {
+    fn read(path: &Path) -> io::Result<Self> {
+        static UNUSED: Clock = Clock::System;
+        let bytes = fs::read(path)?;
+        let (dropped, notes) = notes::read(&bytes)?;
+        let mut noted = Self {
+            recording: Recording::new(0, &UNUSED),
+            is_mapped: false,
+            name: "profile".into(),
+            rank: 0,
+            regions: BTreeMap::new(),
+            threads: BTreeMap::new(),
+            reset: Vec::new(),
+        };
+        noted.recording.dropped.store(dropped, Relaxed);
+        for note in notes {
+            noted.recording.ledger(|ledger| ledger.replay(&note));
+            match note {
+                Note::Began {
+                    recording_id,
+                    is_mapped,
+                } => {
+                    (noted.recording.id, noted.is_mapped) = (recording_id, is_mapped);
+                }
+                // A name must not lead out of the directory that it is written to.
+                Note::Output { name, rank } => {
+                    (noted.name, noted.rank) = (name.replace(std::path::is_separator, "_"), rank);
+                }
+                Note::Region { id, info } => _ = noted.regions.insert(id, info),
+                Note::Thread { index, info } => _ = noted.threads.insert(index as usize, info),
+                Note::Reset { positions } => noted.reset = positions,
+                _ => {}
+            }
+        }
+        Ok(noted)
+    }
+}

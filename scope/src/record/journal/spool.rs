@@ -1,0 +1,135 @@
+//! A journal, as the running process writes it.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::sync::atomic::AtomicI64;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::notes::{self, Note};
+use crate::record::Unpoisoned;
+use crate::trace::output::write_at;
+use crate::{clock, os};
+
+/// Disk space held for notes to come, so that names are still kept once the disk is full.
+const SPARE_NOTE_BYTES: u64 = 64 << 10;
+/// Notes that wait in memory for disk space. Beyond this they are not kept.
+const MAX_UNWRITTEN_BYTES: usize = 16 << 20;
+const DROPPED_INTERVAL_NS: i64 = 1_000_000;
+
+/// The directory of a journal, and its open `notes` file.
+#[derive(Debug)]
+pub(crate) struct Spool {
+    directory: PathBuf,
+    is_mapped: bool,
+    notes: Mutex<NotesFile>,
+    dropped_written_ns: AtomicI64,
+}
+
+#[derive(Debug)]
+struct NotesFile {
+    file: File,
+    length: u64,
+    allocated: u64,
+    unwritten: Vec<u8>,
+}
+
+impl Spool {
+    /// Creates the journal of the trace at `stem`.
+    pub(crate) fn create(stem: &Path, recording_id: u64) -> io::Result<Self> {
+        Self::create_with(stem, recording_id, os::can_map_safely)
+    }
+
+    pub(in crate::record) fn create_with(
+        stem: &Path,
+        recording_id: u64,
+        can_map: fn(&File) -> bool,
+    ) -> io::Result<Self> {
+        // The program may change its directory later.
+        let directory = super::directory(&std::path::absolute(stem)?, recording_id, super::JOURNAL);
+        fs::create_dir(&directory)?;
+        let begin = || {
+            // The name `notes` makes it a journal, so the file gets it only once it is valid.
+            let draft = directory.join("notes.new");
+            let file = File::options().write(true).create_new(true).open(&draft)?;
+            os::hold_lock(&file);
+            let is_mapped = can_map(&file);
+            let mut notes = NotesFile {
+                file,
+                length: 0,
+                allocated: 0,
+                unwritten: notes::header(),
+            };
+            notes.append(&Note::Began {
+                recording_id,
+                is_mapped,
+            })?;
+            fs::rename(draft, directory.join(notes::FILE))?;
+            Ok((is_mapped, Mutex::new(notes)))
+        };
+        let (is_mapped, notes) =
+            begin().inspect_err(|_: &io::Error| _ = fs::remove_dir_all(&directory))?;
+        Ok(Self {
+            directory,
+            is_mapped,
+            notes,
+            dropped_written_ns: AtomicI64::new(0),
+        })
+    }
+
+    /// Whether chunks are mapped files, which lose nothing, or are written out when full.
+    pub(crate) fn is_mapped(&self) -> bool {
+        self.is_mapped
+    }
+
+    pub(super) fn directory(&self) -> &Path {
+        &self.directory
+    }
+
+    /// Says which trace a recovery should write.
+    pub(crate) fn set_output(&self, prefix: &Path, rank: u32) {
+        let name = crate::trace::output::name_of(prefix)
+            .to_string_lossy()
+            .into_owned();
+        self.note(&Note::Output { name, rank });
+    }
+
+    /// A note that cannot be written now goes out with the next.
+    pub(in crate::record) fn note(&self, note: &Note) {
+        let _ = self.notes.lock().unpoisoned().append(note);
+    }
+
+    /// Writes the count, but while calls are dropped by the million, only once a millisecond.
+    pub(in crate::record) fn set_dropped(&self, count: u64) {
+        let now = clock::now_ns();
+        if count == 0 || now - self.dropped_written_ns.load(Relaxed) >= DROPPED_INTERVAL_NS {
+            self.dropped_written_ns.store(now, Relaxed);
+            let notes = self.notes.lock().unpoisoned();
+            let _ = write_at(&notes.file, notes::DROPPED_OFFSET, &count.to_le_bytes());
+        }
+    }
+
+    /// Deletes the journal. Its notes go first, so that no one takes the rest for a whole one.
+    pub(crate) fn remove(&self) {
+        let _ = super::leftover::remove(&self.directory);
+    }
+}
+
+impl NotesFile {
+    fn append(&mut self, note: &Note) -> io::Result<()> {
+        if self.unwritten.len() < MAX_UNWRITTEN_BYTES {
+            notes::put(note, &mut self.unwritten);
+        }
+        let end = self.length + self.unwritten.len() as u64;
+        if self.allocated < end + SPARE_NOTE_BYTES / 2
+            && os::preallocate(&self.file, self.length..end + SPARE_NOTE_BYTES).is_ok()
+        {
+            self.allocated = end + SPARE_NOTE_BYTES;
+        }
+        write_at(&self.file, self.length, &self.unwritten)?;
+        self.length = end;
+        self.unwritten.clear();
+        Ok(())
+    }
+}

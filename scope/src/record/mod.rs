@@ -1,0 +1,24 @@
+//! The recorder. Each thread appends words to a log of its own; all else is derived later.
+//!
+//! Start with `cursor`, which is the whole hot path.
+
+mod chunk;
+mod cursor;
+mod digest;
+mod event;
+pub mod journal;
+mod ledger;
+mod log;
+mod recording;
+pub(crate) mod registry;
+mod save;
+mod snapshot;
+mod sync;
+pub(crate) mod thread;
+mod writer;
+
+pub(crate) use chunk::can_allocate;
+pub(crate) use ledger::Ledger;
+pub(crate) use recording::{Recording, Storage};
+pub use snapshot::Snapshot;
+pub(crate) use sync::Unpoisoned;

@@ -1,0 +1,153 @@
+//! A recording at one moment, while its threads go on.
+
+use std::io;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::chunk::can_allocate;
+use super::digest::{Events, Totals};
+use super::event::Event;
+use super::recording::Recording;
+use super::sync::Unpoisoned;
+use crate::analysis::{CallTree, FrameSplit, FrameTime, FrameTimes, Nesting, Stats};
+use crate::trace::{Extras, RegionInfo, Summary, ThreadInfo};
+
+/// The calls and frames that had ended when it was taken. It shares the log's chunks.
+#[derive(Debug)]
+pub struct Snapshot {
+    /// The rank that it is saved under.
+    pub rank: u32,
+    /// All but the calls. Its `slices` are only filled in when it is saved.
+    pub extras: Extras,
+    /// One for each of `extras.threads`.
+    pub(super) threads: Vec<ThreadCalls>,
+}
+
+#[derive(Debug)]
+pub(super) struct ThreadCalls {
+    pub(super) tree: CallTree,
+    /// Nothing in summary mode.
+    pub(super) events: Option<Events>,
+    pub(super) has_messages: bool,
+}
+
+impl Snapshot {
+    /// `regions` is asked for last, so that it names every region that was met.
+    pub(crate) fn take(
+        recording: &Recording,
+        rank: u32,
+        regions: impl FnOnce() -> Vec<RegionInfo>,
+    ) -> io::Result<Self> {
+        let mut extras = facts(recording).ok_or(io::ErrorKind::OutOfMemory)?;
+        let is_summary = recording.is_summary();
+        let (mut threads, mut totals) = (Vec::new(), Totals::default());
+        let mut frame_times = FrameTimes::default();
+        for log in recording.each_log() {
+            let calls = recording.digest(&log, |digest, shelf| {
+                totals.add(&digest.totals);
+                digest
+                    .frame_times
+                    .iter()
+                    .for_each(|&time| frame_times.add(time));
+                ThreadCalls {
+                    tree: digest.nesting.tree().pruned(),
+                    events: (!is_summary).then(|| digest.events(shelf)),
+                    has_messages: digest.totals.messages > 0,
+                }
+            })?;
+            let mut all = Stats::default();
+            calls
+                .tree
+                .nodes()
+                .iter()
+                .for_each(|node| all.add(&node.stats));
+            if all.calls > 0 || calls.has_messages {
+                let (start, end) = (all.first_start, all.last_end);
+                extras.threads.push(ThreadInfo {
+                    start,
+                    end,
+                    ..log.thread.clone()
+                });
+                threads.push(calls);
+            }
+        }
+        extras.regions = regions();
+        extras.invocations = totals.invocations.into_values().collect();
+        extras.traffic = totals.traffic.into_values().collect();
+        extras.summary = is_summary.then(|| Summary {
+            trees: threads
+                .iter()
+                .map(|thread| thread.tree.nodes().to_vec())
+                .collect(),
+            frame_times: settled(&frame_times, extras.frames.list.len()),
+        });
+        Ok(Self {
+            rank,
+            extras,
+            threads,
+        })
+    }
+
+    /// The call tree of each of `extras.threads`.
+    pub fn trees(&self) -> impl Iterator<Item = &CallTree> {
+        self.threads.iter().map(|thread| &thread.tree)
+    }
+
+    /// How many calls it has.
+    pub fn calls(&self) -> u64 {
+        self.trees()
+            .flat_map(CallTree::nodes)
+            .map(|node| node.stats.calls)
+            .sum()
+    }
+
+    /// Hands `sink` the pieces of time that add up to each region's in each frame.
+    pub fn frame_times(&self, mut sink: impl FnMut(FrameTime)) -> io::Result<()> {
+        if let Some(summary) = &self.extras.summary {
+            summary.frame_times.iter().copied().for_each(&mut sink);
+        }
+        let frames = &self.extras.frames.list;
+        for events in self
+            .threads
+            .iter()
+            .flat_map(|t| &t.events)
+            .filter(|_| !frames.is_empty())
+        {
+            let (mut nesting, mut split) = (Nesting::default(), FrameSplit::new(frames, &mut sink));
+            events.completed(|event| match event {
+                Event::Enter { region, time } => nesting.enter(region, time, &mut split),
+                Event::Exit { region, time } => nesting.exit(region, time, &mut split),
+                _ => {}
+            })?;
+        }
+        Ok(())
+    }
+}
+
+/// The frames come before the calls, so that every frame in a snapshot has all of its calls.
+fn facts(recording: &Recording) -> Option<Extras> {
+    let ledger = recording.ledger.read().unpoisoned();
+    let frames = ledger.ended_frames()?;
+    can_allocate(1 << 20).then(|| Extras {
+        recording_id: recording.id,
+        metadata: ledger.metadata.clone(),
+        wall_anchor: ledger.wall_anchor,
+        clock_offsets: ledger.clock_offsets.clone(),
+        dropped: recording.dropped.load(Relaxed),
+        frames,
+        ..Extras::default()
+    })
+}
+
+/// Leaves out the open frame, and the exclusive time that open calls have gathered so far.
+fn settled(times: &FrameTimes, frames: usize) -> Vec<FrameTime> {
+    let mut settled: Vec<FrameTime> = times
+        .iter()
+        .filter(|time| (time.frame as usize) < frames && (time.inclusive_ns > 0 || time.calls > 0))
+        .map(|&time| FrameTime {
+            exclusive_ns: time.exclusive_ns.min(time.inclusive_ns),
+            ..time
+        })
+        .collect();
+    settled.sort_unstable_by_key(|time| (time.frame, time.region));
+    settled
+}

@@ -1,0 +1,19 @@
+//! The primitives that writers and readers of a log share, or loom's models of them.
+
+use std::sync::{LockResult, PoisonError};
+#[cfg(not(all(test, scope_loom)))]
+pub(super) use std::sync::{Mutex, RwLock, atomic::AtomicU64};
+
+#[cfg(all(test, scope_loom))]
+pub(super) use loom::sync::{Mutex, RwLock, atomic::AtomicU64};
+
+/// Takes a lock even if its last holder panicked: a profiler must not spread panics.
+pub(crate) trait Unpoisoned<G> {
+    fn unpoisoned(self) -> G;
+}
+
+impl<G> Unpoisoned<G> for LockResult<G> {
+    fn unpoisoned(self) -> G {
+        self.unwrap_or_else(PoisonError::into_inner)
+    }
+}

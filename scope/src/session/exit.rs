@@ -1,0 +1,52 @@
+//! Saves a session that is still active when the process exits.
+
+use std::fs;
+
+use super::current;
+use super::state::{Control, State, extent, save_as};
+use crate::Error;
+use crate::error::warn;
+use crate::record::{Storage, journal, thread};
+use crate::trace::output::name_of;
+
+pub(super) extern "C" fn save() {
+    // `exit` came from a signal handler that interrupted the profiler, which may hold a lock.
+    if thread::is_inside() {
+        return;
+    }
+    #[cfg(unix)]
+    super::signals::wait_for_snapshots();
+    let Some(state) = current::latest().filter(|state| state.is_active()) else {
+        return;
+    };
+    let saved = match state.control(|control| control.was_asked_to_save) {
+        Some(false) => state.finish().map(drop),
+        _ => state.while_recording(|control| save_beside(&state, control)),
+    };
+    if let Err(error) = saved.or_else(|e| if e == Error::Finished { Ok(()) } else { Err(e) }) {
+        warn(format_args!("at exit, {error}"));
+    }
+}
+
+/// Keeps what is newer than the program's own snapshot, without touching that.
+fn save_beside(state: &State, control: &Control) -> Result<(), Error> {
+    let mut snapshot = state.take_snapshot(control)?;
+    let is_news = extent(&snapshot) != (0, 0) && Some(extent(&snapshot)) != control.saved;
+    match state.recording.storage() {
+        Storage::Journal(spool) if !is_news => spool.remove(),
+        Storage::Journal(spool) if spool.is_mapped() => {}
+        storage if is_news => {
+            let directory = journal::unsaved_directory(&control.stem(), state.recording.id);
+            // A program whose flush failed has been told why. Then this fails alike, quietly.
+            let saved = fs::create_dir(&directory).is_ok()
+                && save_as(&mut snapshot, &directory.join(name_of(&control.trace()))).is_ok();
+            match storage {
+                _ if !saved => _ = fs::remove_dir(&directory),
+                Storage::Journal(spool) => spool.remove(),
+                _ => {}
+            }
+        }
+        _ => {}
+    }
+    Ok(())
+}

@@ -1,0 +1,90 @@
+//! Who is recording, where and when.
+
+use std::env;
+use std::hash::{BuildHasher, RandomState};
+use std::time::SystemTime;
+
+use crate::record::Recording;
+use crate::trace::WallAnchor;
+use crate::{clock, os};
+
+/// The rank that the job's launcher gave this process.
+pub(super) fn launcher_rank() -> Option<u32> {
+    let rank = |name| {
+        env::var(name)
+            .ok()?
+            .trim()
+            .parse::<i32>()
+            .ok()?
+            .try_into()
+            .ok()
+    };
+    [
+        "OMPI_COMM_WORLD_RANK",
+        "PMIX_RANK",
+        "PMI_RANK",
+        "SLURM_PROCID",
+    ]
+    .into_iter()
+    .find_map(rank)
+}
+
+/// A recording that knows these facts, and has no calls yet.
+pub(super) fn new_recording() -> Recording {
+    let clock = clock::Clock::get();
+    let since_1970 = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+    let anchor = WallAnchor {
+        monotonic_ns: clock::now_ns(),
+        unix_ns: since_1970.as_nanos() as i64,
+    };
+    let pid = std::process::id();
+    let recording = Recording::new(RandomState::new().hash_one((pid, since_1970)), clock);
+
+    let arguments = Vec::from_iter(env::args_os().map(|it| quoted(&it.to_string_lossy())));
+    let facts = [
+        ("host", os::host_name()),
+        ("command", Some(arguments.join(" "))),
+        (
+            "directory",
+            env::current_dir()
+                .ok()
+                .map(|it| it.to_string_lossy().into_owned()),
+        ),
+        ("pid", Some(pid.to_string())),
+        ("scope_version", Some(env!("CARGO_PKG_VERSION").into())),
+    ];
+    recording.ledger(|ledger| {
+        ledger.set_wall_anchor(anchor);
+        for (key, value) in facts {
+            value
+                .iter()
+                .for_each(|value| ledger.set_metadata(key, value));
+        }
+    });
+    recording
+}
+
+/// An argument as a shell would need it.
+fn quoted(argument: &str) -> String {
+    let is_plain = |c: char| c.is_alphanumeric() || "%+,-./:=@_".contains(c);
+    if !argument.is_empty() && argument.chars().all(is_plain) {
+        argument.into()
+    } else {
+        format!("'{}'", argument.replace('\'', r"'\''"))
+    }
+}
+
+/// Marks the executable or library that holds a recorder, so that a preloaded one can tell that
+/// it would be the second.
+pub(super) fn mark_recorder() {
+    #[cfg(target_os = "linux")]
+    {
+        #[repr(C, align(4))]
+        struct ElfNote([u32; 3], [u8; 8]);
+        // The name's length, the description's, the type, and the name.
+        #[allow(unsafe_code)]
+        #[unsafe(link_section = ".note.scope")]
+        static NOTE: ElfNote = ElfNote([6, 0, 1], *b"scope\0\0\0");
+        std::hint::black_box(&NOTE);
+    }
+}

@@ -1,0 +1,57 @@
+//! Leaves the child of a fork with no session, and with every lock free.
+#![allow(unsafe_code)]
+
+use std::cell::Cell;
+use std::mem::{ManuallyDrop, forget};
+use std::sync::{Arc, MutexGuard};
+
+use super::current::{PROCESS, Process};
+use crate::record::registry::{self, Registry};
+use crate::record::{Recording, Unpoisoned, thread};
+
+/// The locks that outlast a session. Held across the fork, none can be copied while another
+/// thread has it, to stay locked for ever.
+struct Locks {
+    process: MutexGuard<'static, Process>,
+    active: MutexGuard<'static, Option<Arc<Recording>>>,
+    registry: MutexGuard<'static, Registry>,
+}
+
+thread_local! {
+    static HELD: ManuallyDrop<Cell<Option<Locks>>> = const { ManuallyDrop::new(Cell::new(None)) };
+}
+
+pub(super) fn install() {
+    // SAFETY: the three are functions of the right type.
+    unsafe { libc::pthread_atfork(Some(before), Some(in_parent), Some(in_child)) };
+}
+
+extern "C" fn before() {
+    // A signal handler that interrupted the profiler may fork while this thread has a lock.
+    if !thread::is_inside() {
+        let locks = thread::unrecorded(|| Locks {
+            process: PROCESS.lock().unpoisoned(),
+            active: thread::ACTIVE.lock().unpoisoned(),
+            registry: registry::lock(),
+        });
+        HELD.with(|held| held.set(Some(locks)));
+    }
+}
+
+extern "C" fn in_parent() {
+    drop(HELD.with(|held| held.take()));
+}
+
+/// What belongs to the parent is forgotten, not dropped: its other locks may be taken.
+extern "C" fn in_child() {
+    thread::disown();
+    super::signals::enable(false);
+    if let Some(mut locks) = HELD.with(|held| held.take()) {
+        forget((
+            locks.process.latest.take(),
+            locks.active.take(),
+            locks.registry.follow(None),
+        ));
+        locks.process.is_forked = true;
+    }
+}

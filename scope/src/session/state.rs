@@ -1,0 +1,288 @@
+//! One session, as every language's interface sees it.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use super::current::Owner;
+use crate::analysis::Stats;
+use crate::error::warn;
+use crate::record::journal::Spool;
+use crate::record::{Recording, Snapshot, Storage, Unpoisoned, registry, thread};
+use crate::trace::output::{name_of, stem, with_suffix};
+use crate::{Config, Error, Region};
+
+/// A recording, and where it goes.
+///
+/// In the child of a fork it belongs to the parent, and every method does nothing.
+#[derive(Debug)]
+pub struct State {
+    pub(crate) recording: Arc<Recording>,
+    pid: u32,
+    /// Held while saving, so that snapshots, resets and the finish take turns.
+    control: Mutex<Control>,
+}
+
+#[derive(Debug)]
+pub(super) struct Control {
+    config: Config,
+    owner: Owner,
+    rank: u32,
+    pub(super) is_finished: bool,
+    /// The program has tried to flush or finish, so the trace is its own to decide on.
+    pub(super) was_asked_to_save: bool,
+    /// The calls and frames in the last snapshot, unless there was a reset since.
+    pub(super) saved: Option<(u64, usize)>,
+}
+
+impl Control {
+    pub(super) fn stem(&self) -> PathBuf {
+        stem(&self.config.output, self.rank)
+    }
+
+    pub(super) fn trace(&self) -> PathBuf {
+        with_suffix(&self.stem(), ".spt")
+    }
+}
+
+impl State {
+    pub(super) fn new(recording: Recording, config: Config) -> Self {
+        let control = Mutex::new(Control {
+            config,
+            owner: Owner::Mpi,
+            rank: 0,
+            is_finished: false,
+            was_asked_to_save: false,
+            saved: None,
+        });
+        Self {
+            recording: Arc::new(recording),
+            pid: std::process::id(),
+            control,
+        }
+    }
+
+    /// Whether annotations record into it.
+    pub fn is_active(&self) -> bool {
+        thread::epoch() == self.recording.epoch
+    }
+
+    /// Who started it, or took it over.
+    pub fn owner(&self) -> Owner {
+        self.control(|control| control.owner).unwrap_or(Owner::Rust)
+    }
+
+    /// The rank that its files are named by.
+    pub fn rank(&self) -> u32 {
+        self.control(|control| control.rank).unwrap_or(0)
+    }
+
+    /// Reads its settings, with the file and the environment applied.
+    pub fn config<T>(&self, read: impl FnOnce(&Config) -> T) -> Option<T> {
+        self.control(|control| read(&control.config))
+    }
+
+    /// The completed calls of `region` on all threads, and how many more are open.
+    pub fn stats(&self, region: Region) -> (Stats, u64) {
+        self.control(|_| self.recording.stats(region.0))
+            .unwrap_or_default()
+    }
+
+    /// The region of each open call, thread by thread, outermost first.
+    pub fn open_regions(&self) -> Vec<Region> {
+        let regions = self
+            .control(|_| self.recording.open_regions())
+            .unwrap_or_default();
+        regions.into_iter().map(Region).collect()
+    }
+
+    /// What has completed so far. After the finish it has the trees, and no single calls.
+    pub fn snapshot(&self) -> Result<Snapshot, Error> {
+        self.control(|control| self.take_snapshot(control))
+            .unwrap_or(Err(Error::Finished))
+    }
+
+    /// Saves what has completed so far.
+    pub fn flush(&self) -> Result<(), Error> {
+        self.while_recording(|control| {
+            control.was_asked_to_save = true;
+            self.save(control).map(drop)
+        })
+    }
+
+    /// Discards what has completed so far.
+    pub fn reset(&self) -> Result<(), Error> {
+        self.while_recording(|control| {
+            control.saved = None;
+            self.recording
+                .reset()
+                .map_err(|error| Error::writing(&control.trace(), &error))
+        })
+    }
+
+    /// Saves and stops. Returns the regions whose calls were left out because they were open.
+    pub fn finish(&self) -> Result<Vec<Region>, Error> {
+        if self.is_active() {
+            crate::annotate::session_finishing();
+        }
+        let open = self.control(|control| {
+            if control.is_finished {
+                return Ok(Vec::new());
+            }
+            control.was_asked_to_save = true;
+            let snapshot = self.save(control)?;
+            crate::frames::on_finish(&control.config, &snapshot)?;
+            let open = self.recording.open_regions();
+            explain_missing_calls(&snapshot, open.is_empty(), control.owner);
+            self.end(control, true);
+            Ok(open.into_iter().map(Region).collect())
+        });
+        open.unwrap_or(Ok(Vec::new()))
+    }
+
+    /// Stops without saving. A journal stays, to be recovered.
+    pub(super) fn stop(&self) {
+        self.control(|control| self.end(control, false));
+    }
+
+    /// Stops, and leaves nothing behind.
+    pub(super) fn discard(&self) {
+        self.control(|control| self.end(control, true));
+    }
+
+    pub(super) fn set_default_rank(&self, rank: u32) {
+        self.control(|control| self.set_rank(control, rank));
+    }
+
+    /// Applies the settings of whoever starts it or takes it over.
+    pub(super) fn configure(&self, config: Config, owner: Owner, rank: u32) -> Result<(), Error> {
+        self.while_recording(|control| {
+            // Once calls have been folded or have gone to files, there is no way back.
+            if let Storage::Memory { .. } = self.recording.storage() {
+                let storage = self.storage_for(&config, owner, config.rank.unwrap_or(rank))?;
+                if let Storage::Journal(spool) = &storage {
+                    registry::lock().follow(Some(Arc::clone(spool)));
+                }
+                self.recording.set_storage(storage);
+            }
+            #[cfg(unix)]
+            super::signals::enable(config.signals);
+            self.recording
+                .ledger(|ledger| crate::frames::on_start(&config, ledger));
+            (control.config, control.owner) = (config, owner);
+            self.set_rank(control, rank);
+            Ok(())
+        })
+    }
+
+    fn storage_for(&self, config: &Config, owner: Owner, rank: u32) -> Result<Storage, Error> {
+        let limit = config.memory_limit.and_then(|bytes| bytes.try_into().ok());
+        let memory = Storage::Memory {
+            limit: limit.unwrap_or(usize::MAX),
+        };
+        match (config.journal, config.summary) {
+            (false, false) => Ok(memory),
+            (false, true) => Ok(Storage::Summary),
+            (true, true) => Err(Error::Settings(
+                "journal and summary are both on, but a summary keeps no calls to journal".into(),
+            )),
+            (true, false) => match self.create_journal(config, rank) {
+                // Fortran's start never fails on a directory, which the program may create later.
+                Err(error) if owner == Owner::Native => {
+                    warn(format_args!(
+                        "{error}; recording in memory, without a journal"
+                    ));
+                    Ok(memory)
+                }
+                spool => spool.map(|spool| Storage::Journal(Arc::new(spool))),
+            },
+        }
+    }
+
+    fn create_journal(&self, config: &Config, rank: u32) -> Result<Spool, Error> {
+        let mut prefix = config.output.clone();
+        if let Some(directory) = &config.journal_dir {
+            fs::create_dir_all(directory).map_err(|error| Error::writing(directory, &error))?;
+            prefix = directory.join(name_of(&prefix));
+        }
+        let stem = stem(&prefix, rank);
+        Spool::create(&stem, self.recording.id)
+            .map_err(|error| Error::writing(&with_suffix(&stem, ".*.journal"), &error))
+    }
+
+    fn set_rank(&self, control: &mut Control, default: u32) {
+        control.rank = control.config.rank.unwrap_or(default);
+        if let Storage::Journal(spool) = self.recording.storage() {
+            spool.set_output(&control.config.output, control.rank);
+        }
+    }
+
+    pub(super) fn take_snapshot(&self, control: &Control) -> Result<Snapshot, Error> {
+        Snapshot::take(&self.recording, control.rank, || registry::lock().table())
+            .map_err(|error| Error::writing(&control.trace(), &error))
+    }
+
+    pub(super) fn save(&self, control: &mut Control) -> Result<Snapshot, Error> {
+        let mut snapshot = self.take_snapshot(control)?;
+        save_as(&mut snapshot, &control.trace())?;
+        control.saved = Some(extent(&snapshot));
+        Ok(snapshot)
+    }
+
+    fn end(&self, control: &mut Control, remove_journal: bool) {
+        control.is_finished = true;
+        if self.is_active() {
+            registry::lock().follow(None);
+            #[cfg(unix)]
+            super::signals::enable(false);
+            thread::activate(None);
+        }
+        self.recording.release_calls();
+        if let (Storage::Journal(spool), true) = (self.recording.storage(), remove_journal) {
+            spool.remove();
+        }
+    }
+
+    pub(super) fn while_recording(
+        &self,
+        work: impl FnOnce(&mut Control) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let guarded = |control: &mut Control| match control.is_finished {
+            true => Err(Error::Finished),
+            false => work(control),
+        };
+        self.control(guarded).unwrap_or(Ok(()))
+    }
+
+    pub(super) fn control<T>(&self, work: impl FnOnce(&mut Control) -> T) -> Option<T> {
+        let is_ours = self.pid == std::process::id();
+        is_ours.then(|| thread::unrecorded(|| work(&mut self.control.lock().unpoisoned())))
+    }
+}
+
+pub(super) fn save_as(snapshot: &mut Snapshot, trace: &Path) -> Result<(), Error> {
+    snapshot
+        .save(trace)
+        .map_err(|error| Error::writing(trace, &error))
+}
+
+/// How many calls and frames it has.
+pub(super) fn extent(snapshot: &Snapshot) -> (u64, usize) {
+    (snapshot.calls(), snapshot.extras.frames.list.len())
+}
+
+fn explain_missing_calls(snapshot: &Snapshot, none_are_open: bool, owner: Owner) {
+    let dropped = snapshot.extras.dropped;
+    if dropped > 0 {
+        warn(format_args!(
+            "{dropped} calls were dropped, for lack of memory or disk space"
+        ));
+    } else if extent(snapshot) == (0, 0) && owner == Owner::Rust {
+        warn(if none_are_open {
+            "the session finished with no calls. Was it dropped at once, as by `let _ = ...`? \
+             Did the annotated code run while it was active, and after the last reset?"
+        } else {
+            "the session finished with no calls: its regions were all still open"
+        });
+    }
+}

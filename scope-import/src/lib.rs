@@ -24,6 +24,7 @@ mod error;
 mod export;
 mod findings;
 mod frames;
+mod import;
 mod input;
 mod inspect;
 mod mpi;

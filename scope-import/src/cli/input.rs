@@ -81,6 +81,7 @@ impl Filter {
             inputs,
             &Options {
                 salvage: self.salvage,
+                ..Options::default()
             },
         )?)
     }

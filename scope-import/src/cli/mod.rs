@@ -11,7 +11,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 pub(crate) use input::{Filter, Inputs, Runs};
 
 use crate::error::{Error, Result};
-use crate::{compare, export, inspect, output, plot, progress, recover, report};
+use crate::{compare, export, import, inspect, output, plot, progress, recover, report};
 
 /// Turns scope traces into HDF5 profiles, tables and reports.
 ///
@@ -22,6 +22,8 @@ use crate::{compare, export, inspect, output, plot, progress, recover, report};
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
+    #[command(flatten)]
+    import: import::Args,
 }
 
 #[derive(Debug, Subcommand)]
@@ -64,7 +66,7 @@ pub fn main() -> ExitCode {
 
 fn run(cli: Cli) -> Result<ExitCode> {
     match cli.command {
-        None => {}
+        None => import::run(&cli.import)?,
         Some(Command::Inspect(args)) => inspect::run(&args)?,
         Some(Command::Report(args)) => report::run(&args)?,
         Some(Command::Plot(args)) => plot::run(&args)?,

@@ -3,6 +3,7 @@
 mod companion;
 mod discover;
 mod file;
+pub(crate) mod hdf5;
 mod scan;
 mod slice;
 mod spt;
@@ -16,15 +17,19 @@ use scope::trace::RegionInfo;
 pub(crate) use companion::Companion;
 pub(crate) use slice::{Cursor, Slice, Source, Sources};
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::progress::Progress;
 use crate::run::{RANKS_AT_ONCE, Rank};
+
+const SALVAGE_HINT: &str = "--salvage reads all that is whole";
 
 /// How to open a run.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Options {
     /// Keep what is whole of a damaged trace, instead of refusing it.
     pub salvage: bool,
+    /// A profile whose ranks the inputs are to be joined with.
+    pub merge: Option<PathBuf>,
 }
 
 /// What one file holds.
@@ -57,19 +62,34 @@ pub(crate) fn read(
     let _progress = Progress::start("checking", bytes / 16);
     let spill = file::Spill::default();
     for batch in files.chunks(RANKS_AT_ONCE) {
-        let read = |(path, _): &(PathBuf, u64)| read_file(path, options, &spill);
-        let inputs: Vec<_> = batch.par_iter().map(read).collect();
-        inputs.into_iter().try_for_each(|input| gather(input?))?;
+        let open = |(path, _): &(PathBuf, u64)| {
+            let source = Source::new(file::InputFile::open(path)?, &spill);
+            if source.file.starts_with(hdf5::MAGIC) {
+                return Ok(Opened::Profile(source));
+            }
+            spt::read(source, options).map(Opened::Trace)
+        };
+        for opened in batch.par_iter().map(open).collect::<Vec<Result<_>>>() {
+            match opened? {
+                Opened::Trace(input) => gather(input)?,
+                Opened::Profile(source) => hdf5::read(source, options, &mut gather)?,
+            }
+        }
     }
     Ok(())
 }
 
-fn read_file(path: &Path, options: &Options, spill: &file::Spill) -> Result<Input> {
-    let file = file::InputFile::open(path)?;
-    if file.starts_with(b"\x89HDF\r\n\x1a\n") {
-        return Err(Error::file(path, "HDF5 input is not supported"));
-    }
-    spt::read(Source::new(file, spill), options)
+/// Traces are read side by side. A profile can hold many ranks, so it is read by itself.
+enum Opened {
+    Trace(Input),
+    Profile(Source),
+}
+
+/// Reads the name of a region in the file at `path`, and warns if it is not UTF-8.
+fn decode_name(bytes: &[u8], path: &Path, warnings: &mut Vec<String>) -> String {
+    let (name, fault) = decode(bytes);
+    warnings.extend(fault.map(|fault| format!("{}: the name {name:?} {fault}", path.display())));
+    name
 }
 
 /// Reads text that ought to be UTF-8, and says what was wrong if it is not.

@@ -5,7 +5,9 @@
 
 use std::cmp::Reverse;
 use std::ops::Range;
+use std::path::Path;
 
+use scope::analysis::table::units;
 use scope::trace::spt::Columns;
 
 use super::file::Spill;
@@ -94,6 +96,12 @@ fn is_call(start: i64, end: i64) -> bool {
     (-TIME_LIMIT < start) & (start <= end) & (end < TIME_LIMIT)
 }
 
+/// The warning for calls that a salvage left out, if there were any.
+pub(super) fn losses(path: &Path, faults: u64) -> Option<String> {
+    let calls = units::counted(faults, "call");
+    (faults > 0).then(|| format!("{}: lost {calls} with impossible times", path.display()))
+}
+
 /// A slice, with what its thread needs to know of it.
 pub(super) struct Piece {
     pub lane: Lane,
@@ -114,7 +122,8 @@ pub(super) struct Scan<'a> {
     spill: &'a Spill,
     region: u32,
     row: u32,
-    pub pieces: Vec<Piece>,
+    pieces: Vec<Piece>,
+    is_in_file_order: bool,
     /// How many calls were left out, because they cannot be calls.
     pub faults: u64,
 }
@@ -126,6 +135,7 @@ impl<'a> Scan<'a> {
             region,
             row,
             pieces: Vec::new(),
+            is_in_file_order: true,
             faults: 0,
         }
     }
@@ -133,6 +143,9 @@ impl<'a> Scan<'a> {
     /// Adds a block, in which [`Block::first_fault`] found a fault or did not.
     pub(super) fn add(&mut self, block: &Block, has_faults: bool) -> Result<()> {
         let pieces = block.pieces();
+        let follows = |open: &Piece| open.lane == block.lane(0) && open.last <= block.key(0);
+        self.is_in_file_order &=
+            !has_faults && pieces.len() == 1 && self.pieces.last().is_none_or(follows);
         match block
             .home
             .filter(|_| !has_faults && pieces.len() <= MAX_PIECES)
@@ -144,6 +157,17 @@ impl<'a> Scan<'a> {
         }
         crate::progress::advance(block.starts.len() as u64);
         Ok(())
+    }
+
+    pub(super) fn into_pieces(self) -> impl Iterator<Item = Piece> + use<> {
+        let is_in_file_order = self.is_in_file_order;
+        self.pieces.into_iter().map(move |piece| Piece {
+            slice: Slice {
+                is_in_file_order,
+                ..piece.slice
+            },
+            ..piece
+        })
     }
 
     fn keep(
@@ -174,6 +198,7 @@ impl<'a> Scan<'a> {
             calls,
             first_start: first.0,
             source: 0,
+            is_in_file_order: true,
             encoding,
             columns,
         };

@@ -20,6 +20,8 @@ pub(crate) struct Slice {
     pub first_start: i64,
     /// Index into [`Rank::sources`].
     pub source: u8,
+    /// Whether its row was one stretch in start order, which no reading rearranges.
+    pub is_in_file_order: bool,
     pub(super) encoding: Encoding,
     pub(super) columns: Columns,
 }
@@ -64,6 +66,8 @@ impl Encoding {
 pub(crate) struct Source {
     pub(super) file: Arc<InputFile>,
     pub(super) spill: Spill,
+    /// The further columns that its calls have in the spill.
+    pub passengers: Vec<&'static str>,
 }
 
 impl Source {
@@ -71,6 +75,7 @@ impl Source {
         Self {
             file,
             spill: spill.clone(),
+            passengers: Vec::new(),
         }
     }
 

@@ -11,11 +11,10 @@ use scope::trace::{Extras, Location, RegionInfo};
 use super::file::{Handle, InputFile};
 use super::scan::{BLOCK_CALLS, Block, Lanes, Scan};
 use super::slice::Encoding;
-use super::{Companion, Input, Options, Part, Source, decode};
+use super::{Companion, Input, Options, Part, SALVAGE_HINT, Source, decode, decode_name};
 use crate::error::{At, Error, Result};
 use crate::run::Thread;
 
-const SALVAGE_HINT: &str = "--salvage reads all that is whole";
 const CHECKSUM_BYTES_PER_TASK: u64 = 8 << 20;
 
 /// Calls that lie together, and as far as is known are of one thread.
@@ -93,16 +92,10 @@ impl Trace<'_> {
             let scan = scan?;
             faults += scan.faults;
             let thread = &mut part.rank.threads[row.thread as usize];
-            scan.pieces
-                .into_iter()
-                .for_each(|piece| piece.give_to(thread));
+            scan.into_pieces().for_each(|piece| piece.give_to(thread));
         }
-        if faults > 0 {
-            self.warn(format!(
-                "lost {} with impossible times",
-                units::counted(faults, "call")
-            ));
-        }
+        self.warnings
+            .extend(super::scan::losses(self.source.path(), faults));
         Ok(part)
     }
 
@@ -124,10 +117,7 @@ impl Trace<'_> {
             },
         ) in (0..).zip(&index.regions)
         {
-            let (name, fault) = decode(name);
-            if let Some(fault) = fault {
-                self.warn(format!("the name {name:?} {fault}"));
-            }
+            let name = decode_name(name, self.source.path(), &mut self.warnings);
             let location = (!file.is_empty()).then(|| Location::new(decode(file).0, *line));
             part.regions.push(RegionInfo {
                 name,

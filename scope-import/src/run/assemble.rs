@@ -7,24 +7,31 @@ use rustc_hash::FxHashMap;
 use scope::trace::RegionInfo;
 
 use super::warnings::{abridged, range_list};
-use super::{Rank, Run, clock};
+use super::{Rank, Run, clock, merge};
 use crate::error::{Error, Result};
-use crate::input::{Input, Options, Part};
+use crate::input::{Input, Part};
 
 #[derive(Default)]
 pub(super) struct Assembly {
     run: Run,
     region_ids: FxHashMap<String, u32>,
     ranks: BTreeMap<u32, Rank>,
-    /// Whether the last input was a profile whose clocks and ranks were seen to when it was written.
-    is_settled: bool,
-    inputs: usize,
+    /// Whether some input has not had its clocks aligned and its ranks counted.
+    is_unsettled: bool,
+    merge: Option<Merge>,
+}
+
+/// The profile that the inputs are joined with.
+struct Merge {
+    path: PathBuf,
+    ranks: BTreeMap<u32, Rank>,
+    /// How many of the run's regions are its.
+    regions: u32,
 }
 
 impl Assembly {
     pub(super) fn add(&mut self, input: Input) -> Result<()> {
-        self.inputs += 1;
-        self.is_settled = input.is_settled;
+        self.is_unsettled |= !input.is_settled;
         self.run.notes.extend(input.warnings);
         self.run.profiles.extend(input.profile);
         for (key, value) in input.metadata {
@@ -34,6 +41,19 @@ impl Assembly {
             .parts
             .into_iter()
             .try_for_each(|part| self.add_part(part))
+    }
+
+    /// Takes all that was added so far as the profile at `path`, to be joined with what follows.
+    pub(super) fn begin_merge(&mut self, path: &Path) {
+        let (ranks, regions) = (
+            std::mem::take(&mut self.ranks),
+            self.run.regions.len() as u32,
+        );
+        self.merge = Some(Merge {
+            path: path.to_owned(),
+            ranks,
+            regions,
+        });
     }
 
     fn add_part(&mut self, Part { regions, mut rank }: Part) -> Result<()> {
@@ -61,6 +81,14 @@ impl Assembly {
         rank.invocations
             .iter_mut()
             .for_each(|futures| renumber(&mut futures.region));
+        if let Some(merge) = &self.merge
+            && let Some(&clash) = ids.iter().flatten().find(|&&id| id < merge.regions)
+        {
+            let (name, other) = (self.run.name(clash), rank.sources[0].path().display());
+            let cause =
+                format!("has a region {name:?}, and so does {other}; they cannot be merged");
+            return Err(Error::file(&merge.path, cause));
+        }
         if rank.is_summary()
             && let Some(companion) = &mut rank.companion
         {
@@ -102,9 +130,15 @@ impl Assembly {
         id
     }
 
-    pub(super) fn finish(self, inputs: &[PathBuf], options: &Options) -> Result<Run> {
-        let _ = options;
+    pub(super) fn finish(mut self, inputs: &[PathBuf]) -> Result<Run> {
         let mut run = self.run;
+        for (id, driver) in self.merge.into_iter().flat_map(|merge| merge.ranks) {
+            let rank = match self.ranks.remove(&id) {
+                Some(native) => merge::join(driver, native, &mut run.notes)?,
+                None => driver,
+            };
+            self.ranks.insert(id, rank);
+        }
         run.ranks = self.ranks.into_values().collect();
         run.notes = abridged(
             std::mem::take(&mut run.notes),
@@ -117,7 +151,7 @@ impl Assembly {
                 run.metadata.entry(key).or_insert(value);
             }
         }
-        if !(self.is_settled && self.inputs == 1) {
+        if self.is_unsettled || run.profiles.len() > 1 {
             let is_one_by_choice = run.ranks.len() == 1 && !inputs.iter().any(|path| path.is_dir());
             let missing = missing_ranks(&run).filter(|_| !is_one_by_choice);
             run.notes.extend(missing);

@@ -6,6 +6,7 @@
 mod assemble;
 mod calls;
 mod clock;
+mod merge;
 mod rank;
 mod warnings;
 
@@ -61,8 +62,14 @@ impl Run {
 
     pub(crate) fn open_with(inputs: &[PathBuf], options: &Options) -> Result<Self> {
         let mut assembly = assemble::Assembly::default();
+        if let Some(profile) = &options.merge {
+            input::read(std::slice::from_ref(profile), options, |input| {
+                assembly.add(input)
+            })?;
+            assembly.begin_merge(profile);
+        }
         input::read(inputs, options, |input| assembly.add(input))?;
-        assembly.finish(inputs, options)
+        assembly.finish(inputs)
     }
 
     /// The label that the profile was given, or else the name of the first input.

@@ -1,0 +1,164 @@
+//! The event columns of a profile.
+//!
+//! The HDF5 library serves one thread at a time, so columns that lie in the file as plain numbers
+//! are read without it. Others are unpacked once, into the spill.
+
+use std::ops::Range;
+
+use hdf5::Dataset;
+use scope::trace::spt::Columns;
+
+use super::index::{Index, Row};
+use super::values::Table;
+use crate::error::{At, Error, Result};
+use crate::input::scan::{BLOCK_CALLS, Block, Lane, Lanes, Scan};
+use crate::input::slice::Encoding;
+use crate::input::{Options, SALVAGE_HINT, Source};
+
+/// The columns that mean nothing to us but that an import keeps, each with its value for "none".
+pub(crate) const PASSENGERS: [(&str, i64); 2] = [("await_ns", 0), ("gpu_durations", -1)];
+
+pub(super) struct Events {
+    count: u64,
+    encoding: Encoding,
+    times: [Dataset; 2],
+    /// Where the times are, if they can be read directly.
+    place: Option<Columns>,
+    threads: Option<Dataset>,
+    tasks: Option<Dataset>,
+    passengers: Vec<(&'static str, Dataset)>,
+}
+
+impl Events {
+    pub(super) fn open(file: &hdf5::File, schema: u8) -> hdf5::Result<Self> {
+        let (encoding, [starts, ends]) = match schema {
+            2 => (Encoding::Times, ["start_times", "end_times"]),
+            _ => (Encoding::Deltas, ["start_deltas", "durations"]),
+        };
+        let table = Table::required(file, "events", starts)?;
+        let optional = |name| table.has(name).then(|| table.column(name)).transpose();
+        let mut passengers = Vec::new();
+        for (name, _) in PASSENGERS {
+            passengers.extend(optional(name)?.map(|column| (name, column)));
+        }
+        let times = [table.column(starts)?, table.column(ends)?];
+        let offset = |column: &Dataset| {
+            column
+                .offset()
+                .filter(|_| column.dtype().is_ok_and(|t| t.is::<i64>()))
+        };
+        let place = offset(&times[0])
+            .zip(offset(&times[1]))
+            .filter(|_| passengers.is_empty());
+        Ok(Self {
+            count: table.rows as u64,
+            encoding,
+            times,
+            place: place.map(|(starts, ends)| Columns { starts, ends }),
+            threads: optional("thread_ids")?,
+            tasks: optional("task_ids")?,
+            passengers,
+        })
+    }
+
+    pub(super) fn has_thread_ids(&self) -> bool {
+        self.threads.is_some()
+    }
+
+    pub(super) fn passengers(&self) -> Vec<&'static str> {
+        self.passengers.iter().map(|(name, _)| *name).collect()
+    }
+
+    /// Feeds a row to `scan`. With `only_thread`, the thread ids are taken as known.
+    pub(super) fn scan<'a>(
+        &self,
+        mut scan: Scan<'a>,
+        row: &Row,
+        index: &Index,
+        only_thread: Option<i64>,
+        source: &Source,
+        options: &Options,
+    ) -> Result<Scan<'a>> {
+        let (path, name) = (source.path(), index.name(row));
+        let Some(end) = row
+            .offset
+            .checked_add(row.calls)
+            .filter(|&end| end <= self.count)
+        else {
+            let (rank, count) = (row.rank, self.count);
+            let cause = format!("the calls of {name:?} on rank {rank} run past its {count} events");
+            return Err(Error::file(path, cause));
+        };
+        let file = source.file.handle()?;
+        let (mut times, mut last_start) = ([Vec::new(), Vec::new()], 0_i64);
+        for first in (row.offset..end).step_by(BLOCK_CALLS as usize) {
+            let events = first as usize..end.min(first + BLOCK_CALLS) as usize;
+            let home = self.place.map(|place| place.skip(first));
+            for (column, numbers) in times.iter_mut().enumerate() {
+                if let Some(Columns { starts, ends }) = home {
+                    numbers.resize(events.len(), 0);
+                    file.read_at([starts, ends][column], bytemuck::cast_slice_mut(numbers))
+                        .at(path)?;
+                } else {
+                    *numbers = unpack(&self.times[column], &events).at(path)?;
+                }
+            }
+            let [starts, ends] = &mut times;
+            self.encoding
+                .decode(|delta| last_start.wrapping_add(delta), starts, ends);
+            last_start = starts[events.len() - 1];
+
+            let lanes = self.lanes(&events, only_thread).at(path)?;
+            let passengers = self
+                .passengers
+                .iter()
+                .map(|(_, column)| unpack(column, &events));
+            let block = Block {
+                starts,
+                ends,
+                lanes: match lanes.as_slice() {
+                    [first, rest @ ..] if rest.iter().all(|lane| lane == first) => {
+                        Lanes::Same(*first)
+                    }
+                    lanes => Lanes::Each(lanes),
+                },
+                home: home.map(|columns| (self.encoding, columns)),
+                passengers: &passengers.collect::<hdf5::Result<Vec<_>>>().at(path)?,
+            };
+            let fault = block.first_fault();
+            if let Some((call, fault)) = fault.filter(|_| !options.salvage) {
+                let event = events.start + call;
+                let cause = format!("a call of {name:?} {fault} at event {event}; {SALVAGE_HINT}");
+                return Err(Error::file(path, cause));
+            }
+            scan.add(&block, fault.is_some())?;
+        }
+        Ok(scan)
+    }
+
+    /// The lane of each event, or a single one that they all have.
+    fn lanes(&self, events: &Range<usize>, only_thread: Option<i64>) -> hdf5::Result<Vec<Lane>> {
+        let threads = self.threads.as_ref().filter(|_| only_thread.is_none());
+        let thread = only_thread.unwrap_or(-1);
+        if threads.is_none() && self.tasks.is_none() {
+            return Ok(vec![(thread, -1)]);
+        }
+        let ids = |column: Option<&Dataset>, absent| match column {
+            Some(column) => unpack(column, events),
+            None => Ok(vec![absent; events.len()]),
+        };
+        let lanes = ids(threads, thread)?
+            .into_iter()
+            .zip(ids(self.tasks.as_ref(), -1)?);
+        Ok(lanes
+            .map(|(thread, task)| (thread.max(-1), task.max(-1)))
+            .collect())
+    }
+}
+
+fn unpack(column: &Dataset, events: &Range<usize>) -> hdf5::Result<Vec<i64>> {
+    Ok(column
+        .read_slice_1d(events.clone())?
+        .into_raw_vec_and_offset()
+        .0)
+}

@@ -1,0 +1,139 @@
+//! Tables with one row for each region: the cost centres, and the futures.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+
+use scope::analysis::table::Align::{Left, Right};
+use scope::analysis::table::{Across, Table, units};
+use scope::trace::Invocations;
+
+use super::groups::{Group, Row};
+use super::{Sort, View};
+use crate::profile::Histogram;
+use crate::{Profile, Run};
+
+pub(super) const PERCENTILES: [f64; 3] = [0.50, 0.95, 0.99];
+
+pub(super) fn print(
+    out: &mut dyn Write,
+    run: &Run,
+    profile: &Profile,
+    histograms: &[Histogram],
+    view: &View,
+) -> io::Result<()> {
+    if run.call_count() == 0 {
+        return Ok(());
+    }
+    let across = view.across.unwrap_or(Across::Sum);
+    let mut group =
+        Group::of_ranks((0..run.ranks().len()).map(|rank| profile.regions_of_rank(rank)));
+    let mut rows = group.rows(across);
+    let whole: f64 = rows.iter().map(|row| row.own_ns).sum();
+    arrange(run, &mut rows, view);
+
+    let numbers = [
+        "calls", "total", "own", "share", "mean", "min", "p50", "p95", "p99", "max",
+    ];
+    let numbers = numbers.map(|name| (name, Right));
+    let mut table = Table::new(
+        [("region", Left)]
+            .into_iter()
+            .chain(numbers)
+            .chain([("location", Left)]),
+    );
+    for row in rows {
+        let histogram = &histograms[row.key as usize];
+        let percentile = |fraction| {
+            histogram
+                .percentile(fraction, &row.sum)
+                .map_or("-".into(), units::duration)
+        };
+        let locations = run.regions()[row.key as usize].locations.iter();
+        let mut cells = vec![run.name(row.key).to_owned(), units::mean_count(row.calls)];
+        cells.extend([row.total_ns, row.own_ns].map(units::duration));
+        cells.push(units::percent(row.own_ns, whole));
+        cells.extend([row.mean_ns(), row.sum.min_ns as f64].map(units::duration));
+        cells.extend(PERCENTILES.map(percentile));
+        cells.push(units::duration(row.sum.max_ns as f64));
+        cells.push(
+            locations
+                .map(|at| format!("{at:#}"))
+                .collect::<Vec<_>>()
+                .join(", "),
+        );
+        table.row(cells);
+    }
+    let caption = group
+        .caption(across)
+        .map(|caption| caption + "\n")
+        .unwrap_or_default();
+    write!(out, "\n{caption}{table}")
+}
+
+/// Filters and sorts rows that are by region.
+pub(super) fn arrange(run: &Run, rows: &mut Vec<Row>, view: &View) {
+    rows.retain(|row| run.shows(row.key));
+    rows.sort_by_key(|row| row.order(view.sort.unwrap_or(Sort::Own), run.name(row.key)));
+}
+
+/// The futures of each region, summed over ranks.
+pub(super) fn futures(run: &Run) -> BTreeMap<u32, Invocations> {
+    let mut sums = BTreeMap::<u32, Invocations>::new();
+    for futures in run.ranks().iter().flat_map(|rank| &rank.invocations) {
+        let sum = sums.entry(futures.region).or_default();
+        sum.count = sum.count.saturating_add(futures.count);
+        sum.cancelled = sum.cancelled.saturating_add(futures.cancelled);
+        sum.wall_ns = sum.wall_ns.saturating_add(futures.wall_ns);
+    }
+    sums.retain(|&region, sum| run.shows(region) && sum.count > 0);
+    sums
+}
+
+pub(super) fn print_futures(out: &mut dyn Write, run: &Run, profile: &Profile) -> io::Result<()> {
+    let mut futures = Vec::from_iter(futures(run));
+    if futures.is_empty() {
+        return Ok(());
+    }
+    futures.sort_by_key(|(_, futures)| std::cmp::Reverse(futures.wall_ns));
+    let polls = BTreeMap::from_iter(profile.regions());
+    let numbers = [
+        "invocations",
+        "cancelled",
+        "polls",
+        "polled",
+        "wall",
+        "mean wall",
+    ];
+    let mut table = Table::new(
+        [("region", Left)]
+            .into_iter()
+            .chain(numbers.map(|name| (name, Right))),
+    );
+    for (
+        region,
+        Invocations {
+            count,
+            cancelled,
+            wall_ns,
+            ..
+        },
+    ) in futures
+    {
+        let (polls, wall_ns) = (
+            polls.get(&region).copied().unwrap_or_default(),
+            wall_ns as f64,
+        );
+        let counts = [count, cancelled, polls.calls].map(units::count);
+        let times = [polls.total_ns as f64, wall_ns, wall_ns / count as f64].map(units::duration);
+        table.row(
+            [run.name(region).to_owned()]
+                .into_iter()
+                .chain(counts)
+                .chain(times),
+        );
+    }
+    write!(
+        out,
+        "\nfutures, with wall time from first poll to end\n{table}"
+    )
+}

@@ -60,18 +60,21 @@ pub(crate) fn local(name: &str) -> Ident {
 fn define_site(function: &Function, body: &Braces, args: &Args) -> TokenStream {
     let krate = args.krate();
     let source = source(function.start(), body.group.span(), &krate);
-    let site = match &args.name {
-        Some(name) => quote!(#krate::__private::Site::named(#name, #source)),
+    let (constructor, inner_item) = match &args.name {
+        Some(name) => (quote!(named(#name, #source)), None),
         // An attribute on a method cannot see the `impl`; the type name of an inner item can.
-        None => quote!({
-            fn __scope_path() -> &'static ::core::primitive::str {
-                ::core::any::type_name_of_val(&__scope_path)
-            }
-            #krate::__private::Site::function(__scope_path, #source)
-        }),
+        None => {
+            let inner_item = quote! {
+                fn __scope_path() -> &'static ::core::primitive::str {
+                    ::core::any::type_name_of_val(&__scope_path)
+                }
+            };
+            (quote!(function(__scope_path, #source)), Some(inner_item))
+        }
     };
     quote!({
-        static __SCOPE_SITE: #krate::__private::Site = #site;
+        #inner_item
+        static __SCOPE_SITE: #krate::__private::Site = #krate::__private::Site::#constructor;
         &__SCOPE_SITE
     })
 }

@@ -1,12 +1,26 @@
-//! What the annotations expand to.
+//! The annotations, and what they expand to.
 
-pub(crate) mod api {}
+mod future;
+#[cfg(feature = "tracing")]
+mod layer;
+mod macros;
+mod name;
+mod root;
+mod site;
+
+pub(crate) use root::{session_finishing, session_started};
+
+pub(crate) mod api {
+    pub use super::future::{ProfileFuture, Profiled};
+    #[cfg(feature = "tracing")]
+    pub use super::layer::layer;
+    pub use super::macros::profile;
+}
 
 /// What the macros refer to.
-pub mod private {}
+pub mod private {
+    pub use scope_macros::region_extent;
 
-/// This thread has started a session.
-pub(crate) fn session_started() {}
-
-/// This thread is about to finish the session.
-pub(crate) fn session_finishing() {}
+    pub use super::future::Output;
+    pub use super::site::{ComputedSite, Site, Source};
+}

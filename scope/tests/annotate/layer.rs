@@ -1,0 +1,158 @@
+//! `tracing` spans as regions.
+
+use std::fs::File;
+use std::sync::Arc;
+use std::thread;
+
+use scope::{profile, region};
+use scope_tests::Scratch;
+use tracing::subscriber::with_default;
+use tracing::{Dispatch, Instrument, debug_span, dispatcher, info, info_span};
+use tracing_subscriber::filter::LevelFilter;
+use tracing_subscriber::prelude::*;
+use tracing_subscriber::{fmt, registry};
+
+use crate::support::{Trace, Turn, record};
+
+fn record_spans(work: impl FnOnce()) -> Trace {
+    record(|| with_default(registry().with(scope::layer()), work))
+}
+
+#[test]
+fn spans_nest_with_regions_and_keep_their_file_and_line() {
+    const TOP: u32 = line!();
+    #[tracing::instrument]
+    fn library(n: u8) {
+        region!("ours");
+    }
+    #[profile(name = "driver")]
+    fn driver() {
+        library(1);
+        library(2);
+    }
+    let trace = record_spans(driver);
+    assert_eq!(
+        trace.tree(),
+        [
+            "driver x1",
+            "driver > library x2",
+            "driver > library > ours x2"
+        ]
+    );
+    assert_eq!(
+        trace.locations("library"),
+        [format!("{}:{}", file!(), TOP + 1)]
+    );
+}
+
+#[test]
+fn each_entry_of_a_span_is_a_call_on_the_thread_that_entered() {
+    let trace = record_spans(|| {
+        let span = info_span!("shared");
+        let _never_entered = info_span!("idle");
+        span.in_scope(|| span.in_scope(|| ()));
+        thread::spawn(move || span.in_scope(|| ())).join().unwrap();
+    });
+    assert_eq!(trace.tree(), ["shared x2", "shared > shared x1"]);
+    assert_eq!(trace.extras.threads.len(), 2);
+}
+
+#[test]
+fn spans_left_out_of_order_keep_their_own_times() {
+    let trace = record_spans(|| {
+        let (a, b) = (info_span!("a").entered(), info_span!("b").entered());
+        drop(a);
+        drop(b);
+    });
+    let (a, b) = (trace.only("a"), trace.only("b"));
+    assert!([a.start, b.start, a.end, b.end].is_sorted());
+}
+
+#[test]
+fn many_call_sites_each_keep_their_name() {
+    macro_rules! visit {
+        ($($name:literal)*) => { [$({ info_span!($name).in_scope(|| ()); $name }),*] };
+    }
+    let mut names = Vec::new();
+    let trace = record_spans(|| {
+        for _ in 0..2 {
+            names.extend(visit!("a" "b" "c" "d" "e" "f" "g" "h" "i" "j" "k" "l" "m" "n" "o" "p"));
+        }
+    });
+    assert_eq!(trace.names(), names);
+}
+
+#[test]
+fn a_span_entered_before_the_session_ends_no_call_of_it() {
+    let turn = Turn::take();
+    with_default(registry().with(scope::layer()), || {
+        let span = info_span!("span");
+        let early = span.enter();
+        let trace = turn.record(|_| {
+            region!("span");
+            span.in_scope(|| ());
+            drop(early);
+            region!("after");
+        });
+        assert_eq!(
+            trace.tree(),
+            ["span x1", "span > after x1", "span > span x1"]
+        );
+    });
+}
+
+#[test]
+fn two_subscribers_with_the_same_span_ids_stay_apart() {
+    let trace = record(|| {
+        let [one, two] = [(); 2].map(|()| Dispatch::new(registry().with(scope::layer())));
+        let a = dispatcher::with_default(&one, || info_span!("a"));
+        let b = dispatcher::with_default(&two, || info_span!("b"));
+        assert_eq!(a.id(), b.id());
+        let (a, b) = (a.enter(), b.enter());
+        drop(a);
+        drop(b);
+    });
+    assert!(trace.only("a").end < trace.only("b").end);
+}
+
+#[test]
+fn an_instrumented_future_is_recorded_while_it_is_polled() {
+    let trace = record_spans(|| {
+        let work = async {
+            tokio::task::yield_now().await;
+            region!("resumed");
+        };
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .build()
+            .unwrap();
+        runtime.block_on(work.instrument(info_span!("task")));
+    });
+    // tracing enters the span for both polls, and once more to drop the future.
+    assert_eq!(trace.tree(), ["task x3", "task > resumed x1"]);
+}
+
+#[test]
+fn filters_apply_to_this_layer_and_to_fmt_separately() {
+    let run = |ours: LevelFilter, theirs: LevelFilter| {
+        let scratch = Scratch::new();
+        let log = Arc::new(File::create(scratch.join("log")).unwrap());
+        let subscriber = registry()
+            .with(fmt::layer().with_writer(log).with_filter(theirs))
+            .with(scope::layer().with_filter(ours));
+        let work =
+            || info_span!("coarse").in_scope(|| debug_span!("fine").in_scope(|| info!("hello")));
+        let trace = record(|| with_default(subscriber, work));
+        (
+            trace.tree(),
+            std::fs::read_to_string(scratch.join("log")).unwrap(),
+        )
+    };
+
+    let (tree, log) = run(LevelFilter::INFO, LevelFilter::DEBUG);
+    assert_eq!(tree, ["coarse x1"]);
+    assert!(log.contains("fine") && log.contains("hello"), "{log}");
+
+    let (tree, log) = run(LevelFilter::DEBUG, LevelFilter::INFO);
+    assert_eq!(tree, ["coarse x1", "coarse > fine x1"]);
+    assert!(!log.contains("fine") && log.contains("hello"), "{log}");
+}

@@ -1,0 +1,10 @@
+//! Annotated Rust code, and the traces that it leaves.
+
+mod compiled;
+mod futures;
+mod guards;
+#[cfg(feature = "tracing")]
+mod layer;
+mod names;
+mod support;
+mod threads;

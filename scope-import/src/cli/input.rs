@@ -23,6 +23,16 @@ impl Inputs {
     pub(crate) fn open(&self) -> Result<Run> {
         self.filter.open(&self.inputs)
     }
+
+    /// Also reads the journals of a job that is running or was killed.
+    pub(crate) fn open_with_journals(&self) -> Result<Run> {
+        let options = Options {
+            salvage: self.filter.salvage,
+            read_journals: true,
+            merge: None,
+        };
+        self.filter.apply(Run::open_with(&self.inputs, &options)?)
+    }
 }
 
 /// One run or several.

@@ -4,17 +4,27 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use super::Options;
+use super::journal::{self, Journals};
 use crate::error::{At, Error, Result};
 
-/// Each file once, however often it is named, with its length.
-pub(super) fn files(inputs: &[PathBuf]) -> Result<Vec<(PathBuf, u64)>> {
+/// What the inputs come to.
+#[derive(Default)]
+pub(super) struct Found {
+    /// Each file once, however often it is named, with its length.
+    pub files: Vec<(PathBuf, u64)>,
+    pub journals: Journals,
+    pub warnings: Vec<String>,
+}
+
+pub(super) fn find(inputs: &[PathBuf], options: &Options) -> Result<Found> {
     if inputs.is_empty() {
         return Err(Error::usage("no input was given"));
     }
-    let (mut files, mut seen) = (Vec::new(), HashSet::new());
+    let (mut found, mut seen) = (Found::default(), HashSet::new());
     for input in inputs {
         let paths = if input.is_dir() {
-            in_directory(input)?
+            found.in_directory(input, options)?
         } else {
             vec![trace_for(input)]
         };
@@ -24,11 +34,38 @@ pub(super) fn files(inputs: &[PathBuf]) -> Result<Vec<(PathBuf, u64)>> {
                 return Err(Error::file(&path, "is not a regular file"));
             }
             if seen.insert(fs::canonicalize(&path).at(&path)?) {
-                files.push((path, metadata.len()));
+                found.files.push((path, metadata.len()));
             }
         }
     }
-    Ok(files)
+    Ok(found)
+}
+
+impl Found {
+    fn in_directory(&mut self, directory: &Path, options: &Options) -> Result<Vec<PathBuf>> {
+        let (mut traces, others): (Vec<_>, Vec<_>) = entries(directory)?
+            .into_iter()
+            .partition(|path| is_rank_file(path));
+        let needs_recovery = if options.read_journals {
+            self.journals
+                .snapshot(directory, &mut traces, &mut self.warnings)?
+        } else {
+            journal::exists_in(directory)
+        };
+        match (traces.is_empty(), needs_recovery) {
+            (true, true) => return Err(Error::file(directory, journal::pointer(directory))),
+            (true, false) => return Err(nothing_in(directory, &others)),
+            (false, true) => {
+                self.warnings.push(format!(
+                    "{}: {}",
+                    directory.display(),
+                    journal::pointer(directory)
+                ));
+            }
+            (false, false) => {}
+        }
+        Ok(traces)
+    }
 }
 
 /// A pattern such as `traces/*` also names the `.spx` files, which stand for their traces.
@@ -41,7 +78,7 @@ fn trace_for(path: &Path) -> PathBuf {
     }
 }
 
-fn in_directory(directory: &Path) -> Result<Vec<PathBuf>> {
+fn entries(directory: &Path) -> Result<Vec<PathBuf>> {
     let entries = fs::read_dir(directory).at(directory)?;
     let paths: Result<Vec<_>, _> = entries
         .map(|entry| entry.map(|entry| entry.path()))
@@ -49,10 +86,16 @@ fn in_directory(directory: &Path) -> Result<Vec<PathBuf>> {
     let mut paths = paths.at(directory)?;
     // The shorter first, so that rank 100000 follows rank 99999.
     paths.sort_by(|a, b| (a.as_os_str().len(), a).cmp(&(b.as_os_str().len(), b)));
+    Ok(paths)
+}
 
-    let (ranks, others): (Vec<_>, Vec<_>) = paths.into_iter().partition(|path| is_rank_file(path));
-    if !ranks.is_empty() {
-        return Ok(ranks);
+fn nothing_in(directory: &Path, others: &[PathBuf]) -> Error {
+    if has_extension(directory, "journal") {
+        let parent = scope::trace::output::directory_of(directory).display();
+        return Error::file(
+            directory,
+            format!("is a journal; name the directory that holds it, {parent}"),
+        );
     }
     let holds_traces = |path: &Path| {
         fs::read_dir(path).is_ok_and(|dir| dir.flatten().any(|entry| is_rank_file(&entry.path())))
@@ -63,10 +106,10 @@ fn in_directory(directory: &Path) -> Result<Vec<PathBuf>> {
     let hint = hint
         .map(|path| format!("; did you mean {}?", path.display()))
         .unwrap_or_default();
-    Err(Error::file(
+    Error::file(
         directory,
         format!("has no *.spt or *_rank<N>.h5 files{hint}"),
-    ))
+    )
 }
 
 fn is_rank_file(path: &Path) -> bool {

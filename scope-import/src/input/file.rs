@@ -25,7 +25,7 @@ const MAX_SPILL_IN_MEMORY: usize = 32 << 20;
 pub(super) struct InputFile {
     pub path: PathBuf,
     pub length: u64,
-    modified: Option<SystemTime>,
+    pub modified: Option<SystemTime>,
     kept: Option<Handle>,
 }
 

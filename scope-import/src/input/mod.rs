@@ -4,6 +4,7 @@ mod companion;
 mod discover;
 mod file;
 pub(crate) mod hdf5;
+mod journal;
 mod scan;
 mod slice;
 mod spt;
@@ -15,6 +16,7 @@ use rayon::prelude::*;
 use scope::trace::RegionInfo;
 
 pub(crate) use companion::Companion;
+pub(crate) use journal::{Journals, Unfinished};
 pub(crate) use slice::{Cursor, Slice, Source, Sources};
 
 use crate::error::Result;
@@ -30,6 +32,8 @@ pub(crate) struct Options {
     pub salvage: bool,
     /// A profile whose ranks the inputs are to be joined with.
     pub merge: Option<PathBuf>,
+    /// Read the journals in a directory, instead of pointing to `recover`.
+    pub read_journals: bool,
 }
 
 /// What one file holds.
@@ -40,7 +44,7 @@ pub(crate) struct Input {
     pub metadata: BTreeMap<String, String>,
     /// The file, if it is an HDF5 profile.
     pub profile: Option<PathBuf>,
-    /// Whether its clocks were aligned and its ranks counted when it was written.
+    /// Whether it has no clocks to align or ranks to count, as when an import already did.
     pub is_settled: bool,
 }
 
@@ -56,8 +60,17 @@ pub(crate) fn read(
     inputs: &[PathBuf],
     options: &Options,
     mut gather: impl FnMut(Input) -> Result<()>,
-) -> Result<()> {
-    let files = discover::files(inputs)?;
+) -> Result<Journals> {
+    let discover::Found {
+        files,
+        journals,
+        warnings,
+    } = discover::find(inputs, options)?;
+    gather(Input {
+        warnings,
+        is_settled: true,
+        ..Input::default()
+    })?;
     let bytes: u64 = files.iter().map(|(_, bytes)| bytes).sum();
     let _progress = Progress::start("checking", bytes / 16);
     let spill = file::Spill::default();
@@ -76,7 +89,7 @@ pub(crate) fn read(
             }
         }
     }
-    Ok(())
+    Ok(journals)
 }
 
 /// Traces are read side by side. A profile can hold many ranks, so it is read by itself.

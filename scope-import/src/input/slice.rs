@@ -79,6 +79,10 @@ impl Source {
         }
     }
 
+    pub(crate) fn modified(&self) -> Option<std::time::SystemTime> {
+        self.file.modified
+    }
+
     pub(crate) fn path(&self) -> &Path {
         &self.file.path
     }

@@ -5,11 +5,14 @@ mod groups;
 mod heading;
 mod json;
 mod tree;
+mod unfinished;
 
 use std::io::{self, Write};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use scope::analysis::table::Across;
+
+pub(crate) use unfinished::open_regions;
 
 use self::groups::Threads;
 use crate::cli::Inputs;
@@ -78,7 +81,7 @@ pub(crate) struct Section {
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
-    let run = args.inputs.open()?;
+    let run = args.inputs.open_with_journals()?;
     let (profile, histograms) = if args.flat {
         with_histograms(&run)?
     } else {
@@ -86,6 +89,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     };
     let mpi = mpi::analyse(&run, &profile)?;
     let sections = [
+        unfinished::section(&run.journals.unfinished),
         mpi.as_ref()
             .map(|analysis| mpi::section(&run, &profile, analysis)),
         frames::inspect(&run, &args.frames)?,

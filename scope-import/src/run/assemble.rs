@@ -146,7 +146,12 @@ impl Assembly {
         );
         if let Some(first) = run.ranks.first() {
             let started = first.wall_anchor.map(|anchor| timestamp(anchor.unix_ns));
-            let facts = first.metadata.clone().into_iter();
+            // The settings of the frame export are the rank's own business.
+            let facts = first
+                .metadata
+                .clone()
+                .into_iter()
+                .filter(|(key, _)| key != "frame_export");
             for (key, value) in facts.chain(started.map(|time| ("timestamp".to_owned(), time))) {
                 run.metadata.entry(key).or_insert(value);
             }

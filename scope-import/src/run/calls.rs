@@ -38,7 +38,7 @@ struct Head {
 }
 
 impl<'a> Calls<'a> {
-    pub(super) fn new(rank: &'a Rank, slices: &'a [Slice]) -> Result<Self> {
+    pub(crate) fn new(rank: &'a Rank, slices: &'a [Slice]) -> Result<Self> {
         let share = BUFFERED_CALLS / rayon::current_num_threads() / slices.len().max(1);
         let calls_per_read = share.clamp(CALLS_PER_READ.0, CALLS_PER_READ.1);
         let sources = Sources::open(rank)?;

@@ -41,6 +41,7 @@ pub struct Run {
     pub(crate) notes: Vec<String>,
     /// The HDF5 files among the inputs.
     pub(crate) profiles: Vec<PathBuf>,
+    pub(crate) journals: input::Journals,
     /// By region, whether a filter hides it. Empty without a filter.
     hidden: Vec<bool>,
     /// Whether to print the warnings when the run is dropped, by when all are known.
@@ -68,8 +69,10 @@ impl Run {
             })?;
             assembly.begin_merge(profile);
         }
-        input::read(inputs, options, |input| assembly.add(input))?;
-        assembly.finish(inputs)
+        let journals = input::read(inputs, options, |input| assembly.add(input))?;
+        let mut run = assembly.finish(inputs)?;
+        run.journals = journals;
+        Ok(run)
     }
 
     /// The label that the profile was given, or else the name of the first input.
@@ -133,6 +136,15 @@ impl Run {
             .iter()
             .map(|rank| rank.dropped)
             .fold(0, u64::saturating_add)
+    }
+
+    /// When the oldest of its files was last written.
+    pub(crate) fn written(&self) -> Option<std::time::SystemTime> {
+        self.ranks
+            .iter()
+            .flat_map(|rank| &rank.sources)
+            .filter_map(input::Source::modified)
+            .min()
     }
 
     /// Whether some rank has only totals, and no single calls to stream.

@@ -1,0 +1,139 @@
+//! Journals: what a running job is writing, or a killed one left.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use scope::internal::journal::{self, Journal, OpenRegions};
+use scope::trace::{Extras, spx};
+use tempfile::TempDir;
+
+use crate::error::{At, Result};
+
+/// The journals among the inputs, and the traces that were made of them.
+#[derive(Debug, Default)]
+pub(crate) struct Journals {
+    pub unfinished: Vec<Unfinished>,
+    /// Holds the traces for as long as the run is read.
+    scratch: Option<TempDir>,
+}
+
+/// A process that has not finished its session.
+#[derive(Debug)]
+pub(crate) struct Unfinished {
+    /// The file name of its trace.
+    pub name: PathBuf,
+    pub is_live: bool,
+    pub threads: Vec<OpenRegions>,
+    /// The present if it runs on this host, and else the last moment that it is known to have run.
+    pub now: i64,
+}
+
+impl Unfinished {
+    pub(crate) fn of(journal: &Journal) -> Self {
+        let (extras, threads) = (journal.extras(), journal.open_regions());
+        let starts = threads
+            .iter()
+            .flat_map(|thread| &thread.calls)
+            .map(|&(_, start)| start);
+        let latest = starts
+            .chain(extras.threads.iter().map(|thread| thread.end))
+            .max()
+            .unwrap_or(0);
+        // The calendar is the one clock that this host shares with the job's.
+        let calendar = std::time::UNIX_EPOCH
+            .elapsed()
+            .map_or(0, |since| since.as_nanos() as i64);
+        let anchor = extras.wall_anchor.filter(|_| journal.is_live());
+        let present = anchor.map(|at| {
+            calendar
+                .saturating_sub(at.unix_ns)
+                .saturating_add(at.monotonic_ns)
+        });
+        Self {
+            name: journal.name().to_owned(),
+            is_live: journal.is_live(),
+            threads: threads.to_vec(),
+            now: present.unwrap_or(latest).max(latest),
+        }
+    }
+}
+
+impl Journals {
+    /// Puts a snapshot of each journal in `directory` among `traces`, in place of an older trace of
+    /// its name. Returns whether anything is left that only `recover` will show.
+    pub(super) fn snapshot(
+        &mut self,
+        directory: &Path,
+        traces: &mut Vec<PathBuf>,
+        warnings: &mut Vec<String>,
+    ) -> Result<bool> {
+        let (mut newest, mut is_more) = (BTreeMap::<PathBuf, (i64, Unfinished)>::new(), false);
+        for path in journal::find(directory) {
+            if path
+                .extension()
+                .is_none_or(|extension| extension != "journal")
+            {
+                is_more = true;
+                continue;
+            }
+            let mut journal = match Journal::open(&path) {
+                // Its job has just finished.
+                Err(error) if error.kind() == ErrorKind::NotFound => continue,
+                journal => journal.at(&path)?,
+            };
+            let (began, saved) = (began(journal.extras()), directory.join(journal.name()));
+            let rival = newest.get(journal.name()).map(|&(began, _)| began);
+            if rival
+                .or_else(|| began_of_trace(&saved))
+                .is_some_and(|rival| rival > began)
+            {
+                is_more = true;
+                continue;
+            }
+            let scratch = match &self.scratch {
+                Some(scratch) => scratch,
+                None => self
+                    .scratch
+                    .insert(TempDir::new().at(&std::env::temp_dir())?),
+            };
+            let trace = journal.write(scratch.path()).at(scratch.path())?;
+            traces.retain(|other| *other != saved && *other != trace);
+            traces.push(trace);
+            if !journal.is_whole() {
+                warnings.push(format!(
+                    "{}: each thread's latest calls may be missing",
+                    path.display()
+                ));
+            }
+            is_more |= !journal.is_live();
+            newest.insert(journal.name().to_owned(), (began, Unfinished::of(&journal)));
+        }
+        self.unfinished
+            .extend(newest.into_values().map(|(_, unfinished)| unfinished));
+        Ok(is_more)
+    }
+}
+
+/// Whether `directory` holds anything for `recover`.
+pub(super) fn exists_in(directory: &Path) -> bool {
+    !journal::find(directory).is_empty()
+}
+
+/// What to tell the user of such a directory.
+pub(super) fn pointer(directory: &Path) -> String {
+    let directory = directory.display();
+    format!(
+        "holds calls of a run that has not finished; `scope-import recover {directory}` saves them as traces"
+    )
+}
+
+fn began(extras: &Extras) -> i64 {
+    extras.wall_anchor.map_or(0, |anchor| anchor.unix_ns)
+}
+
+fn began_of_trace(trace: &Path) -> Option<i64> {
+    let [extras, _] = spx::paths(trace);
+    Some(began(&spx::read(File::open(extras).ok()?).ok()?.extras))
+}

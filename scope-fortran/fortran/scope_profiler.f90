@@ -1,0 +1,365 @@
+! The Fortran interface of the scope profiler: plain Fortran 2008 over the C functions of scope.h.
+! Link libscope_fortran.a.
+!
+! The module holds no state. Every procedure is `recursive`, which keeps its variables on the stack
+! under any compiler flags, so any thread may call it. Integers cross to C as 64 bits, so the size
+! of the default integer does not matter.
+module scope_profiler
+   use, intrinsic :: iso_c_binding, only: c_char, c_double, c_f_pointer, c_int, c_int64_t, c_loc, &
+                                          c_null_char, c_null_ptr, c_ptr, c_size_t
+   use, intrinsic :: iso_fortran_env, only: int32, int64, output_unit, real32, real64
+   implicit none
+   private
+
+   public :: sp_init, sp_flush, sp_reset, sp_finalize, sp_is_active, sp_now_ns
+   public :: sp_region, sp_begin, sp_end, sp_begin_name, sp_end_name, sp_begin_at, sp_end_at
+   public :: sp_get_region_stats, sp_num_calls
+
+   integer, parameter, public :: SP_OK = 0
+   integer, parameter, public :: SP_ERR_INACTIVE = 1
+   integer, parameter, public :: SP_ERR_NO_CLOCK = 2
+   integer, parameter, public :: SP_ERR_NO_MEMORY = 3
+   integer, parameter, public :: SP_ERR_IO = 4
+   integer, parameter, public :: SP_ERR_UNMATCHED_END = 5
+   integer, parameter, public :: SP_ERR_OPEN_SCOPES = 6
+   integer, parameter, public :: SP_ERR_INVALID_ARGUMENT = 7
+   integer, parameter, public :: SP_ERR_DEPTH = 8
+
+   !> Longer names are cut at the last whole character within this many bytes.
+   integer, parameter, public :: SP_MAX_NAME = 128
+   !> Open calls of one region on one thread.
+   integer, parameter, public :: SP_MAX_DEPTH = 64
+
+   integer(c_int64_t), parameter :: LAUNCHER_RANK = -huge(0_c_int64_t), UNKNOWN_LINE = -1
+
+   !> The completed calls of a region, on all threads, in inclusive nanoseconds.
+   type, public :: sp_region_stats
+      integer(int64) :: calls = 0, total_ns = 0, min_ns = 0, max_ns = 0
+   end type sp_region_stats
+
+   !> Ends its call when it goes out of scope. Beginning again ends the call before.
+   type, public :: sp_scope
+      private
+      integer(c_int64_t) :: call = 0
+   contains
+      private
+      procedure :: guard_begin_id, guard_begin_name, guard_assign
+      generic, public :: begin => guard_begin_id, guard_begin_name
+      generic, public :: assignment(=) => guard_assign
+      procedure, public :: end => guard_end
+      final :: guard_drop
+   end type sp_scope
+
+   ! scope.h, in its order.
+   interface
+      type(c_ptr) function scope_last_error() bind(c)
+         import
+      end function
+      integer(c_int) function scope_warn(status) bind(c)
+         import
+         integer(c_int), value :: status
+      end function
+
+      integer(c_int) function scope_try_init(prefix, prefix_length, rank) bind(c)
+         import
+         character(kind=c_char), intent(in) :: prefix(*)
+         integer(c_size_t), value :: prefix_length
+         integer(c_int64_t), value :: rank
+      end function
+      integer(c_int) function scope_try_flush() bind(c)
+         import
+      end function
+      integer(c_int) function scope_try_reset() bind(c)
+         import
+      end function
+      integer(c_int) function scope_try_finalize() bind(c)
+         import
+      end function
+      integer(c_int) function scope_is_active() bind(c)
+         import
+      end function
+      integer(c_int64_t) function scope_now_ns() bind(c)
+         import
+      end function
+
+      integer(c_int) function scope_try_region(name, name_length, file, file_length, line, region) bind(c)
+         import
+         character(kind=c_char), intent(in) :: name(*), file(*)
+         integer(c_size_t), value :: name_length, file_length
+         integer(c_int64_t), value :: line
+         integer(c_int64_t), intent(out) :: region
+      end function
+      integer(c_int) function scope_try_begin(region) bind(c)
+         import
+         integer(c_int64_t), value :: region
+      end function
+      integer(c_int) function scope_try_end(region) bind(c)
+         import
+         integer(c_int64_t), value :: region
+      end function
+      integer(c_int) function scope_try_begin_name(name, name_length) bind(c)
+         import
+         character(kind=c_char), intent(in) :: name(*)
+         integer(c_size_t), value :: name_length
+      end function
+      integer(c_int) function scope_try_end_name(name, name_length) bind(c)
+         import
+         character(kind=c_char), intent(in) :: name(*)
+         integer(c_size_t), value :: name_length
+      end function
+      integer(c_int) function scope_try_get_stats(region, stats) bind(c)
+         import
+         integer(c_int64_t), value :: region
+         integer(c_int64_t), intent(out) :: stats(4)
+      end function
+      subroutine scope_begin(region) bind(c)
+         import
+         integer(c_int64_t), value :: region
+      end subroutine
+      subroutine scope_end(region) bind(c)
+         import
+         integer(c_int64_t), value :: region
+      end subroutine
+      integer(c_int64_t) function scope_num_calls(region) bind(c)
+         import
+         integer(c_int64_t), value :: region
+      end function
+
+      integer(c_int64_t) function scope_begin_at(name, name_length, file, file_length, line) bind(c)
+         import
+         character(kind=c_char), intent(in) :: name(*), file(*)
+         integer(c_size_t), value :: name_length, file_length
+         integer(c_int64_t), value :: line
+      end function
+      subroutine scope_end_at(name, name_length, file, file_length, line) bind(c)
+         import
+         character(kind=c_char), intent(in) :: name(*), file(*)
+         integer(c_size_t), value :: name_length, file_length
+         integer(c_int64_t), value :: line
+      end subroutine
+      integer(c_int64_t) function scope_enter(region) bind(c)
+         import
+         integer(c_int64_t), value :: region
+      end function
+      subroutine scope_leave(call) bind(c)
+         import
+         integer(c_int64_t), value :: call
+      end subroutine
+   end interface
+
+contains
+
+   ! ---- The session ----
+
+   !> Starts a session that writes <prefix>_rank<NNNNN>.spt, or joins the one of a Rust host.
+   recursive subroutine sp_init(prefix, rank, stat, errmsg)
+      character(len=*), intent(in) :: prefix
+      integer, intent(in), optional :: rank
+      integer, intent(out), optional :: stat
+      character(len=*), intent(out), optional :: errmsg
+      call conclude(scope_try_init(prefix, length(prefix), given(rank, LAUNCHER_RANK)), stat, errmsg)
+   end subroutine sp_init
+
+   !> Saves the completed calls and goes on recording.
+   recursive subroutine sp_flush(stat, errmsg)
+      integer, intent(out), optional :: stat
+      character(len=*), intent(out), optional :: errmsg
+      call conclude(scope_try_flush(), stat, errmsg)
+   end subroutine sp_flush
+
+   !> Forgets the measurements and keeps the handles. Refused while a call is open.
+   recursive subroutine sp_reset(stat, errmsg)
+      integer, intent(out), optional :: stat
+      character(len=*), intent(out), optional :: errmsg
+      call conclude(scope_try_reset(), stat, errmsg)
+   end subroutine sp_reset
+
+   !> Saves the completed calls and stops. After a failed write it can be called again.
+   recursive subroutine sp_finalize(stat, errmsg)
+      integer, intent(out), optional :: stat
+      character(len=*), intent(out), optional :: errmsg
+      call conclude(scope_try_finalize(), stat, errmsg)
+   end subroutine sp_finalize
+
+   !> Whether calls are being recorded.
+   recursive logical function sp_is_active()
+      sp_is_active = scope_is_active() /= 0
+   end function sp_is_active
+
+   !> Nanoseconds on the clock of the trace.
+   recursive integer(int64) function sp_now_ns()
+      sp_now_ns = scope_now_ns()
+   end function sp_now_ns
+
+   ! ---- Regions ----
+
+   !> The handle of `name` in this session, or 0 on failure.
+   recursive integer function sp_region(name, file, line, stat, errmsg)
+      character(len=*), intent(in) :: name
+      character(len=*), intent(in), optional :: file
+      integer, intent(in), optional :: line
+      integer, intent(out), optional :: stat
+      character(len=*), intent(out), optional :: errmsg
+      integer(c_int64_t) :: region
+      integer(c_int) :: status
+      if (present(file)) then
+         status = scope_try_region(name, length(name), file, length(file), given(line, UNKNOWN_LINE), region)
+      else
+         status = scope_try_region(name, length(name), '', 0_c_size_t, UNKNOWN_LINE, region)
+      end if
+      call conclude(status, stat, errmsg)
+      sp_region = int(region)
+   end function sp_region
+
+   !> Begins a call. One that is refused still needs its end.
+   recursive subroutine sp_begin(id, stat, errmsg)
+      integer, intent(in) :: id
+      integer, intent(out), optional :: stat
+      character(len=*), intent(out), optional :: errmsg
+      ! The usual branch is a tail call, and so needs no stack frame.
+      if (present(stat) .or. present(errmsg)) then
+         call conclude(scope_try_begin(int(id, c_int64_t)), stat, errmsg)
+      else
+         call scope_begin(int(id, c_int64_t))
+      end if
+   end subroutine sp_begin
+
+   !> Ends this thread's innermost call of the region.
+   recursive subroutine sp_end(id, stat, errmsg)
+      integer, intent(in) :: id
+      integer, intent(out), optional :: stat
+      character(len=*), intent(out), optional :: errmsg
+      if (present(stat) .or. present(errmsg)) then
+         call conclude(scope_try_end(int(id, c_int64_t)), stat, errmsg)
+      else
+         call scope_end(int(id, c_int64_t))
+      end if
+   end subroutine sp_end
+
+   !> sp_begin by name, at the price of a look-up.
+   recursive subroutine sp_begin_name(name, stat, errmsg)
+      character(len=*), intent(in) :: name
+      integer, intent(out), optional :: stat
+      character(len=*), intent(out), optional :: errmsg
+      call conclude(scope_try_begin_name(name, length(name)), stat, errmsg)
+   end subroutine sp_begin_name
+
+   !> sp_end by name.
+   recursive subroutine sp_end_name(name, stat, errmsg)
+      character(len=*), intent(in) :: name
+      integer, intent(out), optional :: stat
+      character(len=*), intent(out), optional :: errmsg
+      call conclude(scope_try_end_name(name, length(name)), stat, errmsg)
+   end subroutine sp_end_name
+
+   !> What SCOPE_BEGIN expands to. `file` is recognised by its address.
+   recursive subroutine sp_begin_at(name, file, line)
+      character(len=*), intent(in) :: name, file
+      integer, intent(in) :: line
+      integer(c_int64_t) :: call
+      call = scope_begin_at(name, length(name), file, length(file), int(line, c_int64_t))
+   end subroutine sp_begin_at
+
+   !> What SCOPE_END expands to.
+   recursive subroutine sp_end_at(name, file, line)
+      character(len=*), intent(in) :: name, file
+      integer, intent(in) :: line
+      call scope_end_at(name, length(name), file, length(file), int(line, c_int64_t))
+   end subroutine sp_end_at
+
+   !> Still answers after sp_finalize.
+   recursive subroutine sp_get_region_stats(id, stats, stat, errmsg)
+      integer, intent(in) :: id
+      type(sp_region_stats), intent(out) :: stats
+      integer, intent(out), optional :: stat
+      character(len=*), intent(out), optional :: errmsg
+      integer(c_int64_t) :: fields(4)
+      call conclude(scope_try_get_stats(int(id, c_int64_t), fields), stat, errmsg)
+      stats = sp_region_stats(fields(1), fields(2), fields(3), fields(4))
+   end subroutine sp_get_region_stats
+
+   !> The calls begun so far, open ones included.
+   recursive integer(int64) function sp_num_calls(id)
+      integer, intent(in) :: id
+      sp_num_calls = scope_num_calls(int(id, c_int64_t))
+   end function sp_num_calls
+
+   ! ---- Guards ----
+
+   recursive subroutine guard_begin_id(self, id)
+      class(sp_scope), intent(inout) :: self
+      integer, intent(in) :: id
+      call guard_end(self)
+      self%call = scope_enter(int(id, c_int64_t))
+   end subroutine guard_begin_id
+
+   recursive subroutine guard_begin_name(self, name, file, line)
+      class(sp_scope), intent(inout) :: self
+      character(len=*), intent(in) :: name
+      character(len=*), intent(in), optional :: file
+      integer, intent(in), optional :: line
+      call guard_end(self)
+      if (present(file)) then
+         self%call = scope_begin_at(name, length(name), file, length(file), given(line, UNKNOWN_LINE))
+      else
+         self%call = scope_begin_at(name, length(name), '', 0_c_size_t, UNKNOWN_LINE)
+      end if
+   end subroutine guard_begin_name
+
+   recursive subroutine guard_end(self)
+      class(sp_scope), intent(inout) :: self
+      if (self%call /= 0) call scope_leave(self%call)
+      self%call = 0
+   end subroutine guard_end
+
+   recursive subroutine guard_drop(self)
+      type(sp_scope), intent(inout) :: self
+      call guard_end(self)
+   end subroutine guard_drop
+
+   !> A copy holds no call, or the call would be ended twice.
+   recursive subroutine guard_assign(self, other)
+      class(sp_scope), intent(inout) :: self
+      type(sp_scope), intent(in) :: other
+      if (self%call /= other%call) call guard_end(self)
+   end subroutine guard_assign
+
+   ! ---- Arguments ----
+
+   !> Hands a status to the caller, or explains a failure on stderr if the caller did not ask.
+   recursive subroutine conclude(status, stat, errmsg)
+      integer(c_int), value :: status
+      integer, intent(out), optional :: stat
+      character(len=*), intent(out), optional :: errmsg
+      character(kind=c_char), pointer :: message(:)
+      integer :: i
+      if (present(stat)) stat = status
+      if (present(errmsg)) errmsg = ''
+      if (status == SP_OK) return
+      if (present(errmsg)) then
+         call c_f_pointer(scope_last_error(), message, [len(errmsg)])
+         do i = 1, len(errmsg)
+            if (message(i) == c_null_char) exit
+            errmsg(i:i) = message(i)
+         end do
+      else if (.not. present(stat)) then
+         status = scope_warn(status)
+      end if
+   end subroutine conclude
+
+   !> len_trim, without a call into the runtime for the usual text that has no padding.
+   recursive integer(c_size_t) function length(text)
+      character(len=*), intent(in) :: text
+      length = len(text, c_size_t)
+      if (length == 0) return
+      if (iachar(text(length:length)) == iachar(' ')) length = len_trim(text, c_size_t)
+   end function length
+
+   recursive integer(c_int64_t) function given(number, otherwise)
+      integer, intent(in), optional :: number
+      integer(c_int64_t), intent(in) :: otherwise
+      given = otherwise
+      if (present(number)) given = number
+   end function given
+
+end module scope_profiler

@@ -1,0 +1,223 @@
+/* The C and C++ interface of the scope profiler (C99 or C++11).
+ *
+ *     scope_init("profile", SCOPE_LAUNCHER_RANK);
+ *     SCOPE_BEGIN("solve");
+ *     solve();
+ *     SCOPE_END("solve");
+ *     scope_finalize();
+ *
+ * Link libscope_fortran.a; a C program needs no Fortran runtime. Any thread may call any function.
+ *
+ * Most operations come in two forms. The plain one takes NUL-terminated strings and explains a
+ * failure on stderr. The `scope_try_` one takes strings with their lengths and prints nothing: it
+ * leaves the explanation to scope_last_error(). The Fortran module is written over the latter.
+ * Strings are copied, and a null string is an empty one.
+ */
+#ifndef SCOPE_H
+#define SCOPE_H
+
+#include <errno.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- Statuses and limits ---- */
+
+enum {
+    SCOPE_OK = 0,
+    SCOPE_ERR_INACTIVE = 1,
+    SCOPE_ERR_NO_CLOCK = 2,
+    SCOPE_ERR_NO_MEMORY = 3,
+    SCOPE_ERR_IO = 4,
+    SCOPE_ERR_UNMATCHED_END = 5,
+    SCOPE_ERR_OPEN_SCOPES = 6,
+    SCOPE_ERR_INVALID_ARGUMENT = 7,
+    SCOPE_ERR_DEPTH = 8
+};
+
+enum {
+    SCOPE_MAX_NAME = 128, /* longer names are cut at the last whole character within these bytes */
+    SCOPE_MAX_DEPTH = 64  /* open calls of one region on one thread */
+};
+
+/* Explains this thread's latest failure. The text lasts until its next one. */
+const char *scope_last_error(void);
+
+/* Prints scope_last_error() on stderr unless `status` is SCOPE_OK or SCOPE_ERR_INACTIVE, and
+ * returns `status`. */
+int scope_warn(int status);
+
+static inline size_t scope_length_(const char *text) { return text ? strlen(text) : 0; }
+
+/* ---- The session ---- */
+
+/* As a rank: the one that mpirun or srun gave this process, else 0. */
+#define SCOPE_LAUNCHER_RANK (-INT64_MAX)
+
+int scope_try_init(const char *prefix, size_t prefix_length, int64_t rank);
+int scope_try_flush(void);
+int scope_try_reset(void);
+int scope_try_finalize(void);
+
+/* Starts a session that writes <prefix>_rank<NNNNN>.spt, or joins the one of a Rust host. */
+static inline int scope_init(const char *prefix, int64_t rank) {
+    return scope_warn(scope_try_init(prefix, scope_length_(prefix), rank));
+}
+
+/* Saves the completed calls and goes on recording. */
+static inline int scope_flush(void) { return scope_warn(scope_try_flush()); }
+
+/* Forgets the measurements and keeps the handles. Refused while a call is open. */
+static inline int scope_reset(void) { return scope_warn(scope_try_reset()); }
+
+/* Saves the completed calls and stops. After a failed write it can be called again. */
+static inline int scope_finalize(void) { return scope_warn(scope_try_finalize()); }
+
+/* Whether calls are being recorded. */
+int scope_is_active(void);
+
+/* Nanoseconds on the clock of the trace. */
+int64_t scope_now_ns(void);
+
+/* ---- Regions ---- */
+
+/* Names a region until the next session starts. Handles count from 1; 0 is no region. */
+typedef int64_t scope_handle;
+
+/* The completed calls of a region, on all threads, in inclusive nanoseconds. */
+typedef struct scope_stats {
+    int64_t calls, total_ns, min_ns, max_ns;
+} scope_stats;
+
+int scope_try_region(const char *name, size_t name_length, const char *file, size_t file_length,
+                     int64_t line, scope_handle *region);
+int scope_try_begin(scope_handle region);
+int scope_try_end(scope_handle region);
+int scope_try_begin_name(const char *name, size_t name_length);
+int scope_try_end_name(const char *name, size_t name_length);
+int scope_try_get_stats(scope_handle region, scope_stats *stats);
+
+/* The handle of `name`, which is written at `file`:`line`. A negative line is unknown. */
+static inline scope_handle scope_region_at(const char *name, const char *file, int64_t line) {
+    scope_handle region;
+    scope_warn(scope_try_region(name, scope_length_(name), file, scope_length_(file), line, &region));
+    return region;
+}
+
+/* The handle of `name`, or 0 outside a session. */
+static inline scope_handle scope_region(const char *name) { return scope_region_at(name, "", -1); }
+
+/* Time one call. Both ends belong on one thread, and a refused begin still needs its end. */
+void scope_begin(scope_handle region);
+void scope_end(scope_handle region);
+
+/* The same by name, at the price of a look-up. */
+static inline int scope_begin_name(const char *name) {
+    return scope_warn(scope_try_begin_name(name, scope_length_(name)));
+}
+static inline int scope_end_name(const char *name) {
+    return scope_warn(scope_try_end_name(name, scope_length_(name)));
+}
+
+/* Still answers after scope_finalize(). */
+static inline int scope_get_stats(scope_handle region, scope_stats *stats) {
+    return scope_warn(scope_try_get_stats(region, stats));
+}
+
+/* The calls begun so far, open ones included. */
+int64_t scope_num_calls(scope_handle region);
+
+/* ---- What the macros and guards expand to ---- */
+
+/* An open call. It knows its session, so that it never ends a call of a later one. 0 is no call. */
+typedef int64_t scope_call;
+
+/* Begin and end a call of `name`, and note where. `file` is recognised by its address. */
+scope_call scope_begin_at(const char *name, size_t name_length, const char *file,
+                          size_t file_length, int64_t line);
+void scope_end_at(const char *name, size_t name_length, const char *file, size_t file_length,
+                  int64_t line);
+
+scope_call scope_enter(scope_handle region);
+void scope_leave(scope_call call);
+
+static inline scope_call scope_begin_at_(const char *name, const char *file, int line) {
+    return scope_begin_at(name, scope_length_(name), file, scope_length_(file), line);
+}
+static inline void scope_end_at_(const char *name, const char *file, int line) {
+    scope_end_at(name, scope_length_(name), file, scope_length_(file), line);
+}
+static inline void scope_leave_(scope_call *call) { scope_leave(*call); }
+
+#ifdef __cplusplus
+}
+
+namespace scope {
+
+/* Times a region until it is destroyed or stopped, on the thread that made it. */
+class Guard {
+public:
+    explicit Guard(scope_handle region) noexcept : call_(scope_enter(region)) {}
+    explicit Guard(const char *name, const char *file = "", int line = -1) noexcept
+        : call_(scope_begin_at_(name, file, line)) {}
+    Guard(Guard &&other) noexcept : call_(other.call_) { other.call_ = 0; }
+    Guard(const Guard &) = delete;
+    Guard &operator=(const Guard &) = delete;
+    ~Guard() { stop(); }
+
+    /* Ends the call early. */
+    void stop() noexcept {
+        scope_leave(call_);
+        call_ = 0;
+    }
+
+    /* Ends the call and begins one of `region`. */
+    void restart(scope_handle region) noexcept {
+        stop();
+        call_ = scope_enter(region);
+    }
+
+private:
+    scope_call call_;
+};
+
+} /* namespace scope */
+#endif
+
+/* ---- Macros ----
+ *
+ * SCOPE_BEGIN(name) and SCOPE_END(name) time the statements between them, and note the file and
+ * both lines. SCOPE_REGION(name) times the rest of its block, however that is left; in C it needs
+ * GCC or Clang. With SCOPE_OFF defined, all three compile to nothing.
+ */
+#define SCOPE_PASTE_(a, b) a##b
+#define SCOPE_LOCAL_(n) SCOPE_PASTE_(scope_guard_, n)
+#ifdef __COUNTER__
+#define SCOPE_UNIQUE_ SCOPE_LOCAL_(__COUNTER__)
+#else
+#define SCOPE_UNIQUE_ SCOPE_LOCAL_(__LINE__)
+#endif
+
+#ifdef SCOPE_OFF
+/* `sizeof` keeps a variable that only names a region from being reported as unused. */
+#define SCOPE_BEGIN(name) ((void)sizeof(name))
+#define SCOPE_END(name) ((void)sizeof(name))
+#define SCOPE_REGION(name) ((void)sizeof(name))
+#else
+#define SCOPE_BEGIN(name) ((void)scope_begin_at_(name, __FILE__, __LINE__))
+#define SCOPE_END(name) scope_end_at_(name, __FILE__, __LINE__)
+#if defined(__cplusplus)
+#define SCOPE_REGION(name) const ::scope::Guard SCOPE_UNIQUE_(name, __FILE__, __LINE__)
+#elif defined(__GNUC__)
+#define SCOPE_REGION(name) \
+    __attribute__((cleanup(scope_leave_), unused)) scope_call SCOPE_UNIQUE_ = \
+        scope_begin_at_(name, __FILE__, __LINE__)
+#endif
+#endif
+
+#endif /* SCOPE_H */

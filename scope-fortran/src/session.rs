@@ -1,0 +1,135 @@
+//! Starting, saving and querying the session from Fortran or C.
+
+use std::fmt;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
+use scope::analysis::Stats;
+use scope::internal::{self, Owner, Started, State};
+use scope::{Config, Region};
+
+use crate::handles::{self, Handle};
+use crate::status::{Fault, Result};
+
+const MAX_PREFIX: usize = 512;
+/// Stands in for the epoch of a session that the settings switched off.
+pub(crate) const SWITCHED_OFF: u64 = u64::MAX;
+
+/// Programs treat a bad status as fatal, so in a session that is switched off all calls succeed.
+static IS_SWITCHED_OFF: AtomicBool = AtomicBool::new(false);
+
+/// The epoch of the session between `init` and `finalize`, which may be [`SWITCHED_OFF`].
+#[inline]
+pub(crate) fn epoch() -> Result<u64> {
+    match internal::epoch() {
+        0 if IS_SWITCHED_OFF.load(Relaxed) => Ok(SWITCHED_OFF),
+        0 => Err(Fault::inactive()),
+        epoch => Ok(epoch),
+    }
+}
+
+/// Runs `work` in the session's epoch, unless the session is switched off.
+#[inline]
+pub(crate) fn when_recording<T: Default>(work: impl FnOnce(u64) -> Result<T>) -> Result<T> {
+    match epoch()? {
+        SWITCHED_OFF => Ok(T::default()),
+        epoch => work(epoch),
+    }
+}
+
+pub(crate) fn init(prefix: &[u8], rank: Option<i64>) -> Result {
+    let mut config = Config::new(path(prefix)?);
+    if let Some(rank) = rank {
+        if !(0..=i32::MAX.into()).contains(&rank) {
+            let cause = format_args!("the rank is {rank}, but must be from 0 to {}", i32::MAX);
+            return Err(Fault::InvalidArgument.because(cause));
+        }
+        config = config.rank(rank as u32);
+    }
+    if cfg!(unix) && internal::now_ns() == 0 {
+        return Err(Fault::NoClock.because("the monotonic clock cannot be read"));
+    }
+    let started = internal::start(config, Owner::Native)?;
+    IS_SWITCHED_OFF.store(matches!(started, Started::Disabled), Relaxed);
+    handles::adopt_session();
+    Ok(())
+}
+
+fn path(prefix: &[u8]) -> Result<PathBuf> {
+    let length = prefix.len();
+    if !(1..=MAX_PREFIX).contains(&length) {
+        let cause = format_args!("the prefix has {length} bytes, but must have 1 to {MAX_PREFIX}");
+        return Err(Fault::InvalidArgument.because(cause));
+    }
+    if prefix.contains(&0) {
+        return Err(Fault::InvalidArgument.because("the prefix contains a NUL character"));
+    }
+    #[cfg(unix)]
+    return Ok(<std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(prefix).into());
+    #[cfg(not(unix))]
+    return Ok(crate::text::whole(prefix).as_ref().into());
+}
+
+pub(crate) fn flush() -> Result {
+    when_recording(|_| Ok(latest()?.flush()?))
+}
+
+pub(crate) fn reset() -> Result {
+    when_recording(|_| {
+        let Some(state) = ours() else { return Ok(()) };
+        match &state.open_regions()[..] {
+            [] => Ok(state.reset()?),
+            open => {
+                Err(Fault::OpenScopes.because(format_args!("cannot reset with {}", Open(open))))
+            }
+        }
+    })
+}
+
+pub(crate) fn finalize() -> Result {
+    IS_SWITCHED_OFF.store(false, Relaxed);
+    let Some(state) = ours() else { return Ok(()) };
+    match &state.finish()?[..] {
+        [] => Ok(()),
+        open => Err(Fault::OpenScopes.because(format_args!("the trace leaves out {}", Open(open)))),
+    }
+}
+
+/// The completed calls of a region, and how many more are open.
+pub(crate) fn stats(handle: Handle) -> Result<(Stats, u64)> {
+    match handles::in_latest_session(handle)? {
+        (SWITCHED_OFF, _) => Ok(Default::default()),
+        (_, region) => Ok(latest()?.stats(region)),
+    }
+}
+
+fn latest() -> Result<Arc<State>> {
+    internal::latest().ok_or_else(Fault::inactive)
+}
+
+/// The session, unless it is a Rust host's, which a kernel may neither wipe nor stop.
+fn ours() -> Option<Arc<State>> {
+    internal::latest().filter(|state| state.owner() != Owner::Rust)
+}
+
+/// Lists open calls.
+struct Open<'a>(&'a [Region]);
+
+impl fmt::Display for Open<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const SHOWN: usize = 4;
+        let count = self.0.len();
+        write!(f, "{count} open call{}:", if count == 1 { "" } else { "s" })?;
+        for (index, &region) in self.0.iter().take(SHOWN).enumerate() {
+            write!(
+                f,
+                "{} {:?}",
+                if index == 0 { "" } else { "," },
+                internal::name(region)
+            )?;
+        }
+        f.write_str(if count > SHOWN { ", ..." } else { "" })
+    }
+}

@@ -1,0 +1,55 @@
+//! Lets a hot spot spread over the unit square, and checks the result against the exact solution.
+//!
+//! Usage: `heat [POINTS [STEPS]]`. The trace goes to `traces/`, or where `SCOPE_OUTPUT` says.
+
+mod field;
+mod solver;
+
+use std::error::Error;
+
+use scope::profile;
+use scope_fortran as _;
+
+use solver::Solver;
+
+/// The spot starts as a point source that has been spreading for this long.
+const AGE: f64 = 1e-3;
+/// Soon enough that next to no heat has reached the boundary.
+const END: f64 = 3e-3;
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let mut arguments = std::env::args().skip(1).map(|word| word.parse::<u16>());
+    let points = arguments.next().transpose()?.unwrap_or(384);
+    let steps = arguments.next().transpose()?.unwrap_or(60);
+
+    let session = scope::init("traces/heat")?;
+    let error = simulate(points, steps);
+    session.finish()?;
+
+    println!("{points} x {points} points, {steps} steps: {error:.2e} from the exact solution");
+    if error < 0.01 {
+        Ok(())
+    } else {
+        Err("that is more than 1%: use more points or more steps".into())
+    }
+}
+
+#[profile]
+fn simulate(points: u16, steps: u16) -> f64 {
+    let mut solver = Solver::new(points, END / f64::from(steps));
+    for step in 0..steps {
+        let convergence = solver.step();
+    }
+    solver.u.error(END)
+}
+
+/// A Gaussian in the middle of the square, which widens as it sinks.
+#[profile]
+fn exact_solution(n: usize, time: f64, values: &mut [f64]) {
+    let age = AGE + time;
+    let from_centre = |index: usize| (index + 1) as f64 / (n + 1) as f64 - 0.5;
+    for (index, value) in values.iter_mut().enumerate() {
+        let distance = from_centre(index % n).hypot(from_centre(index / n));
+        *value = AGE / age * (-distance.powi(2) / (4.0 * age)).exp();
+    }
+}

@@ -1,0 +1,131 @@
+//! The solver is right, and scope-profiler reads its profile as we do.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use scope_tests::{Run, Scratch, call_paths, inspect, python, scope_import};
+use serde_json::{Value, json};
+
+const STEPS: u64 = 12;
+const SOLVE: &str = "heat::simulate > heat::solver::Solver::step > heat::solver::Solver::solve";
+
+/// Runs the solver, and returns its error.
+fn heat(scratch: &Scratch, points: u32, steps: u64, threads: u32) -> f64 {
+    let mut heat = scratch.command(env!("CARGO_BIN_EXE_heat"));
+    heat.args([points.to_string(), steps.to_string()]);
+    heat.env("OMP_NUM_THREADS", threads.to_string());
+    let printed = heat.env("OMP_WAIT_POLICY", "passive").succeeds();
+    assert_eq!(printed.stderr, "");
+    let (_, result) = printed.stdout.split_once(": ").unwrap();
+    result.split(' ').next().unwrap().parse().unwrap()
+}
+
+fn import(scratch: &Scratch) -> PathBuf {
+    let profile = scratch.join("profile.h5");
+    let mut import = scope_import();
+    import
+        .arg(scratch.join("traces"))
+        .arg("-o")
+        .arg(&profile)
+        .succeeds();
+    profile
+}
+
+fn assert_upstream_agrees(input: &Path, ours: &Value) {
+    let mut upstream = python();
+    let theirs = upstream
+        .args(["-c", include_str!("upstream.py")])
+        .arg(input)
+        .succeeds()
+        .json();
+    let figures = |region: &Value| {
+        let keys = [
+            "calls",
+            "total_ns",
+            "min_ns",
+            "max_ns",
+            "exclusive_ns",
+            "file",
+            "line",
+        ];
+        let figures = BTreeMap::from(keys.map(|key| (key, region[key].clone())));
+        (region["name"].as_str().unwrap().to_owned(), figures)
+    };
+    let regions: BTreeMap<_, _> = ours["regions"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(figures)
+        .collect();
+    assert_eq!(theirs["regions"], json!(regions));
+    assert_eq!(theirs["paths"], json!(call_paths(ours)));
+}
+
+#[test]
+fn the_error_falls_fourfold_when_spacing_and_time_step_halve() {
+    let scratch = Scratch::new();
+    let ratio = heat(&scratch, 63, 20, 1) / heat(&scratch, 127, 40, 2);
+    assert!((3.8..4.2).contains(&ratio), "{ratio}");
+}
+
+#[test]
+fn upstream_finds_fortran_in_rust_in_fortran_with_our_numbers_in_both_formats() {
+    let scratch = Scratch::new();
+    heat(&scratch, 64, STEPS, 1);
+    let ours = inspect(scratch.join("traces"));
+    let paths = call_paths(&ours);
+    let iterations = paths[&format!("{SOLVE} > stencil > stencil_columns")];
+    assert!(iterations > STEPS);
+    assert_eq!(paths[SOLVE], STEPS);
+    assert_eq!(paths[&format!("{SOLVE} > dot")], 2 * iterations + STEPS);
+    assert_eq!(paths[&format!("{SOLVE} > axpby")], 3 * iterations + STEPS);
+    assert_eq!(paths["heat::simulate > compare > heat::exact_solution"], 1);
+
+    assert_upstream_agrees(&scratch.join("traces"), &ours);
+    assert_upstream_agrees(&import(&scratch), &ours);
+}
+
+#[test]
+fn upstream_reads_a_threaded_run_from_our_profile_with_our_numbers() {
+    let scratch = Scratch::new();
+    heat(&scratch, 64, STEPS, 3);
+    let ours = inspect(scratch.join("traces"));
+    let paths = call_paths(&ours);
+    let stencils = paths[&format!("{SOLVE} > stencil")] + 2 * STEPS;
+    assert_eq!(
+        paths["stencil_columns"],
+        2 * stencils,
+        "the two workers' calls are roots"
+    );
+
+    assert_upstream_agrees(&import(&scratch), &ours);
+}
+
+#[test]
+fn regions_of_both_languages_point_at_their_lines_from_the_workspace_root() {
+    let scratch = Scratch::new();
+    heat(&scratch, 64, STEPS, 1);
+    let ours = inspect(scratch.join("traces"));
+    let regions = ours["regions"].as_array().unwrap();
+    for (name, file, text) in [
+        (
+            "dot",
+            "examples/heat/src/kernels.F90",
+            "SCOPE_BEGIN(\"dot\")",
+        ),
+        (
+            "heat::simulate",
+            "examples/heat/src/main.rs",
+            "fn simulate(",
+        ),
+    ] {
+        let region = regions
+            .iter()
+            .find(|region| region["name"] == name)
+            .unwrap();
+        assert_eq!(region["file"], file);
+        let source = std::fs::read_to_string(scope_tests::root().join(file)).unwrap();
+        let line = source.lines().position(|line| line.contains(text)).unwrap() + 1;
+        assert_eq!(region["line"], line);
+    }
+}

@@ -1,15 +1,124 @@
-//! `scope-import recover`.
+//! `scope-import recover`: turns what a killed run left behind into ordinary traces.
 
-use crate::cli::Runs;
-use crate::error::{Error, Result};
+use std::fmt::Write;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+use scope::analysis::table::plain;
+use scope::internal::journal::{self, Journal};
+use scope::trace::spx;
+
+use crate::error::{At, Error, Result};
+use crate::input::Unfinished;
+use crate::{inspect, output};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
-    #[command(flatten)]
-    runs: Runs,
+    /// The directory that holds the journals
+    #[arg(value_name = "DIR")]
+    directory: PathBuf,
+    /// Where to write the traces [default: DIR]
+    #[arg(short, long, value_name = "DIR")]
+    output: Option<PathBuf>,
+    /// Keep each journal after its trace is written
+    #[arg(long)]
+    keep: bool,
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
-    args.runs.open()?;
-    Err(Error::usage("this command is not available yet"))
+    fs::read_dir(&args.directory).at(&args.directory)?;
+    let mut leftovers = journal::find(&args.directory);
+    if leftovers.is_empty() {
+        return Err(Error::file(
+            &args.directory,
+            "holds no journal or unsaved state to recover",
+        ));
+    }
+    // Where several runs left something, the latest gets the plain names.
+    leftovers.sort_by_cached_key(|path| {
+        std::cmp::Reverse(fs::metadata(path).and_then(|it| it.modified()).ok())
+    });
+
+    // One rank's trouble, or a reader that has gone away, must not cost the others their traces.
+    let mut failures = Vec::new();
+    for leftover in &leftovers {
+        match recover(leftover, args) {
+            Ok(account) => _ = output::print(|out| Ok(out.write_all(account.as_bytes())?)),
+            Err(error) => failures.push(error),
+        }
+    }
+    let last = failures.pop();
+    failures
+        .iter()
+        .for_each(|error| output::note(&format!("error: {error}")));
+    last.map_or(Ok(()), Err)
+}
+
+/// Returns what to tell the user.
+fn recover(leftover: &Path, args: &Args) -> Result<String> {
+    let mut journal = Journal::open(leftover).at(leftover)?;
+    if journal.is_live() {
+        return Err(Error::file(
+            leftover,
+            "its job is still running; `inspect` can read it",
+        ));
+    }
+    let directory = destination(&journal, args.output.as_ref().unwrap_or(&args.directory));
+    fs::create_dir_all(&directory).at(&directory)?;
+    let trace = journal
+        .write(&directory)
+        .at(&directory.join(journal.name()))?;
+
+    let extras = journal.extras();
+    let folded = extras
+        .summary
+        .iter()
+        .flat_map(|summary| &summary.trees)
+        .flatten();
+    let calls = extras.slices.iter().map(|slice| slice.calls);
+    let calls: u64 = calls.chain(folded.map(|node| node.stats.calls)).sum();
+    let mut account = format!(
+        "{}: recovered {calls} calls",
+        plain(&trace.to_string_lossy())
+    );
+    for (count, what) in [
+        (extras.frames.list.len() as u64, "frames"),
+        (extras.dropped, "dropped"),
+    ] {
+        if count > 0 {
+            let _ = write!(account, ", {count} {what}");
+        }
+    }
+    account.push('\n');
+    account.push_str(&inspect::open_regions(&Unfinished::of(&journal)));
+    if !journal.is_whole() {
+        output::warn(&format!(
+            "{}: its file system could not be mapped, so each thread's last chunk may be missing",
+            leftover.display()
+        ));
+    }
+    if !args.keep {
+        journal.remove().at(leftover)?;
+    }
+    Ok(account)
+}
+
+/// A trace may replace an earlier snapshot of its own recording, and no other run's.
+fn destination(journal: &Journal, directory: &Path) -> PathBuf {
+    let is_same_recording = |path: &PathBuf| {
+        let read = File::open(path).and_then(spx::read);
+        read.is_ok_and(|it| it.extras.recording_id == journal.extras().recording_id)
+    };
+    let is_free = |directory: &Path| {
+        let trace = directory.join(journal.name());
+        !trace.exists() || spx::paths(&trace).iter().any(is_same_recording)
+    };
+    let mut candidate = directory.to_owned();
+    for number in 1.. {
+        if is_free(&candidate) {
+            break;
+        }
+        candidate = directory.join(format!("recovered-{number}"));
+    }
+    candidate
 }

@@ -5,9 +5,7 @@
 //! When a call ends before one that it seemed to contain, the survivor moves up in its place, so
 //! a crossing pair disturbs nothing around it.
 
-use smallvec::SmallVec;
-
-use super::{CallTree, Stats};
+use super::CallTree;
 use crate::trace::Call;
 
 /// A call that has begun.
@@ -62,7 +60,7 @@ impl Visitor for () {}
 #[derive(Clone, Debug, Default)]
 pub struct Nesting {
     tree: CallTree,
-    open: SmallVec<[Open; 2]>,
+    open: Vec<Open>,
     /// The open calls from this index on lost an enclosing call, and need their nodes found again.
     displaced: Option<usize>,
     /// How many open calls will outlast the one just outside them.
@@ -88,13 +86,14 @@ impl Nesting {
     }
 
     /// Adds a call. Calls must come in start order, the longer first on a tie.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, call: Call, visitor: &mut impl Visitor) {
         self.close_until(call.start, visitor);
         if self.open.last().is_some_and(|outer| outer.end < call.end) {
             self.outlasting += 1;
         }
-        self.begin(call, visitor);
+        let open = self.begin(call, visitor);
+        self.open.push(open);
     }
 
     /// Ends the calls that were pushed and are still open.
@@ -103,35 +102,43 @@ impl Nesting {
     }
 
     /// Ends the pushed calls that end at or before `time`.
-    #[inline]
+    #[inline(always)]
     pub fn close_until(&mut self, time: i64, visitor: &mut impl Visitor) {
-        while let Some(index) = self.next_to_end() {
-            let end = self.open[index].end;
-            if end > time {
-                break;
-            }
-            let was_tangled = self.outlasting > 0;
-            self.close(index, end, visitor);
-            if was_tangled {
-                self.outlasting = self.open.windows(2).filter(|p| p[0].end < p[1].end).count();
-            }
+        if self.outlasting > 0 || self.displaced.is_some() {
+            return self.close_tangled_until(time, visitor);
+        }
+        while let Some(end) = self
+            .open
+            .last()
+            .map(|last| last.end)
+            .filter(|&end| end <= time)
+        {
+            self.close_innermost(end, visitor);
         }
     }
 
-    #[inline]
-    fn next_to_end(&self) -> Option<usize> {
-        if self.outlasting == 0 {
-            return self.open.len().checked_sub(1);
+    #[cold]
+    fn close_tangled_until(&mut self, time: i64, visitor: &mut impl Visitor) {
+        loop {
+            let earliest = (0..self.open.len())
+                .rev()
+                .min_by_key(|&index| self.open[index].end);
+            let Some(index) = earliest.filter(|&index| self.open[index].end <= time) else {
+                return;
+            };
+            self.close_tangled(index, self.open[index].end, visitor);
+            self.outlasting = self
+                .open
+                .windows(2)
+                .filter(|pair| pair[0].end < pair[1].end)
+                .count();
         }
-        (0..self.open.len())
-            .rev()
-            .min_by_key(|&index| self.open[index].end)
     }
 
     /// Begins a call whose end is not known yet. Time must not go backwards.
-    #[inline]
+    #[inline(always)]
     pub fn enter(&mut self, region: u32, time: i64, visitor: &mut impl Visitor) {
-        self.begin(
+        let open = self.begin(
             Call {
                 region,
                 start: time,
@@ -139,13 +146,27 @@ impl Nesting {
             },
             visitor,
         );
+        self.open.push(open);
+    }
+
+    /// Does what an enter and its exit do when nothing comes between them, only faster.
+    #[inline(always)]
+    pub fn leaf(&mut self, call: Call, visitor: &mut impl Visitor) {
+        let mut open = self.begin(call, visitor);
+        open.exclusive_ns = call.end.wrapping_sub(call.start);
+        visitor.ran(&open, call.start, call.end);
+        self.now = call.end;
+        let closed = self.count(open, call.end);
+        visitor.closed(&closed, &self.open);
     }
 
     /// Ends the innermost open call of `region`, if it has one.
-    #[inline]
+    #[inline(always)]
     pub fn exit(&mut self, region: u32, time: i64, visitor: &mut impl Visitor) {
-        if let Some(index) = self.open.iter().rposition(|open| open.region == region) {
-            self.close(index, time, visitor);
+        if self.displaced.is_none() && self.open.last().is_some_and(|last| last.region == region) {
+            self.close_innermost(time, visitor);
+        } else if let Some(index) = self.open.iter().rposition(|open| open.region == region) {
+            self.close_tangled(index, time, visitor);
         }
     }
 
@@ -166,8 +187,8 @@ impl Nesting {
         }
     }
 
-    #[inline]
-    fn begin(&mut self, Call { region, start, end }: Call, visitor: &mut impl Visitor) {
+    #[inline(always)]
+    fn begin(&mut self, Call { region, start, end }: Call, visitor: &mut impl Visitor) -> Open {
         self.advance(start, visitor);
         if self.displaced.is_some() {
             self.place(self.open.len());
@@ -185,15 +206,34 @@ impl Nesting {
         };
         self.next_id += 1;
         visitor.opened(&open, &self.open);
-        self.open.push(open);
+        open
     }
 
-    #[inline]
-    fn close(&mut self, index: usize, end: i64, visitor: &mut impl Visitor) {
+    #[inline(always)]
+    fn close_innermost(&mut self, end: i64, visitor: &mut impl Visitor) {
         self.advance(end, visitor);
-        if self.displaced.is_some() {
-            self.place(index + 1);
+        if let Some(open) = self.open.pop() {
+            let closed = self.count(open, end);
+            visitor.closed(&closed, &self.open);
         }
+    }
+
+    /// Closes any call, whatever has crossed.
+    #[cold]
+    fn close_tangled(&mut self, index: usize, end: i64, visitor: &mut impl Visitor) {
+        self.advance(end, visitor);
+        self.place(index + 1);
+        if let Some(survivor) = self.open.get(index + 1) {
+            visitor.crossed(&self.open[index], survivor);
+            self.displaced = Some(index);
+        }
+        let open = self.open.remove(index);
+        let closed = self.count(open, end);
+        visitor.closed(&closed, &self.open[..index]);
+    }
+
+    #[inline(always)]
+    fn count(&mut self, open: Open, end: i64) -> Closed {
         let Open {
             region,
             node,
@@ -201,34 +241,22 @@ impl Nesting {
             start,
             exclusive_ns,
             ..
-        } = self.open[index];
-        if let Some(survivor) = self.open.get(index + 1) {
-            visitor.crossed(&self.open[index], survivor);
-            self.open.remove(index);
-            self.displaced = Some(index);
-        } else {
-            self.open.pop();
+        } = open;
+        self.tree.add_call(node, start, end, exclusive_ns);
+        Closed {
+            call: Call { region, start, end },
+            node,
+            id,
+            exclusive_ns,
         }
-        self.tree
-            .add(node, &Stats::of_call(start, end, exclusive_ns));
-        let call = Call { region, start, end };
-        visitor.closed(
-            &Closed {
-                call,
-                node,
-                id,
-                exclusive_ns,
-            },
-            &self.open[..index],
-        );
     }
 
     /// Gives the time since the last event to the innermost call.
-    #[inline]
+    #[inline(always)]
     fn advance(&mut self, time: i64, visitor: &mut impl Visitor) {
         if let Some(innermost) = self.open.last_mut() {
-            let elapsed = time.saturating_sub(self.now);
-            innermost.exclusive_ns = innermost.exclusive_ns.saturating_add(elapsed);
+            let elapsed = time.wrapping_sub(self.now);
+            innermost.exclusive_ns = innermost.exclusive_ns.wrapping_add(elapsed);
             visitor.ran(innermost, self.now, time);
         }
         self.now = time;

@@ -26,7 +26,7 @@ wire_struct!(Stats: calls, total_ns, exclusive_ns, min_ns, max_ns, first_start, 
 
 impl Stats {
     /// The statistics of a single call.
-    #[inline]
+    #[inline(always)]
     pub fn of_call(start: i64, end: i64, exclusive_ns: i64) -> Self {
         let duration = end.saturating_sub(start);
         Self {
@@ -41,7 +41,7 @@ impl Stats {
     }
 
     /// Adds the calls of `other`.
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, other: &Self) {
         if self.calls == 0 {
             *self = *other;
@@ -86,7 +86,7 @@ impl CallTree {
     }
 
     /// The node for `region` under `parent`, which is added if it is new.
-    #[inline]
+    #[inline(always)]
     pub fn child(&mut self, parent: Option<u32>, region: u32) -> u32 {
         let guess = self
             .successors
@@ -100,6 +100,7 @@ impl CallTree {
         self.latest
     }
 
+    #[inline(never)]
     fn look_up(&mut self, parent: Option<u32>, region: u32) -> u32 {
         let node = *self.by_path.entry((parent, region)).or_insert_with(|| {
             self.nodes.push(Node {
@@ -115,9 +116,29 @@ impl CallTree {
     }
 
     /// Counts more calls for `node`.
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, node: u32, stats: &Stats) {
         self.nodes[node as usize].stats.add(stats);
+    }
+
+    /// Counts one more call for `node`. This is [`add`](Self::add) cut down for the inner loop.
+    #[inline(always)]
+    pub(super) fn add_call(&mut self, node: u32, start: i64, end: i64, exclusive_ns: i64) {
+        let stats = &mut self.nodes[node as usize].stats;
+        if stats.calls == 0 {
+            *stats = Stats::of_call(start, end, exclusive_ns);
+            return;
+        }
+        let duration = end.wrapping_sub(start);
+        stats.calls += 1;
+        stats.total_ns = stats.total_ns.saturating_add(duration);
+        // One thread's exclusive times never overlap, so their sum is within its lifetime.
+        stats.exclusive_ns = stats.exclusive_ns.wrapping_add(exclusive_ns);
+        stats.min_ns = stats.min_ns.min(duration);
+        stats.max_ns = stats.max_ns.max(duration);
+        stats.first_start = stats.first_start.min(start);
+        // A thread's calls are counted as they end.
+        stats.last_end = end;
     }
 
     /// Adds another tree's nodes, renumbering their regions, and returns where each one went.

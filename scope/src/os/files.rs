@@ -6,8 +6,6 @@ use std::ops::Range;
 #[cfg(unix)]
 use std::os::fd::AsRawFd;
 
-use memmap2::{MmapOptions, MmapRaw};
-
 /// The largest file that this process may write, if there is a limit.
 pub(crate) fn file_size_limit() -> Option<u64> {
     #[cfg(unix)]
@@ -99,18 +97,4 @@ pub(crate) fn can_map_safely(file: &File) -> bool {
         let _ = file;
         false
     }
-}
-
-/// Maps part of `file` for writing, with its pages faulted in by one call instead of one by one.
-pub(crate) fn map_preallocated(file: &File, offset: u64, length: usize) -> io::Result<MmapRaw> {
-    let map = MmapOptions::new()
-        .offset(offset)
-        .len(length)
-        .map_raw(file)?;
-    #[cfg(target_os = "linux")]
-    {
-        // Only advice, which older kernels do not know.
-        let _ = map.advise(memmap2::Advice::PopulateWrite);
-    }
-    Ok(map)
 }

@@ -4,7 +4,5 @@
 mod files;
 mod process;
 
-pub(crate) use files::{
-    can_map_safely, file_size_limit, hold_lock, is_locked, map_preallocated, preallocate,
-};
+pub(crate) use files::{can_map_safely, file_size_limit, hold_lock, is_locked, preallocate};
 pub(crate) use process::{KeepErrno, at_exit, host_name, is_main_thread, thread_id, thread_name};

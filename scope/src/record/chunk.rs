@@ -1,15 +1,17 @@
 //! The zeroed, fixed-size pieces that a log is made of.
 #![allow(unsafe_code)]
 
+use std::fs::File;
+use std::io;
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use memmap2::MmapMut;
+use memmap2::{MmapMut, MmapOptions, MmapRaw};
 
 use super::sync::AtomicU64;
 
-const HUGE_PAGE: usize = 2 << 20;
+pub(super) const HUGE_PAGE: usize = 2 << 20;
 /// The size of a full-grown chunk in memory: one huge page, and so one page fault.
 pub(super) const HUGE_WORDS: usize = HUGE_PAGE / 8;
 /// Address space that the log leaves to the program, and to the writing of the trace.
@@ -64,7 +66,7 @@ enum Memory {
     Heap(Vec<AtomicU64>),
     /// `words` words, `skip` bytes into the mapping.
     Mapped {
-        map: memmap2::MmapRaw,
+        map: MmapRaw,
         skip: usize,
         words: usize,
     },
@@ -84,13 +86,24 @@ impl Chunk {
         })
     }
 
-    /// The words of `map` from byte `skip` on, which must be a multiple of 8 from a page.
-    pub(super) fn mapped(map: memmap2::MmapRaw, skip: usize) -> Self {
-        let words = (map.len() - skip) / 8;
-        Self {
-            memory: Memory::Mapped { map, skip, words },
+    /// Maps `words` words of `file`, which are preallocated and begin at a multiple of 8 bytes.
+    /// The first becomes `header`, and the rest are the chunk.
+    pub(super) fn in_file(file: &File, offset: u64, words: usize, header: u64) -> io::Result<Self> {
+        let map = MmapOptions::new()
+            .offset(offset)
+            .len(8 * words)
+            .map_raw(file)?;
+        fault_in(&map, 0, map.len());
+        // SAFETY: the mapping starts with an aligned word, and no one else has it yet.
+        unsafe { map.as_mut_ptr().cast::<u64>().write(header) };
+        Ok(Self {
+            memory: Memory::Mapped {
+                map,
+                skip: 8,
+                words: words - 1,
+            },
             _lease: None,
-        }
+        })
     }
 
     pub(super) fn words(&self) -> &[AtomicU64] {
@@ -121,15 +134,23 @@ fn huge_page() -> Option<Memory> {
         .filter(|map| misalignment(map) == 0);
     let map = aligned.or_else(|| MmapMut::map_anon(2 * HUGE_PAGE).ok())?;
     let skip = misalignment(&map);
-    #[cfg(target_os = "linux")]
-    {
-        // Both are only advice. Without huge pages, one call still beats 512 faults.
-        let _ = map.advise_range(memmap2::Advice::HugePage, skip, HUGE_PAGE);
-        let _ = map.advise_range(memmap2::Advice::PopulateWrite, skip, HUGE_PAGE);
-    }
+    let map = MmapRaw::from(map);
+    fault_in(&map, skip, HUGE_PAGE);
     Some(Memory::Mapped {
-        map: map.into(),
+        map,
         skip,
         words: HUGE_WORDS,
     })
+}
+
+/// Both requests are only advice. Even without a huge page, one call beats a fault for each page.
+#[cfg_attr(not(target_os = "linux"), allow(unused_variables))]
+fn fault_in(map: &MmapRaw, offset: usize, bytes: usize) {
+    #[cfg(target_os = "linux")]
+    {
+        if bytes == HUGE_PAGE {
+            let _ = map.advise_range(memmap2::Advice::HugePage, offset, bytes);
+        }
+        let _ = map.advise_range(memmap2::Advice::PopulateWrite, offset, bytes);
+    }
 }

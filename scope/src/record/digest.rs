@@ -70,11 +70,12 @@ impl Digest {
             shelf,
             end,
             #[inline(always)]
-            |event| match event {
-                Event::Enter { region, time } => nesting.enter(region, time, visitor),
-                Event::Exit { region, time } => nesting.exit(region, time, visitor),
-                Event::LostExits { count } => abandoned.extend(nesting.abandon(count as usize)),
-                other => totals.count(other),
+            |event| match event.nest(nesting, visitor) {
+                Some(Event::LostExits { count }) => {
+                    abandoned.extend(nesting.abandon(count as usize))
+                }
+                Some(other) => totals.count(other),
+                None => {}
             },
         )
     }
@@ -207,9 +208,12 @@ impl Events {
     #[inline]
     pub(super) fn completed(&self, mut sink: impl FnMut(Event)) -> io::Result<()> {
         let mut unfinished = self.unfinished.iter().peekable();
-        self.all(|event| match event {
-            Event::Enter { time, .. } if unfinished.next_if_eq(&&time).is_some() => {}
-            _ => sink(event),
-        })
+        self.all(
+            #[inline(always)]
+            |event| match event {
+                Event::Enter { time, .. } if unfinished.next_if_eq(&&time).is_some() => {}
+                _ => sink(event),
+            },
+        )
     }
 }

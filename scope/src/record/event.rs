@@ -15,9 +15,10 @@
 use std::sync::atomic::Ordering::{Acquire, Relaxed};
 
 use super::sync::AtomicU64;
+use crate::analysis::{Nesting, Visitor};
 use crate::clock::Scale;
-use crate::trace::Message;
 use crate::trace::wire::Wire;
+use crate::trace::{Call, Message};
 
 const ENTER: u32 = 1;
 const EXIT: u32 = 2;
@@ -87,6 +88,8 @@ pub(super) fn message(message: &Message) -> [u64; 5] {
 /// A decoded record.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Event {
+    /// An enter with its exit right behind it, as most are.
+    Leaf(Call),
     Enter {
         region: u32,
         time: i64,
@@ -107,6 +110,20 @@ pub(super) enum Event {
     Message(Message),
 }
 
+impl Event {
+    /// Passes a call's event on to `nesting`, and hands back any other.
+    #[inline(always)]
+    pub(super) fn nest(self, nesting: &mut Nesting, visitor: &mut impl Visitor) -> Option<Self> {
+        match self {
+            Self::Leaf(call) => nesting.leaf(call, visitor),
+            Self::Enter { region, time } => nesting.enter(region, time, visitor),
+            Self::Exit { region, time } => nesting.exit(region, time, visitor),
+            other => return Some(other),
+        }
+        None
+    }
+}
+
 /// Turns one thread's words into events whose times increase strictly.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Decoder {
@@ -121,32 +138,46 @@ impl Decoder {
     }
 
     /// Decodes the records that are there, and returns how many words they took.
-    #[inline]
+    #[inline(always)]
     pub(super) fn decode(&mut self, words: &[AtomicU64], sink: &mut impl FnMut(Event)) -> usize {
-        let mut at = 0;
-        while let Some(first) = words.get(at) {
-            let first = first.load(Acquire);
-            let (high, low) = ((first >> 32) as u32, first as u32);
+        let halves = |at: usize| {
+            let word = words.get(at).map_or(0, |word| word.load(Acquire));
+            ((word >> 32) as u32, word as u32)
+        };
+        // A copy can stay in registers.
+        let (mut this, mut at) = (*self, 0);
+        loop {
+            let (high, low) = halves(at);
+            let region = low >> 2;
             at += 1;
             match low & 3 {
-                ENTER => sink(Event::Enter {
-                    region: low >> 2,
-                    time: self.time(high),
-                }),
-                EXIT => sink(Event::Exit {
-                    region: low >> 2,
-                    time: self.time(high),
-                }),
-                _ => match self.decode_rare(high, low, &words[at..]) {
-                    Some((length, event)) => {
-                        at += length;
-                        event.into_iter().for_each(&mut *sink);
+                ENTER => match (this.time(high), halves(at)) {
+                    (start, (ticks, next)) if next == exit(region) => {
+                        at += 1;
+                        sink(Event::Leaf(Call {
+                            region,
+                            start,
+                            end: this.time(ticks),
+                        }));
                     }
-                    None => return at - 1,
+                    (time, _) => sink(Event::Enter { region, time }),
+                },
+                EXIT => sink(Event::Exit {
+                    region,
+                    time: this.time(high),
+                }),
+                _ => match decode_rare(high, low, words.get(at..).unwrap_or_default()) {
+                    Some((length, Rare::Anchor(scale))) => (at, this.scale) = (at + length, scale),
+                    Some((length, Rare::Event(event))) => {
+                        at += length;
+                        sink(event);
+                    }
+                    None => break,
                 },
             }
         }
-        at
+        *self = this;
+        at - 1
     }
 
     /// Nesting is rebuilt from the times alone, where a tie would be ambiguous.
@@ -155,49 +186,49 @@ impl Decoder {
         self.latest = self.scale.ns(ticks).max(self.latest.wrapping_add(1));
         self.latest
     }
+}
 
-    /// Returns how many words of `rest` the record has, and its event if it is one.
-    #[inline(never)]
-    fn decode_rare(
-        &mut self,
-        high: u32,
-        low: u32,
-        rest: &[AtomicU64],
-    ) -> Option<(usize, Option<Event>)> {
-        let next = |index: usize| rest.get(index).map(|word| word.load(Relaxed));
-        match low {
-            ANCHOR => {
-                self.scale = Scale {
-                    origin_ns: next(0)? as i64,
-                    rate: high,
-                };
-                Some((1, None))
-            }
-            LOST_EXITS => Some((0, Some(Event::LostExits { count: high }))),
-            INVOCATION => {
-                let (wall_ns, cancelled) = ((next(0)? >> 1) as i64, next(0)? & 1 == 1);
-                Some((
-                    1,
-                    Some(Event::Invocation {
-                        region: high,
-                        wall_ns,
-                        cancelled,
-                    }),
-                ))
-            }
-            MESSAGE => {
-                let message = Message {
-                    time: 0,
-                    kind: Wire::take(&mut [high as u8].as_slice())?,
-                    peer: (next(0)? >> 32) as i32,
-                    tag: next(0)? as i32,
-                    communicator: next(1)?,
-                    bytes: next(2)?,
-                    order: next(3)?,
-                };
-                Some((4, Some(Event::Message(message))))
-            }
-            _ => None,
+enum Rare {
+    Anchor(Scale),
+    Event(Event),
+}
+
+/// Returns the record, and how many words of `rest` it has.
+#[inline(never)]
+fn decode_rare(high: u32, low: u32, rest: &[AtomicU64]) -> Option<(usize, Rare)> {
+    let next = |index: usize| rest.get(index).map(|word| word.load(Relaxed));
+    Some(match low {
+        ANCHOR => (
+            1,
+            Rare::Anchor(Scale {
+                origin_ns: next(0)? as i64,
+                rate: high,
+            }),
+        ),
+        LOST_EXITS => (0, Rare::Event(Event::LostExits { count: high })),
+        INVOCATION => {
+            let (wall_ns, cancelled) = ((next(0)? >> 1) as i64, next(0)? & 1 == 1);
+            (
+                1,
+                Rare::Event(Event::Invocation {
+                    region: high,
+                    wall_ns,
+                    cancelled,
+                }),
+            )
         }
-    }
+        MESSAGE => {
+            let message = Message {
+                time: 0,
+                kind: Wire::take(&mut [high as u8].as_slice())?,
+                peer: (next(0)? >> 32) as i32,
+                tag: next(0)? as i32,
+                communicator: next(1)?,
+                bytes: next(2)?,
+                order: next(3)?,
+            };
+            (4, Rare::Event(Event::Message(message)))
+        }
+        _ => return None,
+    })
 }

@@ -5,6 +5,8 @@ use std::fs::File;
 use std::io::{self, Seek};
 use std::path::Path;
 
+use smallvec::SmallVec;
+
 use super::digest::Events;
 use super::event::Event;
 use super::snapshot::Snapshot;
@@ -83,11 +85,9 @@ impl Snapshot {
                 continue;
             };
             let (mut nesting, mut result) = (Nesting::default(), Ok(()));
-            events.all(|event| match event {
-                Event::Enter { region, time } => nesting.enter(region, time, &mut ()),
-                Event::Exit { region, time } => nesting.exit(region, time, &mut ()),
-                Event::LostExits { count } => _ = nesting.abandon(count as usize),
-                Event::Message(message) if result.is_ok() => {
+            events.all(|event| match event.nest(&mut nesting, &mut ()) {
+                Some(Event::LostExits { count }) => _ = nesting.abandon(count as usize),
+                Some(Event::Message(message)) if result.is_ok() => {
                     if let Some(call) = nesting.open_calls().last() {
                         result = writer.message(
                             index,
@@ -110,7 +110,24 @@ impl Snapshot {
 struct Lane<'a> {
     region: u32,
     writer: ColumnWriter<'a>,
-    open_slots: Vec<u64>,
+    open_slots: SmallVec<[u64; 2]>,
+}
+
+impl Lane<'_> {
+    /// Begins a call, ends the innermost one, or both.
+    #[inline(always)]
+    fn write(&mut self, start: Option<i64>, end: Option<i64>) -> io::Result<()> {
+        let slot = match start {
+            Some(start) => Some(self.writer.begin(start)?),
+            None => self.open_slots.pop(),
+        };
+        match (slot, end) {
+            (Some(slot), Some(end)) => self.writer.end(slot, end)?,
+            (Some(slot), None) => self.open_slots.push(slot),
+            (None, _) => {}
+        }
+        Ok(())
+    }
 }
 
 /// `lane_of` is scratch space, by region. Entries that other threads left in it are harmless.
@@ -129,35 +146,32 @@ fn write_thread(
         lanes.push(Lane {
             region,
             writer,
-            open_slots: Vec::new(),
+            open_slots: SmallVec::new(),
         });
     }
 
     let mut failure = None;
-    events.completed(|event| {
-        let (Event::Enter { region, time } | Event::Exit { region, time }) = event else {
-            return;
-        };
-        let lane = lane_of
-            .get(region as usize)
-            .and_then(|&lane| lanes.get_mut(lane));
-        let Some(lane) = lane.filter(|lane| lane.region == region && failure.is_none()) else {
-            return;
-        };
-        let written = match event {
-            Event::Enter { .. } => lane
-                .writer
-                .begin(time)
-                .map(|slot| lane.open_slots.push(slot)),
-            _ => lane
-                .open_slots
-                .pop()
-                .map_or(Ok(()), |slot| lane.writer.end(slot, time)),
-        };
-        if let Err(error) = written {
-            failure = Some(error);
-        }
-    })?;
+    events.completed(
+        #[inline(always)]
+        |event| {
+            let (region, start, end) = match event {
+                Event::Leaf(call) => (call.region, Some(call.start), Some(call.end)),
+                Event::Enter { region, time } => (region, Some(time), None),
+                Event::Exit { region, time } => (region, None, Some(time)),
+                _ => return,
+            };
+            let lane = lane_of
+                .get(region as usize)
+                .and_then(|&lane| lanes.get_mut(lane));
+            let Some(lane) = lane.filter(|lane| lane.region == region && failure.is_none()) else {
+                return;
+            };
+            let written = lane.write(start, end);
+            if let Err(error) = written {
+                failure = Some(error);
+            }
+        },
+    )?;
     failure.map_or_else(
         || lanes.iter_mut().try_for_each(|lane| lane.writer.flush()),
         Err,

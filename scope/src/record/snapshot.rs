@@ -5,7 +5,6 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::chunk::can_allocate;
 use super::digest::{Events, Totals};
-use super::event::Event;
 use super::recording::Recording;
 use super::sync::Unpoisoned;
 use crate::analysis::{CallTree, FrameSplit, FrameTime, FrameTimes, Nesting, Stats};
@@ -113,11 +112,7 @@ impl Snapshot {
             .filter(|_| !frames.is_empty())
         {
             let (mut nesting, mut split) = (Nesting::default(), FrameSplit::new(frames, &mut sink));
-            events.completed(|event| match event {
-                Event::Enter { region, time } => nesting.enter(region, time, &mut split),
-                Event::Exit { region, time } => nesting.exit(region, time, &mut split),
-                _ => {}
-            })?;
+            events.completed(|event| _ = event.nest(&mut nesting, &mut split))?;
         }
         Ok(())
     }

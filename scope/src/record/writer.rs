@@ -15,7 +15,7 @@ use crate::clock::Pace;
 /// Chunks start small, so that a thread with few calls is cheap, and grow fourfold.
 const FIRST_WORDS: usize = 32;
 /// After this size comes a huge page.
-const LARGEST_HEAP_WORDS: usize = 32 << 10;
+const LARGEST_SMALL_WORDS: usize = 32 << 10;
 /// A chunk that is folded or written out when full should still be in the cache then.
 const CACHED_WORDS: usize = 8 << 10;
 /// Near the memory limit chunks shrink again, but not below a size with a full reserve.
@@ -140,11 +140,11 @@ impl Writer {
         {
             return false;
         }
-        let grown = (4 * self.words).max(FIRST_WORDS);
+        let grown = match 4 * self.words {
+            words if words > LARGEST_SMALL_WORDS => HUGE_WORDS,
+            words => words.max(FIRST_WORDS),
+        };
         let chunk = match storage {
-            Storage::Memory { limit } if grown > LARGEST_HEAP_WORDS => {
-                self.allocate(HUGE_WORDS, *limit)
-            }
             Storage::Memory { limit } => self.allocate(grown, *limit),
             Storage::Summary => {
                 self.recording.fold(&self.log);

@@ -9,7 +9,7 @@ use crate::trace::WallAnchor;
 use crate::{clock, os};
 
 /// The rank that the job's launcher gave this process.
-pub(super) fn launcher_rank() -> Option<u32> {
+pub(crate) fn launcher_rank() -> Option<u32> {
     let rank = |name| {
         env::var(name)
             .ok()?

@@ -16,6 +16,7 @@ use std::time::Duration;
 use crate::error::warn;
 use crate::{Config, Error, Region};
 use current::{Owner, Started};
+pub(crate) use facts::launcher_rank;
 use state::State;
 
 /// Starts a session that writes `<prefix>_rank<NNNNN>.spt`.

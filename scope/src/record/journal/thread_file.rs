@@ -1,7 +1,7 @@
 //! A `thread<N>` file of a journal: one log's chunks, in the writer's byte order.
 //!
 //! Each chunk follows a word that has its number in the high half, and its length in words in
-//! the low half. A zero word, or the end of the file, ends the log.
+//! the low half. A chunk follows the one before at once, or else at the next multiple of 2 MiB.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
@@ -10,7 +10,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::{Note, Spool};
-use crate::record::chunk::Chunk;
+use crate::record::chunk::{Chunk, HUGE_PAGE, HUGE_WORDS};
 use crate::record::cursor::Cursor;
 use crate::record::event::word;
 use crate::record::log::{Log, Shelf, Stored};
@@ -18,8 +18,8 @@ use crate::record::sync::{AtomicU64, Unpoisoned};
 use crate::trace::output::write_at;
 use crate::{clock, os};
 
-/// The sizes of a mapped chunk with its header. Only the live one is resident.
-const MAPPED_WORDS: std::ops::RangeInclusive<usize> = 512..=128 << 10;
+/// The first mapped chunk, with its header, is a page.
+const FIRST_MAPPED_WORDS: usize = 512;
 /// No chunk is longer than this, so a header that says so is damaged.
 const MAX_WORDS: usize = 1 << 20;
 /// How long to leave a full disk alone.
@@ -68,8 +68,12 @@ pub(super) fn read_shelf(path: &Path) -> io::Result<Shelf> {
         file.seek(SeekFrom::Start(offset))?;
         file.read_exact(&mut header)?;
         let header = u64::from_ne_bytes(header);
+        if header == 0 && offset % HUGE_PAGE as u64 != 0 {
+            offset = offset.next_multiple_of(HUGE_PAGE as u64);
+            continue;
+        }
         let (number, words) = (header >> 32, header as u32 as usize);
-        if offset == 0 {
+        if shelf.chunks.is_empty() {
             shelf.first = number;
         }
         if !(1..=MAX_WORDS).contains(&words) || number != shelf.first + shelf.chunks.len() as u64 {
@@ -137,22 +141,26 @@ impl ThreadFile {
 
     /// Seals the live chunk, and maps the next, of about `words`.
     pub(in crate::record) fn map(&mut self, cursor: &Cursor, words: usize) -> Option<Chunk> {
-        let words = words
-            .next_power_of_two()
-            .clamp(*MAPPED_WORDS.start(), *MAPPED_WORDS.end());
+        let words = words.next_power_of_two().max(FIRST_MAPPED_WORDS);
         self.attempt(|this| {
             if this.live.is_none() {
                 // What was recorded before the journal began goes first.
                 this.seal(cursor.used())?;
                 cursor.set_chunk(None);
             }
-            let (file, offset, bytes) = (this.open()?, this.length, 8 * words);
-            os::preallocate(&file, offset..offset + bytes as u64)?;
-            write_at(&file, offset, &this.header(words - 1).to_ne_bytes())?;
-            let map = os::map_preallocated(&file, offset, bytes)?;
+            // Only an aligned chunk can be one huge page, which costs a third as much to fill.
+            let alignment = if words == HUGE_WORDS {
+                HUGE_PAGE as u64
+            } else {
+                8
+            };
+            let (file, offset) = (this.open()?, this.length.next_multiple_of(alignment));
+            os::preallocate(&file, offset..offset + 8 * words as u64)?;
+            let chunk = Chunk::in_file(&file, offset, words, this.header(words - 1))?;
             this.seal(cursor.used())?;
+            this.length = offset;
             this.live = Some(this.add_segment(words - 1));
-            Ok(Chunk::mapped(map, 8))
+            Ok(chunk)
         })
     }
 

@@ -35,7 +35,8 @@ pub(crate) fn hold_lock(file: &File) {
 /// Whether another process holds the lock on `file`.
 pub(crate) fn is_locked(file: &File) -> bool {
     #[cfg(unix)]
-    return lock_command(file, libc::F_GETLK).is_some_and(|lock| lock.l_type != libc::F_UNLCK as _);
+    return lock_command(file, libc::F_GETLK)
+        .is_some_and(|lock| i64::from(lock.l_type) != i64::from(libc::F_UNLCK));
     #[cfg(not(unix))]
     {
         let _ = file;
@@ -90,7 +91,10 @@ pub(crate) fn can_map_safely(file: &File) -> bool {
             libc::XFS_SUPER_MAGIC,
             libc::TMPFS_MAGIC,
         ];
-        in_place.iter().any(|&magic| kind == magic as _) && preallocate(file, 0..1).is_ok()
+        in_place
+            .iter()
+            .any(|&magic| i128::from(kind) == i128::from(magic))
+            && preallocate(file, 0..1).is_ok()
     }
     #[cfg(not(target_os = "linux"))]
     {

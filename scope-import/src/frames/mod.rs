@@ -1,13 +1,12 @@
-//! Time steps.
+//! Time steps: their export, the slowest of them, and their data for charts.
 
-use crate::error::Result;
-use crate::inspect::Section;
-use crate::run::Run;
+mod collect;
+mod export;
+mod inspect;
+mod series;
+mod slowest;
 
-/// The options that this module adds to `inspect`.
-#[derive(Debug, Default, clap::Args)]
-pub(crate) struct InspectArgs {}
-
-pub(crate) fn inspect(_: &Run, _: &InspectArgs) -> Result<Option<Section>> {
-    Ok(None)
-}
+pub(crate) use collect::FrameRegion;
+pub(crate) use export::{ExportArgs, export_hdf5, export_json};
+pub(crate) use inspect::{InspectArgs, inspect};
+pub(crate) use series::{Series, series};

@@ -1,17 +1,39 @@
-//! Time steps.
+//! Time steps: recording them, and the export and the table that are made of them.
+//!
+//! `guard` and `open` record. Afterwards each rank's `part` goes into `steps`, which `export` and
+//! `table` read; `publish` decides which of those to make, and `gather` on which rank.
 
-use crate::record::{Ledger, Snapshot};
-use crate::{Config, Error};
+mod declared;
+mod export;
+mod gather;
+mod guard;
+mod memory;
+mod open;
+mod part;
+mod publish;
+mod steps;
+mod table;
+#[cfg(test)]
+mod tests;
 
-pub(crate) mod api {}
+pub(crate) use declared::WALL_STEP;
+pub(crate) use publish::{on_finish, on_start};
+
+pub(crate) mod api {
+    pub use super::guard::{Frame, frame};
+    pub use super::open::{assign_time, record_time};
+}
 
 /// What our other crates need of frames.
-pub mod private {}
-
-/// A session starts, or is taken over.
-pub(crate) fn on_start(_: &Config, _: &mut Ledger) {}
-
-/// A session has saved its last trace. An error leaves it active.
-pub(crate) fn on_finish(_: &Config, _: &Snapshot) -> Result<(), Error> {
-    Ok(())
+pub mod private {
+    pub use super::declared::{DEFAULT_SCALARS, Declared, RSS_BYTES, WALL_STEP};
+    #[cfg(feature = "hdf5")]
+    pub use super::export::hdf5;
+    pub use super::export::json;
+    pub use super::gather::{export_gathered, gather_blob, mpi_attach};
+    pub use super::open::{
+        begin, declare_paths, declare_scalars, end, is_open, set, set_elapsed, set_heap,
+    };
+    pub use super::publish::{report, table_options};
+    pub use super::steps::{RankBuilder, RankSteps, Row, Spool, Steps, clean_path};
 }

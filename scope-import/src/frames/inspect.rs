@@ -1,0 +1,112 @@
+//! `inspect --frames`: the slowest steps.
+
+use scope::analysis::table::units::{bytes, counted, duration};
+use scope::analysis::table::{Align, Table, plain};
+use serde_json::{Value, json};
+
+use super::collect::{FrameRegion, no_frames};
+use super::series::{Series, series};
+use super::slowest::SlowStep;
+use crate::error::Result;
+use crate::inspect::Section;
+use crate::run::Run;
+
+/// The options that this module adds to `inspect`.
+#[derive(Debug, Default, clap::Args)]
+pub(crate) struct InspectArgs {
+    /// List the slowest time steps, and the region that made each slow
+    #[arg(long)]
+    frames: bool,
+    #[command(flatten)]
+    pub frame_region: FrameRegion,
+}
+
+pub(crate) fn inspect(run: &Run, args: &InspectArgs) -> Result<Option<Section>> {
+    let region = args.frame_region.name();
+    if !args.frames && region.is_none() {
+        return Ok(None);
+    }
+    let series = series(run, region)?.ok_or_else(|| no_frames(run, region))?;
+    Ok(Some(Section {
+        text: summary(&series) + &table(run, &series).to_string(),
+        json: [("frames".to_owned(), json(&series))].into_iter().collect(),
+    }))
+}
+
+fn summary(series: &Series) -> String {
+    let mut text = format!(
+        "{}, median {}\n",
+        counted(series.steps.len() as u64, "step"),
+        duration(series.median)
+    );
+    for scalar in series.scalars.iter().filter(|s| s.name.ends_with("_bytes")) {
+        let mut values = scalar.values.iter().copied().filter(|v| !v.is_nan());
+        let peak = values.clone().fold(0.0, f64::max);
+        if let (Some(first), Some(last)) = (values.clone().next(), values.next_back()) {
+            let [first, last, peak] = [first, last, peak].map(bytes);
+            let name = plain(&scalar.name);
+            text += &format!("{name}: {first} at first, {last} at last, {peak} at most\n");
+        }
+    }
+    text
+}
+
+fn table(run: &Run, series: &Series) -> Table {
+    let mut table = Table::new([
+        ("slowest step", Align::Right),
+        ("time", Align::Right),
+        ("x median", Align::Right),
+        ("slowed by", Align::Left),
+        ("on rank", Align::Right),
+        ("own", Align::Right),
+        ("usual", Align::Right),
+        ("source", Align::Left),
+    ]);
+    for slow in &series.slowest {
+        let wall = series.longest[slow.index];
+        let ratio = (series.median > 0.0).then(|| format!("{:.2}", wall / series.median));
+        let mut cells = vec![
+            series.steps[slow.index].to_string(),
+            duration(wall),
+            ratio.unwrap_or_else(|| "-".into()),
+        ];
+        match &slow.cause {
+            Some(cause) => {
+                cells.extend([cause.name.clone(), cause.rank.to_string()]);
+                cells.extend([cause.own, cause.usual].map(duration));
+                let location = cause.region.and_then(|region| run.location(region));
+                cells.extend(location.map(ToString::to_string));
+            }
+            None if wall > series.median => cells.push("(outside any region)".into()),
+            None => cells.push("-".into()),
+        }
+        table.row(cells);
+    }
+    table
+}
+
+fn json(series: &Series) -> Value {
+    let ns = |time: f64| time.round() as i64;
+    let slow_step = |slow: &SlowStep| {
+        let cause = slow.cause.as_ref().map(|cause| {
+            json!({
+                "name": cause.name,
+                "rank": cause.rank,
+                "exclusive_ns": ns(cause.own),
+                "usual_ns": ns(cause.usual),
+            })
+        });
+        json!({
+            "step": series.steps[slow.index],
+            "rank": slow.rank,
+            "wall_ns": ns(series.longest[slow.index]),
+            "mean_wall_ns": ns(series.mean[slow.index]),
+            "cause": cause,
+        })
+    };
+    json!({
+        "steps": series.steps.len(),
+        "median_ns": ns(series.median),
+        "slowest": Vec::from_iter(series.slowest.iter().map(slow_step)),
+    })
+}

@@ -1,0 +1,145 @@
+//! Finds the slowest steps, and the region that made each slow. Times are in nanoseconds.
+//!
+//! The cause is the path whose exclusive time exceeds its usual one by the most, on any rank.
+//! What is usual is a rank's mean over the steps that are no slower than the median.
+
+use std::io;
+
+use scope::__frames::RankSteps;
+
+use super::series::{Series, Survey};
+use crate::run::Run;
+
+const LISTED: usize = 10;
+
+#[derive(Debug)]
+pub(crate) struct SlowStep {
+    /// Index into [`Series::steps`].
+    pub index: usize,
+    /// The rank that took longest.
+    pub rank: u32,
+    /// Absent if no region took longer than usual, or most of the delay was outside all regions.
+    pub cause: Option<Cause>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Cause {
+    pub name: String,
+    pub region: Option<u32>,
+    pub rank: u32,
+    /// Its exclusive time in this step.
+    pub own: f64,
+    /// Its exclusive time in an ordinary step.
+    pub usual: f64,
+}
+
+/// A path on a rank, or with no path the time outside all regions.
+#[derive(Clone, Copy, Default)]
+struct Suspect {
+    path: Option<usize>,
+    rank: u32,
+    own: f64,
+    usual: f64,
+}
+
+impl Suspect {
+    fn excess(&self) -> f64 {
+        self.own - self.usual
+    }
+}
+
+/// What the ranks so far say about one slow step.
+#[derive(Clone, Copy, Default)]
+struct Case {
+    index: usize,
+    slowest_rank: Option<u32>,
+    work: Suspect,
+    waiting: Suspect,
+}
+
+pub(super) fn find(run: &Run, survey: &Survey, series: &Series) -> io::Result<Vec<SlowStep>> {
+    let mut order = Vec::from_iter(0..series.steps.len());
+    order.sort_by(|&a, &b| series.longest[b].total_cmp(&series.longest[a]));
+    let mut cases = Vec::from_iter(order.into_iter().take(LISTED).map(|index| Case {
+        index,
+        ..Case::default()
+    }));
+    for rank in survey.steps.ranks() {
+        examine(survey, series, rank, &mut cases)?;
+    }
+
+    let verdict = |case: Case| {
+        // When one rank is late the others wait for as long in MPI, which is only the symptom.
+        let is_explained = case.work.excess() >= case.waiting.excess() / 2.0;
+        let suspect = if is_explained {
+            case.work
+        } else {
+            case.waiting
+        };
+        let cause = suspect.path.map(|path| {
+            let (name, region) = survey.identify(run, path);
+            Cause {
+                name,
+                region,
+                rank: suspect.rank,
+                own: suspect.own,
+                usual: suspect.usual,
+            }
+        });
+        SlowStep {
+            index: case.index,
+            rank: case.slowest_rank.unwrap_or_default(),
+            cause,
+        }
+    };
+    Ok(cases.into_iter().map(verdict).collect())
+}
+
+fn examine(
+    survey: &Survey,
+    series: &Series,
+    rank: &RankSteps,
+    cases: &mut [Case],
+) -> io::Result<()> {
+    let paths = survey.steps.paths();
+    // After the paths comes one more place, for the time outside them.
+    let outside = paths.len();
+    let (mut sums, mut ordinary_steps) = (vec![0.0; outside + 1], 0_u32);
+    let mut seen = Vec::new();
+    survey.for_each_step(rank, |index, wall, row| {
+        let own = (row.active.iter()).map(|&path| (path, row.times[path].exclusive * 1e9));
+        let inside: f64 = own.clone().map(|(_, own)| own).sum();
+        let own = own.chain([(outside, wall - inside)]);
+        if series.longest[index] <= series.median {
+            own.clone().for_each(|(path, own)| sums[path] += own);
+            ordinary_steps += 1;
+        }
+        if let Some(at) = cases.iter().position(|case| case.index == index) {
+            seen.extend(own.map(|(path, own)| (at, path, own)));
+            if wall == series.longest[index] {
+                cases[at].slowest_rank.get_or_insert(rank.rank);
+            }
+        }
+    })?;
+
+    for (at, path, own) in seen {
+        let suspect = Suspect {
+            path: (path != outside).then_some(path),
+            rank: rank.rank,
+            own,
+            usual: sums[path] / f64::from(ordinary_steps.max(1)),
+        };
+        let is_waiting = (paths.get(path).and_then(|path| path.get(..4)))
+            .is_some_and(|start| start.eq_ignore_ascii_case("MPI_"));
+        let case = &mut cases[at];
+        let strongest = if is_waiting {
+            &mut case.waiting
+        } else {
+            &mut case.work
+        };
+        if suspect.excess() > strongest.excess() {
+            *strongest = suspect;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,130 @@
+//! Lets `scope-mpi` bring every rank's frames to rank 0.
+//!
+//! The gather happens in `MPI_Finalize`, which all ranks are sure to call. Finishing a session is
+//! therefore never collective: before that point it leaves its part here to wait.
+
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Mutex, MutexGuard};
+use std::{io, process};
+
+use super::part::Part;
+use super::publish::{failure, publish, publish_alone};
+use crate::Error;
+use crate::error::warn;
+use crate::record::{Snapshot, Unpoisoned, thread};
+use crate::session::current;
+use crate::settings::Profiling;
+
+/// The process that is attached, or 0. The child of a fork is no rank, and never takes the lock.
+static ATTACHED_PID: AtomicU32 = AtomicU32::new(0);
+static GATHER: Mutex<Gather> = Mutex::new(Gather {
+    barrier: None,
+    waiting: None,
+    sent_early: None,
+    settings: None,
+});
+
+struct Gather {
+    /// Set between `MPI_Init` and `MPI_Finalize`.
+    barrier: Option<fn()>,
+    /// The part of a session that has finished.
+    waiting: Option<(Profiling, Vec<u8>)>,
+    /// The recording that was gathered while it was still active.
+    sent_early: Option<u64>,
+    /// Those of the part that was sent.
+    settings: Option<Profiling>,
+}
+
+fn lock() -> Option<MutexGuard<'static, Gather>> {
+    (ATTACHED_PID.load(Relaxed) == process::id()).then(|| GATHER.lock().unpoisoned())
+}
+
+fn is_wanted(settings: &Profiling) -> bool {
+    settings.gather && (settings.exports() || settings.prints())
+}
+
+/// Says that MPI is up, and that [`gather_blob`] will be called before it goes down.
+pub fn mpi_attach(barrier: fn()) {
+    GATHER.lock().unpoisoned().barrier = Some(barrier);
+    ATTACHED_PID.store(process::id(), Relaxed);
+}
+
+pub(super) fn barrier() {
+    if let Some(barrier) = lock().and_then(|gather| gather.barrier) {
+        barrier();
+    }
+}
+
+/// Takes charge of a finishing session's export and table, if they are rank 0's to make.
+pub(super) fn defer(settings: &Profiling, snapshot: &Snapshot, part: &Part) -> Result<bool, Error> {
+    let Some(mut gather) = lock() else {
+        return Ok(false);
+    };
+    if gather.sent_early == Some(snapshot.extras.recording_id) {
+        return Ok(true);
+    }
+    if gather.barrier.is_none() || !is_wanted(settings) {
+        return Ok(false);
+    }
+    let bytes = part.pack().map_err(|error| failure(settings, &error))?;
+    give_up(gather.waiting.replace((settings.clone(), bytes)));
+    Ok(true)
+}
+
+/// There is one gather, and it is for the last session. An earlier one is exported by each rank.
+fn give_up(earlier: Option<(Profiling, Vec<u8>)>) {
+    if let Some((settings, bytes)) = earlier
+        && let Some(part) = Part::unpack(&bytes)
+        && let Err(error) = publish_alone(&settings, part, true)
+    {
+        warn(error);
+    }
+}
+
+/// This rank's part, if the settings ask for a gather; empty if it could not be had.
+/// No barrier is called after this.
+pub fn gather_blob() -> Option<Vec<u8>> {
+    thread::unrecorded(|| {
+        // The session's lock comes before ours.
+        let active = current::latest().filter(|state| state.is_active());
+        let live = active.and_then(|state| {
+            let settings = state.config(|config| config.profiling.clone());
+            let settings = settings.filter(is_wanted)?;
+            let bytes = state.snapshot().and_then(|snapshot| {
+                let part = Part::new(&snapshot, Some(crate::clock::now_ns()));
+                part.pack().map_err(|error| failure(&settings, &error))
+            });
+            let bytes = bytes.map_err(warn).unwrap_or_default();
+            Some((state.recording.id, settings, bytes))
+        });
+
+        let mut gather = lock()?;
+        gather.barrier = None;
+        if let Some((recording, settings, bytes)) = live {
+            gather.sent_early = Some(recording);
+            give_up(gather.waiting.replace((settings, bytes)));
+        }
+        let (settings, bytes) = gather.waiting.take()?;
+        gather.settings = Some(settings);
+        Some(bytes)
+    })
+}
+
+/// On rank 0, writes the export and prints the table. `blobs` is indexed by rank.
+pub fn export_gathered(blobs: &[&[u8]]) -> Result<(), Error> {
+    thread::unrecorded(|| {
+        let Some(settings) = lock().and_then(|mut gather| gather.settings.take()) else {
+            return Ok(());
+        };
+        let mut parts = Vec::new();
+        for (rank, blob) in (0..).zip(blobs).filter(|(_, blob)| !blob.is_empty()) {
+            let unreadable = || io::Error::other(format!("rank {rank} sent unreadable frames"));
+            let mut part = Part::unpack(blob).ok_or_else(|| failure(&settings, &unreadable()))?;
+            // An application may have given several ranks the same number.
+            part.rank = rank;
+            parts.push(part);
+        }
+        publish(&settings, &parts)
+    })
+}

@@ -93,7 +93,12 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         mpi.as_ref()
             .map(|analysis| mpi::section(&run, &profile, analysis)),
         frames::inspect(&run, &args.frames)?,
-        findings::inspect(&run, &profile, mpi.as_ref())?,
+        findings::inspect(
+            &run,
+            &profile,
+            mpi.as_ref(),
+            args.frames.frame_region.name(),
+        )?,
     ];
     let sections = sections.into_iter().flatten();
 

@@ -1,0 +1,45 @@
+// Own time by rank and region.
+import { explore } from "./chart.js";
+import { choice, el } from "./dom.js";
+import { duration, signedPercent } from "./format.js";
+import { heatKey, heatMap } from "./heatmap.js";
+import { report } from "./report.js";
+import { regionLink, select } from "./selection.js";
+
+/**
+ * @param {HTMLElement} host
+ * @param {import("./types").Balance} balance
+ */
+export function showBalance(host, { labels, rows }) {
+  const [key, map] = [el("span"), el("div", { class: "heat" })];
+  const meanOf = (/** @type {number} */ row) => report.regions[rows[row].region].own;
+  /** @type {(column: number, row: number) => number} */
+  const own = (column, row) => rows[row].own[column];
+  /** @type {(column: number, row: number) => number} */
+  const above = (column, row) => own(column, row) - meanOf(row);
+
+  /** @param {boolean} relative */
+  function draw(relative) {
+    const value = relative ? above : own;
+    // One scale for all rows, so that a large ratio in a tiny region does not outshine what costs time.
+    const most = Math.max(1, ...rows.map((_, row) => Math.max(...labels.map((_label, column) => Math.abs(value(column, row))))));
+    const ratio = (/** @type {number} */ column, /** @type {number} */ row) => signedPercent(above(column, row) / (meanOf(row) || 1));
+    const area = heatMap(labels, rows.length, (column, row) => value(column, row) / most,
+      relative ? ratio : (column, row) => duration(own(column, row)));
+    explore(area, {
+      name: "Own time by rank and region",
+      columns: labels.length,
+      rows: rows.length,
+      describe: (column, row) => [report.regions[rows[row].region].name, `Rank ${labels[column]}: ${duration(own(column, row))}`,
+        `${ratio(column, row)} against the mean of ${duration(meanOf(row))}`],
+      open: (_column, row) => select(rows[row].region),
+    });
+    const names = rows.map(({ region }, row) => el("div", {}, regionLink(region), el("small", {}, duration(meanOf(row)))));
+    map.replaceChildren(el("div", { class: "names" }, ...names), area);
+    key.replaceChildren(relative ? heatKey(-1, `−${duration(most)}`, `+${duration(most)}`) : heatKey(0, "0", duration(most)));
+  }
+
+  host.append(el("div", { class: "tools" }, choice(["Against the mean", "Own time"], (mode) => draw(mode === 0)), key),
+    map, el("p", { class: "axis-title" }, "rank"));
+  draw(true);
+}

@@ -1,0 +1,60 @@
+// Numbers as people read them.
+
+/**
+ * Three significant digits in the largest unit that fits.
+ * @param {number} value
+ * @param {number} base
+ * @param {string[]} units
+ */
+function scaled(value, base, units) {
+  let unit = 0;
+  for (; Math.abs(value) >= 999.5 && unit < units.length - 1; unit++) value /= base;
+  const size = Math.abs(value);
+  const decimals = size >= 99.95 || (unit === 0 && Number.isInteger(value)) ? 0 : size >= 9.995 ? 1 : 2;
+  return `${value.toFixed(decimals)} ${units[unit]}`;
+}
+
+/** @param {number} ns */
+export const duration = (ns) => (ns === 0 ? "0" : scaled(ns, 1000, ["ns", "µs", "ms", "s"]));
+
+/** @param {number} amount */
+export const bytes = (amount) => scaled(amount, 1024, ["B", "KiB", "MiB", "GiB", "TiB"]);
+
+const COUNT = new Intl.NumberFormat("en", { maximumFractionDigits: 1 });
+
+/** @param {number} amount */
+export const count = (amount) => (amount > 0 && amount < 0.1 ? amount.toPrecision(1) : COUNT.format(amount));
+
+/** @param {number} fraction */
+export const percent = (fraction) => (fraction > 0 && fraction < 0.0005 ? "<0.1%" : `${(100 * fraction).toFixed(1)}%`);
+
+/** A relative change: a percentage, or a factor once it is large. @param {number} fraction */
+export function signedPercent(fraction) {
+  const points = Math.round(100 * fraction);
+  if (fraction >= 9) return `${count(Math.round(1 + fraction))}×`;
+  return points === 0 ? "0%" : `${points < 0 ? "−" : "+"}${Math.abs(points)}%`;
+}
+
+/** A scalar of unknown unit. @param {number} value */
+export function figure(value) {
+  const size = Math.abs(value);
+  const rounded = Number(value.toPrecision(4));
+  return size !== 0 && (size < 1e-3 || size >= 1e6) ? rounded.toExponential() : String(rounded);
+}
+
+/** The smallest of 1, 2 or 5 times a power of ten that is at least `least`. @param {number} least */
+export function roundStep(least) {
+  const power = 10 ** Math.floor(Math.log10(least));
+  return power * ([1, 2, 5].find((factor) => power * factor >= least) ?? 10);
+}
+
+/**
+ * A moment on an axis, with enough digits to tell it from one `step` away.
+ * @param {number} ns
+ * @param {number} step
+ */
+export function moment(ns, step) {
+  const power = Math.max(0, Math.min(3, Math.floor(Math.log10(Math.max(ns, step)) / 3)));
+  const decimals = Math.max(0, 3 * power - Math.floor(Math.log10(step)));
+  return ns === 0 ? "0" : `${(ns / 1000 ** power).toFixed(decimals)} ${["ns", "µs", "ms", "s"][power]}`;
+}

@@ -1,0 +1,36 @@
+// Fills the sections that the template left in the page.
+import { showBalance } from "./balance.js";
+import { byId, hideTip } from "./dom.js";
+import { showDurations } from "./durations.js";
+import { showFindings } from "./findings.js";
+import { showFlame } from "./flame.js";
+import { showMpi } from "./mpi.js";
+import { attachPanel } from "./panel.js";
+import { report } from "./report.js";
+import { showRuns } from "./runs.js";
+import { showFiles } from "./source.js";
+import { showSteps } from "./steps.js";
+import { showTimeline } from "./timeline.js";
+import { showTree } from "./tree.js";
+
+/** @param {boolean} dark */
+function setTheme(dark) {
+  document.documentElement.dataset.theme = dark ? "dark" : "light";
+  dispatchEvent(new Event("themechange"));
+}
+
+const prefersDark = matchMedia("(prefers-color-scheme: dark)");
+setTheme(prefersDark.matches);
+prefersDark.addEventListener("change", () => setTheme(prefersDark.matches));
+byId("theme").addEventListener("click", () => setTheme(document.documentElement.dataset.theme !== "dark"));
+addEventListener("scroll", hideTip);
+
+showFindings(byId("findings"));
+if (report.runs) showRuns(byId("runs"), report.runs);
+if (report.paths.length) attachPanel({ "In tree": showTree(byId("tree")), "In flame graph": showFlame(byId("flame")) });
+if (report.timeline) showTimeline(byId("timeline"), report.timeline);
+if (report.steps) showSteps(byId("steps"), report.steps);
+if (report.regions.some(({ histogram }) => histogram)) showDurations(byId("durations"));
+if (report.balance) showBalance(byId("ranks"), report.balance);
+if (report.mpi) showMpi(byId("mpi"), report.mpi);
+if (report.files.length) showFiles(byId("source"));

@@ -1,0 +1,63 @@
+// The efficiencies, the waits, and who sends how much to whom.
+import { columnTicks, explore } from "./chart.js";
+import { choice, el, span, table } from "./dom.js";
+import { bytes, count, duration, percent } from "./format.js";
+import { heatKey, heatMap } from "./heatmap.js";
+import { chainOf, regionOf, report } from "./report.js";
+import { regionLink } from "./selection.js";
+
+/**
+ * @param {HTMLElement} host
+ * @param {import("./types").Mpi} mpi
+ */
+export function showMpi(host, { figures, labels, traffic, waits }) {
+  const waitRows = waits.map(({ kind, path, name, time, cause }) => [
+    path === null ? name : el("span", {}, regionLink(report.paths[path].region, path), el("small", {}, callersOf(path))),
+    kind, duration(time), `rank ${cause}`,
+  ]);
+  host.append(
+    el("dl", { class: "figures" }, ...figures.map(([name, share]) => el("div", {}, el("dt", {}, name), el("dd", {}, percent(share))))),
+    el("div", { class: "multiples wide" },
+      traffic.length > 0 && matrixFigure(labels, traffic),
+      waits.length > 0 && el("figure", {}, el("figcaption", {}, "Waits"), table(["Call", "Kind", "Per rank", "Mostly for"], waitRows))));
+}
+
+/** @param {number} path */
+function callersOf(path) {
+  const callers = chainOf(path).slice(0, -1).map((caller) => regionOf(caller).name);
+  return callers.length ? ` in ${callers.slice(-2).join(" › ")}` : "";
+}
+
+/**
+ * @param {string[]} labels
+ * @param {import("./types").Mpi["traffic"]} traffic
+ */
+function matrixFigure(labels, traffic) {
+  const size = labels.length;
+  const [messages, volume] = [new Float64Array(size * size), new Float64Array(size * size)];
+  for (const [from, to, sent, amount] of traffic) [messages[from * size + to], volume[from * size + to]] = [sent, amount];
+  const [key, map] = [el("span"), el("div", { class: "chart with-y matrix" })];
+
+  /** @param {Float64Array} values @param {(value: number) => string} text */
+  function draw(values, text) {
+    const most = values.reduce((a, b) => Math.max(a, b), 1);
+    /** @type {(to: number, from: number) => number} */
+    const at = (to, from) => from * size + to;
+    // A pair that talks at all stays visible beside the busiest.
+    const area = heatMap(labels, size, (to, from) => messages[at(to, from)] && 0.12 + (0.88 * values[at(to, from)]) / most,
+      (to, from) => (messages[at(to, from)] && size <= 6 ? text(values[at(to, from)]) : ""));
+    area.append(...columnTicks(labels, 12).map(([y, label]) => el("span", { class: "y", style: `bottom:${span(1 - y)}` }, label)));
+    explore(area, {
+      name: "Traffic from each rank to each other",
+      columns: size,
+      rows: size,
+      describe: (to, from) => [`Rank ${labels[from]} to rank ${labels[to]}`, `${count(messages[at(to, from)])} messages, ${bytes(volume[at(to, from)])}`],
+    });
+    map.replaceChildren(area);
+    key.replaceChildren(heatKey(0, "0", text(most)));
+  }
+
+  draw(volume, bytes);
+  return el("figure", {}, el("figcaption", {}, "Traffic", el("small", {}, "Senders down the side, receivers along the bottom")),
+    el("div", { class: "tools" }, choice(["Bytes", "Messages"], (mode) => (mode ? draw(messages, count) : draw(volume, bytes))), key), map);
+}

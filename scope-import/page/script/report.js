@@ -1,0 +1,43 @@
+// The embedded data, and what every view derives from it.
+import { byId } from "./dom.js";
+
+/** @type {import("./types").Report} */
+export const report = JSON.parse(byId("data").textContent ?? "");
+
+/** @type {number[]} The call paths that have no caller. */
+export const roots = [];
+/** @type {number[][]} The call paths directly under each one. */
+export const callees = report.paths.map(() => []);
+report.paths.forEach(({ parent }, path) => (parent === null ? roots : callees[parent]).push(path));
+
+/** The regions with the most own time have a colour each, and the rest are grey. @param {number | null} region */
+export const colourOf = (region) => (region === null ? null : report.palette[region]) ?? "#c5cad3";
+
+/** The part of the run, or of all threads' time if that is more. @param {number} ns */
+export const shareOf = (ns) => ns / Math.max(report.wall, report.recorded, 1);
+
+/** A call path and its callers, outermost first. @param {number} path */
+export function chainOf(path) {
+  const chain = [];
+  for (let at = /** @type {number | null} */ (path); at !== null; at = report.paths[at].parent) chain.push(at);
+  return chain.reverse();
+}
+
+/** @param {number} path */
+export const regionOf = (path) => report.regions[report.paths[path].region];
+
+/** A region's call paths, the most costly first. @param {number} region */
+export function pathsOf(region) {
+  const paths = [...report.paths.keys()].filter((path) => report.paths[path].region === region);
+  return paths.sort((a, b) => report.paths[b].total - report.paths[a].total);
+}
+
+/** The innermost of a call path and its callers that has a location, as MPI calls have none. @param {number | null} path */
+export const locatedPath = (path) => (path === null ? undefined : chainOf(path).findLast((link) => regionOf(link).places.length));
+
+/** `file:line` of a region's first place, without the directories. @param {number} region */
+export function shortPlace(region) {
+  const place = report.regions[region].places.at(0);
+  if (!place) return "";
+  return report.files[place.file].name.replace(/^.*[/\\]/, "") + (place.line > 0 ? `:${place.line}` : "");
+}

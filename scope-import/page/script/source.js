@@ -1,0 +1,71 @@
+// The source heat map: each line is shaded by the own time of the innermost region around it.
+import { el, span, table } from "./dom.js";
+import { duration, percent } from "./format.js";
+import { shade } from "./heatmap.js";
+import { report, shareOf } from "./report.js";
+import { addressOf, regionLink } from "./selection.js";
+
+const LISTED_FILES = 200;
+
+// A trace can name a file but no line. The first line that quotes the region's name then stands in.
+for (const { name, places } of report.regions) {
+  for (const place of places.filter(({ line }) => line === 0)) {
+    const quotes = (/** @type {string} */ token) => token[0] === "s" && token.slice(2, -1) === name;
+    const excerpt = report.files[place.file].excerpts.at(0);
+    const at = excerpt?.lines.findIndex((tokens) => tokens.some(quotes)) ?? -1;
+    if (excerpt && at >= 0) place.line = place.lastLine = excerpt.first + at;
+  }
+}
+
+/** @type {{region: number, index: number, line: number, lastLine: number}[][]} The places in each file, hottest first. */
+const placesIn = report.files.map(() => []);
+report.regions.forEach(({ places }, region) =>
+  places.forEach(({ file, line, lastLine }, index) => placesIn[file].push({ region, index, line, lastLine })));
+
+/** Lists the files by the own time of their regions. @param {HTMLElement} host */
+export function showFiles(host) {
+  const files = placesIn.map((places, file) => {
+    const regions = [...new Set(places.map(({ region }) => region))];
+    return { ...report.files[file], hottest: places[0], own: regions.reduce((sum, region) => sum + report.regions[region].own, 0) };
+  });
+  const rows = files.sort((a, b) => b.own - a.own).slice(0, LISTED_FILES).map(({ name, problem, hottest, own }) => [
+    el("span", {}, el("a", { class: "place", href: addressOf(hottest.region, null, hottest.index) }, name), problem && el("small", {}, ` ${problem}`)),
+    regionLink(hottest.region),
+    duration(own),
+    el("span", { class: "share" },
+      el("span", { class: "bar" }, el("span", { class: "own", style: `width:${span(shareOf(own))}` })), percent(shareOf(own))),
+  ]);
+  host.append(table(["File", "Hottest region", "Own", "Share"], rows));
+}
+
+/**
+ * The text of a place's file, with the place marked.
+ * @param {import("./types").Place} current
+ */
+export function listing(current) {
+  const { name, problem, excerpts } = report.files[current.file];
+  const narrowestFirst = [...placesIn[current.file]].sort((a, b) => a.lastLine - a.line - (b.lastLine - b.line));
+  const hottest = report.regions[0].own || 1;
+
+  /** @param {string[]} tokens @param {number} number */
+  function sourceLine(tokens, number) {
+    const around = narrowestFirst.filter(({ line, lastLine }) => line <= number && number <= lastLine);
+    const heat = around.length ? Math.sqrt(report.regions[around[0].region].own / hottest) : 0;
+    const badges = around.filter(({ line }) => line === number).map(({ region, index }) => {
+      const { name: title, own } = report.regions[region];
+      return el("a", { class: "badge", href: addressOf(region, null, index), title: `${title}: ${duration(own)} own` }, percent(shareOf(own)));
+    });
+    const inside = current.line <= number && number <= current.lastLine;
+    return el("div", { class: inside ? "line current" : "line", "data-line": number, style: `background:${shade(0.36 * heat)}` },
+      el("span", { class: "cost", style: `background:${shade(0.7 * heat)}` }, ...badges),
+      el("span", { class: "number" }, String(number)),
+      el("code", {}, ...tokens.map((token) => (token[0] === " " ? token.slice(1) : el("span", { class: `token-${token[0]}` }, token.slice(1))))));
+  }
+
+  const parts = excerpts.map(({ first, lines }) =>
+    el("div", { class: "excerpt" }, ...lines.map((tokens, at) => sourceLine(tokens, first + at))));
+  return [
+    problem && el("p", { class: "notice" }, `${name} ${problem}.`),
+    parts.length > 0 && el("div", { class: "listing", tabindex: 0, role: "group", "aria-label": `Source of ${name}` }, el("div", {}, ...parts)),
+  ];
+}

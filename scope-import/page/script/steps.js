@@ -1,0 +1,64 @@
+// Where each step's time went, and the scalars that the program recorded.
+import { axis, bars, chart, columnTicks, curve, explore } from "./chart.js";
+import { el } from "./dom.js";
+import { bytes, duration, figure } from "./format.js";
+import { colourOf } from "./report.js";
+import { addressOf, select, swatch } from "./selection.js";
+
+/**
+ * @param {HTMLElement} host
+ * @param {import("./types").Steps} steps
+ */
+export function showSteps(host, { labels, longest, layers, scalars }) {
+  const edges = [labels.map(() => 0)];
+  layers.forEach(({ own }, layer) => edges.push(own.map((time, at) => edges[layer][at] + time)));
+  const y = axis(0, Math.max(...longest, ...edges[layers.length]), duration);
+  const heights = edges.map((edge) => edge.map(y.position));
+  const { frame, plot } = chart(columnTicks(labels, 12), y.ticks, 220, [
+    ...layers.map(({ colour }, layer) => bars(heights[layer], heights[layer + 1], colourOf(colour))),
+    curve(longest.map((time, at) => [(at + 0.5) / labels.length, y.position(time)]), "outline"),
+  ]);
+  const largestFirst = (/** @type {number} */ at) => layers.filter(({ own }) => own[at] > 0).sort((a, b) => b.own[at] - a.own[at]);
+  explore(plot, {
+    name: "Time per step",
+    columns: labels.length,
+    describe: (at) => [`Step ${labels[at]}: ${duration(longest[at])}`, ...largestFirst(at).map(({ name, own }) => `${name}: ${duration(own[at])}`)],
+    open(at, _row, height) {
+      const layer = height === null ? largestFirst(at).at(0) : layers.find((_, index) => height <= heights[index + 1][at]);
+      if (layer && layer.region !== null) select(layer.region);
+    },
+  });
+  host.append(
+    el("div", { class: "legend" },
+      ...layers.map(({ region, colour, name }) =>
+        (region === null ? el("span", {}, swatch(colour), name) : el("a", { class: "region", href: addressOf(region) }, swatch(colour), name))),
+      el("span", {}, el("span", { class: "swatch stroke" }), "longest step")),
+    frame,
+    el("div", { class: "multiples wide" }, ...scalars.map((scalar) => scalarChart(labels, scalar))));
+}
+
+/**
+ * @param {string[]} labels
+ * @param {import("./types").Steps["scalars"][number]} scalar
+ */
+function scalarChart(labels, { name, values }) {
+  const known = values.filter((value) => value !== null);
+  const [low, high] = [Math.min(...known), Math.max(...known)];
+  const text = name.endsWith("_bytes") ? bytes : figure;
+  // Residuals fall by orders of magnitude, which a linear axis would flatten to zero.
+  const logarithmic = low > 0 && high / low > 1000;
+  const warp = logarithmic ? Math.log10 : Number;
+  const y = axis(warp(low), warp(high), (value) => text(logarithmic ? 10 ** value : value));
+  const { frame, plot } = chart(columnTicks(labels, 6), y.ticks, 100, [
+    curve(values.flatMap((value, at) => (value === null ? [] : [[(at + 0.5) / labels.length, y.position(warp(value))]])), "measured"),
+  ]);
+  explore(plot, {
+    name,
+    columns: labels.length,
+    describe(at) {
+      const value = values[at];
+      return [`Step ${labels[at]}`, `${name}: ${value === null ? "not set" : text(value)}`];
+    },
+  });
+  return el("figure", {}, el("figcaption", {}, name), frame);
+}

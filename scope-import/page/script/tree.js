@@ -1,0 +1,160 @@
+// The call tree, and the same figures by region: sortable, searchable and foldable.
+import { button, choice, el, span } from "./dom.js";
+import { count, duration, percent, signedPercent } from "./format.js";
+import { callees, chainOf, regionOf, report, roots, shareOf, shortPlace } from "./report.js";
+import { addressOf, regionLink, selected, watchSelection } from "./selection.js";
+
+/** @typedef {{region: number, path: number | null, calls: number, total: number, own: number, highest?: number}} Row */
+/** @typedef {{title: string, key: (row: Row) => number | string, cell: (row: Row) => import("./dom.js").Child}} Column */
+
+/** Rows are added in batches of this many, so that a huge tree stays quick. */
+const ROW_BATCH = 300;
+
+/** @param {Row} row */
+const excess = ({ highest, total }) => (highest && total ? highest / total - 1 : 0);
+
+/** @param {Row} row */
+const shareBar = ({ total, own }) => el("span", { class: "share" },
+  el("span", { class: "bar" },
+    el("span", { style: `width:${span(Math.min(1, shareOf(total)))}` }),
+    el("span", { class: "own", style: `width:${span(shareOf(own))}` })),
+  percent(shareOf(total)));
+
+/** @type {Column[]} */
+const COLUMNS = [
+  { title: "Region", key: (row) => report.regions[row.region].name, cell: (row) => regionLink(row.region, row.path) },
+  { title: "Share", key: (row) => row.total, cell: shareBar },
+  { title: "Total", key: (row) => row.total, cell: (row) => duration(row.total) },
+  { title: "Own", key: (row) => row.own, cell: (row) => duration(row.own) },
+  { title: "Calls", key: (row) => row.calls, cell: (row) => count(row.calls) },
+  { title: "Per call", key: (row) => row.total / row.calls, cell: (row) => row.calls > 0 && duration(row.total / row.calls) },
+  { title: "Imbalance", key: excess, cell: (row) => row.highest !== undefined && signedPercent(excess(row)) },
+  {
+    title: "Location",
+    key: (row) => shortPlace(row.region),
+    cell: (row) => el("a", { class: "place", tabindex: -1, href: addressOf(row.region, row.path) }, shortPlace(row.region)),
+  },
+];
+
+/** @param {number} path @returns {Row} */
+const pathRow = (path) => ({ ...report.paths[path], path });
+
+/** The paths whose region matches, and their callers. @param {(region: number) => boolean} matches */
+function pathsLeadingTo(matches) {
+  const kept = report.paths.map(({ region }) => matches(region));
+  for (let path = kept.length - 1; path >= 0; path--) {
+    const { parent } = report.paths[path];
+    if (kept[path] && parent !== null) kept[parent] = true;
+  }
+  return kept;
+}
+
+/**
+ * @param {HTMLElement} host
+ * @returns {(path: number) => void} unfolds the tree down to a call path and goes there
+ */
+export function showTree(host) {
+  const small = report.paths.length <= 60;
+  const unfolded = report.paths.map(({ total }) => small || shareOf(total) >= 0.05);
+  const search = el("input", { type: "search", placeholder: "Search names and files", "aria-label": "Search the call tree" });
+  const [head, body] = [el("tr"), el("tbody")];
+  const more = button({}, () => draw(limit + ROW_BATCH), "Show more rows");
+  const modes = choice(["By call path", "By region"], (mode) => {
+    flat = mode === 1;
+    sorting = { column: COLUMNS[flat ? 3 : 2], descending: true };
+    draw();
+  });
+  let flat = false;
+  let limit = ROW_BATCH;
+  let sorting = { column: COLUMNS[2], descending: true };
+
+  /** @param {Row[]} rows */
+  function sorted(rows) {
+    const { column: { key }, descending } = sorting;
+    return rows.sort((a, b) => (key(a) < key(b) ? -1 : Number(key(a) > key(b))) * (descending ? -1 : 1));
+  }
+
+  /** @returns {[row: Row, depth: number][]} */
+  function visibleRows() {
+    const query = search.value.trim().toLowerCase();
+    const matches = (/** @type {number} */ region) => `${report.regions[region].name} ${shortPlace(region)}`.toLowerCase().includes(query);
+    if (flat) {
+      const rows = report.regions.map((region, at) => ({ ...region, region: at, path: null }));
+      return sorted(rows.filter((row) => matches(row.region))).map((row) => [row, 0]);
+    }
+    const kept = pathsLeadingTo(matches);
+    /** @type {(paths: number[], depth: number) => [Row, number][]} */
+    const walk = (paths, depth) => sorted(paths.filter((path) => kept[path]).map(pathRow)).flatMap((row) =>
+      [[row, depth], ...(row.path !== null && (query || unfolded[row.path]) ? walk(callees[row.path], depth + 1) : [])]);
+    return walk(roots, 0);
+  }
+
+  /** @param {number | null} path */
+  function folder(path) {
+    if (path === null || !callees[path].length || search.value.trim()) return el("span", { class: "fold" });
+    return button({ class: "fold", "aria-expanded": String(unfolded[path]), "aria-label": `Calls under ${regionOf(path).name}` }, () => {
+      unfolded[path] = !unfolded[path];
+      draw(limit);
+      focusIn(body, `[data-path="${path}"] .fold`);
+    });
+  }
+
+  /** @param {Column} column */
+  function heading(column) {
+    const current = column === sorting.column;
+    const sort = button({}, () => {
+      sorting = { column, descending: current ? !sorting.descending : !["Region", "Location"].includes(column.title) };
+      draw();
+      focusIn(head, "[aria-sort] button");
+    }, column.title);
+    return el("th", { scope: "col", ...(current && { "aria-sort": sorting.descending ? "descending" : "ascending" }) }, sort);
+  }
+
+  function draw(most = ROW_BATCH) {
+    limit = most;
+    const columns = COLUMNS.filter(({ title }) => title !== "Imbalance" || (report.ranks > 1 && !flat));
+    const rows = visibleRows();
+    head.replaceChildren(...columns.map(heading));
+    body.replaceChildren(...rows.slice(0, limit).map(([row, depth]) =>
+      el("tr", { "data-region": row.region, "data-path": row.path ?? "" },
+        el("td", { style: `padding-left:${Math.min(depth, 24) * 16}px` }, folder(row.path), columns[0].cell(row)),
+        ...columns.slice(1).map(({ cell }) => el("td", {}, cell(row))))));
+    if (!rows.length) body.append(el("tr", {}, el("td", { colspan: columns.length }, "No region matches.")));
+    more.hidden = rows.length <= limit;
+    mark();
+  }
+
+  function mark() {
+    for (const row of body.rows) row.classList.toggle("selected", row.dataset.region === String(selected()?.region));
+  }
+
+  /** @param {boolean} open */
+  function foldAll(open) {
+    unfolded.fill(open);
+    draw();
+  }
+
+  search.addEventListener("input", () => draw());
+  host.append(
+    el("div", { class: "tools" }, search, modes, button({}, () => foldAll(true), "Unfold all"), button({}, () => foldAll(false), "Fold all")),
+    el("div", { class: "scroll" }, el("table", { class: "tree" }, el("thead", {}, head), body)), more);
+  draw();
+  watchSelection(mark);
+
+  return (path) => {
+    search.value = "";
+    for (const caller of chainOf(path).slice(0, -1)) unfolded[caller] = true;
+    if (flat) modes.querySelector("button")?.click();
+    draw(Math.max(limit, visibleRows().findIndex(([row]) => row.path === path) + 1));
+    focusIn(body, `[data-path="${path}"] a`);
+  };
+}
+
+/**
+ * Drawing replaces the element that had the focus, so its successor takes it.
+ * @param {HTMLElement} parent
+ * @param {string} selector
+ */
+function focusIn(parent, selector) {
+  /** @type {HTMLElement | null} */ (parent.querySelector(selector))?.focus();
+}

@@ -1,0 +1,117 @@
+// The data embedded in the page. `src/report/data.rs` writes it; keep the two in step.
+// Times are nanoseconds. Unless a comment says otherwise, they and call counts are means per rank.
+
+export interface Report {
+  wall: number;
+  /** The time inside any region, over all threads. */
+  recorded: number;
+  ranks: number;
+  /** The colours of the first regions. */
+  palette: string[];
+  findings: Finding[];
+  /** By own time, the largest first. */
+  regions: Region[];
+  /** A parent comes before its children. */
+  paths: Path[];
+  timeline: Timeline | null;
+  steps: Steps | null;
+  balance: Balance | null;
+  mpi: Mpi | null;
+  runs: Runs | null;
+  files: SourceFile[];
+}
+
+export interface Finding {
+  label: string;
+  headline: string;
+  evidence: string;
+  region: number | null;
+  path: number | null;
+  /** The section that shows the evidence. */
+  section: string;
+}
+
+export interface Place {
+  file: number;
+  line: number;
+  lastLine: number;
+  text: string;
+}
+
+export interface Region {
+  name: string;
+  calls: number;
+  total: number;
+  own: number;
+  shortest: number;
+  longest: number;
+  places: Place[];
+  histogram: Histogram | null;
+}
+
+/** Calls of all ranks. Bar `i` starts at `2 ** ((first + i) / perOctave)` ns. */
+export interface Histogram {
+  first: number;
+  perOctave: number;
+  counts: number[];
+}
+
+export interface Path {
+  region: number;
+  parent: number | null;
+  calls: number;
+  total: number;
+  own: number;
+  /** The total of the rank that spent the most here. */
+  highest: number;
+}
+
+export interface Timeline {
+  lanes: Lane[];
+}
+
+export interface Lane {
+  label: string;
+  /** Nanoseconds per unit of the times in `rows`. */
+  unit: number;
+  /** The packed blocks of each nesting depth: see `blocks.js`. */
+  rows: string[];
+}
+
+export interface Steps {
+  /** The name of each column: one step, or a range of them. */
+  labels: string[];
+  /** The longest step of each column, on its slowest rank. */
+  longest: number[];
+  layers: { region: number | null; colour: number | null; name: string; own: number[] }[];
+  scalars: { name: string; values: (number | null)[] }[];
+}
+
+export interface Balance {
+  /** The name of each column: one rank, or a range of them. */
+  labels: string[];
+  rows: { region: number; own: number[] }[];
+}
+
+export interface Mpi {
+  figures: [name: string, share: number][];
+  labels: string[];
+  /** Sums, for the pairs that exchanged anything. */
+  traffic: [from: number, to: number, messages: number, bytes: number][];
+  waits: { kind: string; path: number | null; name: string; time: number; cause: number }[];
+}
+
+export interface Runs {
+  runs: { label: string; ranks: number; wall: number }[];
+  /** Own time in each run. */
+  changes: { name: string; region: number | null; own: number[] }[];
+  scaling: { ranks: number; speedup: number; ideal: number; strong: number; weak: number }[];
+}
+
+export interface SourceFile {
+  name: string;
+  /** Why the text is absent or may not be what ran. */
+  problem: string | null;
+  /** Each line is a list of tokens, and a token's first letter is its class. */
+  excerpts: { first: number; lines: string[][] }[];
+}

@@ -1,0 +1,149 @@
+//! Finds the file that a trace names. Traces come from anywhere, so whatever the name, the answer
+//! is a source file under the root or nothing.
+
+use std::collections::VecDeque;
+use std::ffi::OsString;
+use std::path::{Component, Path, PathBuf};
+use std::sync::OnceLock;
+use std::{env, fs, io};
+
+use rustc_hash::FxHashMap;
+
+const SOURCE_ENDINGS: [&str; 24] = [
+    "rs", "f", "for", "ftn", "fpp", "f77", "f90", "f95", "f03", "f08", "f18", "fypp", "cuf", "inc",
+    "c", "h", "cc", "cpp", "cxx", "hh", "hpp", "hxx", "cu", "py",
+];
+/// The search by name gives up after this many directory entries, the shallowest first.
+const MOST_ENTRIES: usize = 200_000;
+
+/// Why a file is not shown. It prints as the rest of a sentence that starts with the file's name.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Unavailable {
+    #[error("was not found under the source root")]
+    Missing,
+    #[error("is outside the source root, so it is not shown")]
+    Outside,
+    #[error("is not a Rust, Fortran, C, C++ or Python source file, so it is not shown")]
+    NotSource,
+    #[error("could be any of {0} files under the source root")]
+    Ambiguous(usize),
+}
+
+/// The directory that sources are taken from.
+pub struct Root {
+    path: PathBuf,
+    /// Whether the user named it, and so may mean a copy of sources that also exist elsewhere.
+    is_chosen: bool,
+    by_name: OnceLock<FxHashMap<OsString, Vec<PathBuf>>>,
+}
+
+impl Root {
+    /// `chosen`, else the git checkout around the working directory, else that directory.
+    pub fn new(chosen: Option<&Path>) -> io::Result<Self> {
+        let mut path = fs::canonicalize(chosen.unwrap_or(Path::new(".")))?;
+        if !path.is_dir() {
+            return Err(io::ErrorKind::NotADirectory.into());
+        }
+        if chosen.is_none() {
+            // A home directory under git is no project.
+            let home = env::home_dir().unwrap_or_default();
+            let mut around = path
+                .ancestors()
+                .take_while(|above| !home.starts_with(above));
+            if let Some(checkout) = around.find(|above| above.join(".git").exists()) {
+                path = checkout.to_owned();
+            }
+        }
+        Ok(Self {
+            path,
+            is_chosen: chosen.is_some(),
+            by_name: OnceLock::new(),
+        })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The file that a compiler knew as `name`.
+    pub fn find(&self, name: &str) -> Result<PathBuf, Unavailable> {
+        let name = Path::new(name);
+        if !is_source(name) {
+            return Err(Unavailable::NotSource);
+        }
+        // With links and `..` resolved, so that neither leads out of the root.
+        match fs::canonicalize(self.path.join(name)) {
+            Ok(path) if !path.starts_with(&self.path) && self.is_chosen => {
+                self.find_by_ending(name).or(Err(Unavailable::Outside))
+            }
+            Ok(path) if !path.starts_with(&self.path) => Err(Unavailable::Outside),
+            Ok(path) if path.is_file() && is_source(&path) => Ok(path),
+            Ok(_) => Err(Unavailable::NotSource),
+            Err(_) => self.find_by_ending(name),
+        }
+    }
+
+    /// Compilers record paths relative to a build directory, or on another machine.
+    fn find_by_ending(&self, name: &Path) -> Result<PathBuf, Unavailable> {
+        // A dependency's `src/lib.rs` is not the project's.
+        if name.starts_with("/rustc") || name.iter().any(|part| part == ".cargo") {
+            return Err(Unavailable::Outside);
+        }
+        let by_name = self.by_name.get_or_init(|| index(&self.path));
+        let candidates = name.file_name().and_then(|name| by_name.get(name));
+        let candidates = candidates.ok_or(Unavailable::Missing)?;
+        let shared = |path: &PathBuf| {
+            let same = |(a, b): &(Component, Component)| a == b;
+            path.components()
+                .rev()
+                .zip(name.components().rev())
+                .take_while(same)
+                .count()
+        };
+        let most = candidates.iter().map(shared).max();
+        let best = Vec::from_iter(candidates.iter().filter(|path| Some(shared(path)) == most));
+        match best[..] {
+            [only] => Ok(only.clone()),
+            _ => Err(Unavailable::Ambiguous(best.len())),
+        }
+    }
+}
+
+fn is_source(path: &Path) -> bool {
+    let ending = path.extension().unwrap_or_default();
+    SOURCE_ENDINGS
+        .iter()
+        .any(|known| ending.eq_ignore_ascii_case(known))
+}
+
+/// The source files under `root` by name, without following links or entering build caches.
+fn index(root: &Path) -> FxHashMap<OsString, Vec<PathBuf>> {
+    let mut by_name = FxHashMap::<_, Vec<_>>::default();
+    let mut directories = VecDeque::from([root.to_owned()]);
+    let mut room = MOST_ENTRIES;
+    while let Some(directory) = directories.pop_front().filter(|_| room > 0) {
+        for entry in fs::read_dir(directory)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .take(room)
+        {
+            room -= 1;
+            let (name, path) = (entry.file_name(), entry.path());
+            match entry.file_type() {
+                Ok(kind) if kind.is_file() && is_source(&path) => {
+                    by_name.entry(name).or_default().push(path);
+                }
+                Ok(kind) if kind.is_dir() => {
+                    let is_hidden = name.as_encoded_bytes().starts_with(b".");
+                    let is_cache = name == "target" || name == "node_modules";
+                    if !is_hidden && !is_cache && !path.join("pyvenv.cfg").exists() {
+                        directories.push_back(path);
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+    by_name
+}

@@ -1,0 +1,64 @@
+//! Writes reports for `browser.mjs` to use in Chromium.
+
+use scope::trace::MessageKind::{Receive, Send};
+use scope_tests::{Run, root};
+
+use crate::project::Project;
+use crate::traces::{MS, Trace};
+
+const HOSTILE: &str = "</script><img src=x onerror=alert(1)>";
+
+/// A rank of a run that has something for every section.
+fn rank(id: i32) -> Trace {
+    Trace::of(|trace| {
+        trace
+            .at("advance", "src/main.rs", 1, 3)
+            .at("stencil", "src/kernels.f90", 202, 204)
+            .call(HOSTILE, MS);
+        for step in 0..20 {
+            trace.frame(step, |trace| {
+                trace.around("advance", |trace| {
+                    match id {
+                        0 => trace.call("stencil", 6 * MS).message(Receive, 1, 3 * MS),
+                        _ => trace.call("stencil", 8 * MS).message(Send, 0, MS),
+                    };
+                });
+                trace.set("residual", 0.5_f64.powi(step as i32));
+            });
+        }
+        trace.thread("writer", 0).call("save", MS);
+    })
+}
+
+#[test]
+#[ignore = "needs Node.js and Chromium; run by scripts/test --full"]
+fn the_report_works_in_a_browser() {
+    let project = Project::default();
+    let kernel = "subroutine stencil()\n  call sp_begin(id)\n  u = 0.25 * v ! <b>hot</b>\n  call sp_end(id)\nend\n";
+    project.0.write(
+        "src/kernels.f90",
+        "\n".repeat(200) + kernel + &"\n".repeat(200),
+    );
+    project
+        .0
+        .write("src/main.rs", "fn advance() {\n    stencil();\n}\n");
+    project.record(
+        "before",
+        [Trace::of(|trace| _ = trace.call("stencil", 300 * MS))],
+    );
+    project.record("after", [rank(0), rank(1)]);
+    project.record("empty", [Trace::of(|_| ())]);
+    project
+        .import()
+        .args(["report", "--run", "before", "--run", "after"])
+        .succeeds();
+    project
+        .import()
+        .args(["report", "empty", "-o", "empty.html"])
+        .succeeds();
+    project
+        .0
+        .command("node")
+        .arg(root().join("scope-import/tests/report/browser.mjs"))
+        .succeeds();
+}

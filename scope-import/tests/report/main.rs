@@ -1,0 +1,10 @@
+//! The findings, the report and the plots, through the command line.
+
+mod browser;
+mod findings;
+mod page;
+mod plots;
+mod project;
+mod sources;
+mod timeline;
+mod traces;

@@ -1,0 +1,62 @@
+//! `scope-import plot`.
+
+use std::fs::{self, File};
+
+use scope_tests::Run;
+
+use crate::project::{Project, cloverleaf};
+use crate::traces::{MS, Trace};
+
+#[test]
+fn each_chart_is_written_as_svg_and_png() {
+    let project = Project::default();
+    let runs = ["np1", "np2"].map(|name| format!("--run={}", cloverleaf(name)));
+    project
+        .import()
+        .args(["plot", "-o", "new/plots"])
+        .args(runs)
+        .succeeds();
+    // The colour of the costliest region, or the blue of a curve or of a rank under the mean.
+    let (first, blue) = ([0xee, 0x88, 0x66], [0x3a, 0x8a, 0xde]);
+    for (name, label, colour) in [
+        ("durations", "advec_mom", first),
+        ("timeline", "rank 1", first),
+        ("flamegraph", "advection", first),
+        ("steps", "longest step", first),
+        ("ranks", "under the mean", blue),
+        ("scaling", "weak scaling", blue),
+    ] {
+        let path = project.0.join("new/plots").join(name);
+        assert!(
+            fs::read_to_string(path.with_extension("svg"))
+                .unwrap()
+                .contains(label),
+            "{name}"
+        );
+        let mut png = png::Decoder::new(File::open(path.with_extension("png")).unwrap())
+            .read_info()
+            .unwrap();
+        let mut pixels = vec![0; png.output_buffer_size()];
+        assert_eq!(png.next_frame(&mut pixels).unwrap().width, 1600);
+        assert!(
+            pixels.chunks(3).filter(|&pixel| pixel == colour).count() > 1000,
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn charts_without_data_are_left_out_and_names_stay_text() {
+    let project = Project::with([Trace::of(|trace| _ = trace.call("<a>&\0\u{ffff}", MS))]);
+    project.import().args(["plot", "run"]).succeeds();
+    assert_eq!(fs::read_dir(project.0.join("plots")).unwrap().count(), 6);
+    let svg = fs::read_to_string(project.0.join("plots/durations.svg")).unwrap();
+    assert!(svg.contains("&lt;a&gt;&amp;\\0\u{fffd}"), "{svg}");
+}
+
+#[test]
+fn calls_that_take_no_time_can_be_plotted() {
+    let project = Project::with([(); 2].map(|()| Trace::of(|trace| _ = trace.call("instant", 0))));
+    let printed = project.import().args(["plot", "run"]).succeeds();
+    assert!(printed.stdout.contains("durations.png"), "{printed:?}");
+}

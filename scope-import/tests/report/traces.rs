@@ -1,0 +1,187 @@
+//! Writes traces with exactly the calls that a test wants.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::path::Path;
+
+use scope::trace::spt::{ColumnWriter, Heading, lay_out};
+use scope::trace::spx::{self, Checksum};
+use scope::trace::{
+    Extras, Frame, FrameValue, Location, Message, MessageKind, RegionInfo, Slice, ThreadInfo,
+    Traffic, ValueKind,
+};
+
+pub const MS: i64 = 1_000_000;
+
+/// One rank. Each call and frame goes where the clock of the current thread stands.
+#[derive(Default)]
+pub struct Trace {
+    pub extras: Extras,
+    now: i64,
+    thread: u32,
+    calls: BTreeMap<(u32, u32), Vec<(i64, i64)>>,
+    messages: Vec<Message>,
+}
+
+impl Trace {
+    pub fn of(record: impl FnOnce(&mut Self)) -> Self {
+        let mut trace = Self::default();
+        trace.thread("", 0);
+        record(&mut trace);
+        trace
+    }
+
+    /// Goes on with a new thread, from `time` after the start.
+    pub fn thread(&mut self, name: &str, time: i64) -> &mut Self {
+        self.thread = self.extras.threads.len() as u32;
+        self.now = 1000 * MS + time;
+        let (name, is_main) = (name.to_owned(), self.thread == 0);
+        self.extras.threads.push(ThreadInfo {
+            name,
+            is_main,
+            ..ThreadInfo::default()
+        });
+        self
+    }
+
+    /// Gives a region one more location.
+    pub fn at(&mut self, name: &str, file: &str, first: u32, last: u32) -> &mut Self {
+        let region = self.region(name) as usize;
+        let location = Location {
+            end_line: Some(last),
+            ..Location::new(file, Some(first))
+        };
+        self.extras.regions[region].locations.push(location);
+        self
+    }
+
+    pub fn call(&mut self, name: &str, ns: i64) -> &mut Self {
+        self.around(name, |trace| trace.now += ns - 2)
+    }
+
+    /// A call that lasts a nanosecond longer at each end than what is in it.
+    pub fn around(&mut self, name: &str, inside: impl FnOnce(&mut Self)) -> &mut Self {
+        let (region, start) = (self.region(name), self.now);
+        self.now += 1;
+        inside(self);
+        self.now += 1;
+        self.calls
+            .entry((region, self.thread))
+            .or_default()
+            .push((start, self.now));
+        self
+    }
+
+    pub fn frame(&mut self, step: i64, inside: impl FnOnce(&mut Self)) {
+        let start = self.now;
+        inside(self);
+        self.extras.frames.list.push(Frame {
+            step,
+            start,
+            end: self.now,
+        });
+    }
+
+    /// Sets a scalar of the frame that is open.
+    pub fn set(&mut self, name: &str, value: f64) {
+        let frames = &mut self.extras.frames;
+        let name = frames
+            .names
+            .iter()
+            .position(|known| known == name)
+            .unwrap_or_else(|| {
+                frames.names.push(name.to_owned());
+                frames.names.len() - 1
+            });
+        let (frame, name) = (frames.list.len() as u32, name as u32);
+        frames.values.push(FrameValue {
+            frame,
+            name,
+            kind: ValueKind::Scalar,
+            value,
+        });
+    }
+
+    /// An `MPI_Send` or `MPI_Recv` of 800 bytes.
+    pub fn message(&mut self, kind: MessageKind, peer: i32, ns: i64) -> &mut Self {
+        let order = self.messages.len() as u64;
+        self.messages.push(Message {
+            time: self.now,
+            kind,
+            peer,
+            tag: 0,
+            communicator: 0,
+            bytes: 800,
+            order,
+        });
+        if kind != MessageKind::Send {
+            return self.call("MPI_Recv", ns);
+        }
+        let before = self.extras.traffic.pop().unwrap_or_default();
+        self.extras.traffic.push(Traffic {
+            peer,
+            count: before.count + 1,
+            bytes: before.bytes + 800,
+        });
+        self.call("MPI_Send", ns)
+    }
+
+    fn region(&mut self, name: &str) -> u32 {
+        let regions = &mut self.extras.regions;
+        let index = regions
+            .iter()
+            .rposition(|region| region.name == name)
+            .unwrap_or_else(|| {
+                regions.push(RegionInfo {
+                    name: name.to_owned(),
+                    locations: Vec::new(),
+                });
+                regions.len() - 1
+            });
+        index as u32
+    }
+
+    pub fn write(mut self, directory: &Path, rank: u32) {
+        fs::create_dir_all(directory).unwrap();
+        let path = directory.join(format!("profile_rank{rank:05}.spt"));
+        let file = File::create(&path).unwrap();
+        let mut columns = BTreeMap::<u32, Vec<(i64, i64)>>::new();
+        for (&(region, thread), calls) in &mut self.calls {
+            calls.sort_unstable();
+            columns.entry(region).or_default().extend(&*calls);
+            self.extras.slices.push(Slice {
+                region,
+                thread,
+                calls: calls.len() as u64,
+            });
+        }
+        let headings = Vec::from_iter(columns.iter().map(|(&region, calls)| {
+            let RegionInfo { name, locations } = &self.extras.regions[region as usize];
+            Heading {
+                name,
+                location: locations.first(),
+                calls: calls.len() as u64,
+            }
+        }));
+        for (place, calls) in lay_out(&file, rank, &headings)
+            .unwrap()
+            .into_iter()
+            .zip(columns.values())
+        {
+            let mut writer = ColumnWriter::new(&file, place, calls.len()).unwrap();
+            for &(start, end) in calls {
+                let slot = writer.begin(start).unwrap();
+                writer.end(slot, end).unwrap();
+            }
+            writer.flush().unwrap();
+        }
+
+        let checksum = Checksum::of(File::open(&path).unwrap()).unwrap();
+        let mut companion =
+            spx::Writer::new(File::create(&spx::paths(&path)[0]).unwrap(), checksum).unwrap();
+        for message in self.messages {
+            companion.message(0, message).unwrap();
+        }
+        companion.finish(&self.extras).unwrap();
+    }
+}

@@ -14,6 +14,8 @@ module scope_profiler
    public :: sp_init, sp_flush, sp_reset, sp_finalize, sp_is_active, sp_now_ns
    public :: sp_region, sp_begin, sp_end, sp_begin_name, sp_end_name, sp_begin_at, sp_end_at
    public :: sp_get_region_stats, sp_num_calls
+   public :: sp_frame_begin, sp_frame_end, sp_frame_set, sp_frame_set_elapsed, sp_frame_set_heap
+   public :: sp_record_time, sp_assign_time, sp_declare_scalars, sp_declare_paths, sp_print_report
 
    integer, parameter, public :: SP_OK = 0
    integer, parameter, public :: SP_ERR_INACTIVE = 1
@@ -31,6 +33,8 @@ module scope_profiler
    integer, parameter, public :: SP_MAX_DEPTH = 64
 
    integer(c_int64_t), parameter :: LAUNCHER_RANK = -huge(0_c_int64_t), UNKNOWN_LINE = -1
+   !> The flag for the opposite of each is twice as large.
+   integer(c_int), parameter :: REPORT_ASCII = 1, REPORT_BY_TIME = 4, REPORT_EXCLUSIVE = 16
 
    !> The completed calls of a region, on all threads, in inclusive nanoseconds.
    type, public :: sp_region_stats
@@ -49,6 +53,26 @@ module scope_profiler
       procedure, public :: end => guard_end
       final :: guard_drop
    end type sp_scope
+
+   interface sp_frame_begin
+      module procedure frame_begin_int32, frame_begin_int64
+   end interface sp_frame_begin
+
+   interface sp_frame_set
+      module procedure frame_set_real64, frame_set_real32, frame_set_int32, frame_set_int64
+   end interface sp_frame_set
+
+   interface sp_frame_set_heap
+      module procedure frame_set_heap_int32, frame_set_heap_int64
+   end interface sp_frame_set_heap
+
+   interface sp_record_time
+      module procedure record_time_real64, record_time_real32
+   end interface sp_record_time
+
+   interface sp_assign_time
+      module procedure assign_time_real64, assign_time_real32
+   end interface sp_assign_time
 
    ! scope.h, in its order.
    interface
@@ -125,6 +149,69 @@ module scope_profiler
          integer(c_int64_t), value :: region
       end function
 
+      integer(c_int) function scope_try_frame_begin(step) bind(c)
+         import
+         integer(c_int64_t), value :: step
+      end function
+      integer(c_int) function scope_try_frame_end() bind(c)
+         import
+      end function
+      integer(c_int) function scope_try_frame_set(name, name_length, value) bind(c)
+         import
+         character(kind=c_char), intent(in) :: name(*)
+         integer(c_size_t), value :: name_length
+         real(c_double), value :: value
+      end function
+      integer(c_int) function scope_try_frame_set_elapsed(name, name_length) bind(c)
+         import
+         character(kind=c_char), intent(in) :: name(*)
+         integer(c_size_t), value :: name_length
+      end function
+      integer(c_int) function scope_try_frame_set_heap(model_bytes, secondary_bytes) bind(c)
+         import
+         integer(c_int64_t), value :: model_bytes, secondary_bytes
+      end function
+      integer(c_int) function scope_try_record_time(path, path_length, seconds) bind(c)
+         import
+         character(kind=c_char), intent(in) :: path(*)
+         integer(c_size_t), value :: path_length
+         real(c_double), value :: seconds
+      end function
+      integer(c_int) function scope_try_assign_time(path, path_length, seconds) bind(c)
+         import
+         character(kind=c_char), intent(in) :: path(*)
+         integer(c_size_t), value :: path_length
+         real(c_double), value :: seconds
+      end function
+      integer(c_int) function scope_try_declare_scalars(names, lengths, count) bind(c)
+         import
+         type(c_ptr), intent(in) :: names(*)
+         integer(c_size_t), intent(in) :: lengths(*)
+         integer(c_size_t), value :: count
+      end function
+      integer(c_int) function scope_try_declare_paths(paths, lengths, count, with_defaults) bind(c)
+         import
+         type(c_ptr), intent(in) :: paths(*)
+         integer(c_size_t), intent(in) :: lengths(*)
+         integer(c_size_t), value :: count
+         integer(c_int), value :: with_defaults
+      end function
+
+      integer(c_int) function scope_try_report(title, title_length, denominator, denominator_length, &
+                                               flags, table, table_length) bind(c)
+         import
+         character(kind=c_char), intent(in) :: title(*), denominator(*)
+         integer(c_size_t), value :: title_length, denominator_length
+         integer(c_int), value :: flags
+         type(c_ptr), intent(out) :: table
+         integer(c_size_t), intent(out) :: table_length
+      end function
+      integer(c_int) function scope_report_failed(cause, cause_length) bind(c)
+         import
+         character(kind=c_char), intent(in) :: cause(*)
+         integer(c_size_t), value :: cause_length
+      end function
+
       integer(c_int64_t) function scope_begin_at(name, name_length, file, file_length, line) bind(c)
          import
          character(kind=c_char), intent(in) :: name(*), file(*)
@@ -157,7 +244,10 @@ contains
       integer, intent(in), optional :: rank
       integer, intent(out), optional :: stat
       character(len=*), intent(out), optional :: errmsg
-      call conclude(scope_try_init(prefix, length(prefix), given(rank, LAUNCHER_RANK)), stat, errmsg)
+      integer(c_int64_t) :: chosen
+      chosen = LAUNCHER_RANK
+      if (present(rank)) chosen = max(int(rank, c_int64_t), LAUNCHER_RANK + 1)
+      call conclude(scope_try_init(prefix, length(prefix), chosen), stat, errmsg)
    end subroutine sp_init
 
    !> Saves the completed calls and goes on recording.
@@ -324,6 +414,194 @@ contains
       if (self%call /= other%call) call guard_end(self)
    end subroutine guard_assign
 
+   ! ---- Frames ----
+
+   !> Begins the frame of one time step.
+   recursive subroutine frame_begin_int64(step, stat, errmsg)
+      integer(int64), intent(in) :: step
+      integer, intent(out), optional :: stat
+      character(len=*), intent(out), optional :: errmsg
+      call conclude(scope_try_frame_begin(step), stat, errmsg)
+   end subroutine frame_begin_int64
+
+   recursive subroutine frame_begin_int32(step, stat, errmsg)
+      integer(int32), intent(in) :: step
+      integer, intent(out), optional :: stat
+      character(len=*), intent(out), optional :: errmsg
+      call frame_begin_int64(int(step, int64), stat, errmsg)
+   end subroutine frame_begin_int32
+
+   !> Ends the open frame.
+   recursive subroutine sp_frame_end(stat, errmsg)
+      integer, intent(out), optional :: stat
+      character(len=*), intent(out), optional :: errmsg
+      call conclude(scope_try_frame_end(), stat, errmsg)
+   end subroutine sp_frame_end
+
+   !> Sets a scalar of the open frame.
+   recursive subroutine frame_set_real64(name, value, stat, errmsg)
+      character(len=*), intent(in) :: name
+      real(real64), intent(in) :: value
+      integer, intent(out), optional :: stat
+      character(len=*), intent(out), optional :: errmsg
+      call conclude(scope_try_frame_set(name, length(name), value), stat, errmsg)
+   end subroutine frame_set_real64
+
+   recursive subroutine frame_set_real32(name, value, stat, errmsg)
+      character(len=*), intent(in) :: name
+      real(real32), intent(in) :: value
+      integer, intent(out), optional :: stat
+      character(len=*), intent(out), optional :: errmsg
+      call frame_set_real64(name, real(value, real64), stat, errmsg)
+   end subroutine frame_set_real32
+
+   recursive subroutine frame_set_int32(name, value, stat, errmsg)
+      character(len=*), intent(in) :: name
+      integer(int32), intent(in) :: value
+      integer, intent(out), optional :: stat
+      character(len=*), intent(out), optional :: errmsg
+      call frame_set_real64(name, real(value, real64), stat, errmsg)
+   end subroutine frame_set_int32
+
+   recursive subroutine frame_set_int64(name, value, stat, errmsg)
+      character(len=*), intent(in) :: name
+      integer(int64), intent(in) :: value
+      integer, intent(out), optional :: stat
+      character(len=*), intent(out), optional :: errmsg
+      call frame_set_real64(name, real(value, real64), stat, errmsg)
+   end subroutine frame_set_int64
+
+   !> Sets a scalar to the seconds since the frame began.
+   recursive subroutine sp_frame_set_elapsed(name, stat, errmsg)
+      character(len=*), intent(in) :: name
+      integer, intent(out), optional :: stat
+      character(len=*), intent(out), optional :: errmsg
+      call conclude(scope_try_frame_set_elapsed(name, length(name)), stat, errmsg)
+   end subroutine sp_frame_set_elapsed
+
+   !> Sets the two heap figures of the open frame.
+   recursive subroutine frame_set_heap_int64(model_bytes, secondary_bytes, stat, errmsg)
+      integer(int64), intent(in) :: model_bytes, secondary_bytes
+      integer, intent(out), optional :: stat
+      character(len=*), intent(out), optional :: errmsg
+      call conclude(scope_try_frame_set_heap(model_bytes, secondary_bytes), stat, errmsg)
+   end subroutine frame_set_heap_int64
+
+   recursive subroutine frame_set_heap_int32(model_bytes, secondary_bytes, stat, errmsg)
+      integer(int32), intent(in) :: model_bytes, secondary_bytes
+      integer, intent(out), optional :: stat
+      character(len=*), intent(out), optional :: errmsg
+      call frame_set_heap_int64(int(model_bytes, int64), int(secondary_bytes, int64), stat, errmsg)
+   end subroutine frame_set_heap_int32
+
+   !> Adds time that was measured elsewhere to a path of the open frame.
+   recursive subroutine record_time_real64(path, seconds, stat, errmsg)
+      character(len=*), intent(in) :: path
+      real(real64), intent(in) :: seconds
+      integer, intent(out), optional :: stat
+      character(len=*), intent(out), optional :: errmsg
+      call conclude(scope_try_record_time(path, length(path), seconds), stat, errmsg)
+   end subroutine record_time_real64
+
+   recursive subroutine record_time_real32(path, seconds, stat, errmsg)
+      character(len=*), intent(in) :: path
+      real(real32), intent(in) :: seconds
+      integer, intent(out), optional :: stat
+      character(len=*), intent(out), optional :: errmsg
+      call record_time_real64(path, real(seconds, real64), stat, errmsg)
+   end subroutine record_time_real32
+
+   !> Overwrites the time of a path in the open frame.
+   recursive subroutine assign_time_real64(path, seconds, stat, errmsg)
+      character(len=*), intent(in) :: path
+      real(real64), intent(in) :: seconds
+      integer, intent(out), optional :: stat
+      character(len=*), intent(out), optional :: errmsg
+      call conclude(scope_try_assign_time(path, length(path), seconds), stat, errmsg)
+   end subroutine assign_time_real64
+
+   recursive subroutine assign_time_real32(path, seconds, stat, errmsg)
+      character(len=*), intent(in) :: path
+      real(real32), intent(in) :: seconds
+      integer, intent(out), optional :: stat
+      character(len=*), intent(out), optional :: errmsg
+      call assign_time_real64(path, real(seconds, real64), stat, errmsg)
+   end subroutine assign_time_real32
+
+   !> Replaces the default list of scalars.
+   recursive subroutine sp_declare_scalars(names, stat, errmsg)
+      character(len=*), intent(in), target :: names(:)
+      integer, intent(out), optional :: stat
+      character(len=*), intent(out), optional :: errmsg
+      type(c_ptr) :: starts(size(names))
+      integer(c_size_t) :: lengths(size(names))
+      call locate(names, starts, lengths)
+      call conclude(scope_try_declare_scalars(starts, lengths, size(names, kind=c_size_t)), stat, errmsg)
+   end subroutine sp_declare_scalars
+
+   !> Lists paths that the export has even if they are never timed.
+   recursive subroutine sp_declare_paths(paths, with_defaults, stat, errmsg)
+      character(len=*), intent(in), target :: paths(:)
+      logical, intent(in), optional :: with_defaults
+      integer, intent(out), optional :: stat
+      character(len=*), intent(out), optional :: errmsg
+      type(c_ptr) :: starts(size(paths))
+      integer(c_size_t) :: lengths(size(paths))
+      integer(c_int) :: defaults
+      call locate(paths, starts, lengths)
+      defaults = 1
+      if (present(with_defaults)) defaults = merge(1_c_int, 0_c_int, with_defaults)
+      call conclude(scope_try_declare_paths(starts, lengths, size(paths, kind=c_size_t), defaults), stat, errmsg)
+   end subroutine sp_declare_paths
+
+   ! ---- The timer table ----
+
+   !> Prints the table of the frames so far. `denominator` names the scalar whose sum is 100%.
+   recursive subroutine sp_print_report(title, ascii, sort_by_time, exclusive, denominator, unit, stat, errmsg)
+      character(len=*), intent(in), optional :: title, denominator
+      logical, intent(in), optional :: ascii, sort_by_time, exclusive
+      integer, intent(in), optional :: unit
+      integer, intent(out), optional :: stat
+      character(len=*), intent(out), optional :: errmsg
+      character(len=:), allocatable :: heading, whole
+      character(kind=c_char), pointer :: table(:)
+      type(c_ptr) :: start
+      integer(c_size_t) :: bytes
+      integer(c_int) :: flags, status
+
+      heading = ''
+      if (present(title)) heading = title
+      whole = ''
+      if (present(denominator)) whole = denominator
+      flags = flag(ascii, REPORT_ASCII) + flag(sort_by_time, REPORT_BY_TIME) + flag(exclusive, REPORT_EXCLUSIVE)
+
+      status = scope_try_report(heading, length(heading), whole, length(whole), flags, start, bytes)
+      if (status == SP_OK) then
+         ! Fortran writes the table, so that it keeps its place among the program's buffered output.
+         call c_f_pointer(start, table, [bytes])
+         status = write_lines(int(given(unit, int(output_unit, c_int64_t))), table)
+      end if
+      call conclude(status, stat, errmsg)
+   end subroutine sp_print_report
+
+   recursive integer(c_int) function write_lines(unit, text) result(status)
+      integer, intent(in) :: unit
+      character(kind=c_char), intent(in) :: text(:)
+      character(len=256) :: cause
+      integer :: first, i, failed
+      status = SP_OK
+      first = 1
+      do i = 1, size(text)
+         if (text(i) /= new_line(text)) cycle
+         write (unit, '(*(a))', iostat=failed, iomsg=cause) text(first:i - 1)
+         if (failed /= 0) then
+            status = scope_report_failed(cause, length(cause))
+            return
+         end if
+         first = i + 1
+      end do
+   end function write_lines
+
    ! ---- Arguments ----
 
    !> Hands a status to the caller, or explains a failure on stderr if the caller did not ask.
@@ -355,11 +633,30 @@ contains
       if (iachar(text(length:length)) == iachar(' ')) length = len_trim(text, c_size_t)
    end function length
 
+   recursive subroutine locate(texts, starts, lengths)
+      character(len=*), intent(in), target :: texts(:)
+      type(c_ptr), intent(out) :: starts(:)
+      integer(c_size_t), intent(out) :: lengths(:)
+      integer :: i
+      do i = 1, size(texts)
+         lengths(i) = length(texts(i))
+         starts(i) = c_null_ptr
+         if (lengths(i) > 0) starts(i) = c_loc(texts(i)(1:1))
+      end do
+   end subroutine locate
+
    recursive integer(c_int64_t) function given(number, otherwise)
       integer, intent(in), optional :: number
       integer(c_int64_t), intent(in) :: otherwise
       given = otherwise
       if (present(number)) given = number
    end function given
+
+   recursive integer(c_int) function flag(option, on)
+      logical, intent(in), optional :: option
+      integer(c_int), intent(in) :: on
+      flag = 0
+      if (present(option)) flag = merge(on, on + on, option)
+   end function flag
 
 end module scope_profiler

@@ -132,6 +132,92 @@ static inline int scope_get_stats(scope_handle region, scope_stats *stats) {
 /* The calls begun so far, open ones included. */
 int64_t scope_num_calls(scope_handle region);
 
+/* ---- Frames ---- */
+
+int scope_try_frame_begin(int64_t step);
+int scope_try_frame_end(void);
+int scope_try_frame_set(const char *name, size_t name_length, double value);
+int scope_try_frame_set_elapsed(const char *name, size_t name_length);
+int scope_try_frame_set_heap(int64_t model_bytes, int64_t secondary_bytes);
+int scope_try_record_time(const char *path, size_t path_length, double seconds);
+int scope_try_assign_time(const char *path, size_t path_length, double seconds);
+int scope_try_declare_scalars(const char *const *names, const size_t *lengths, size_t count);
+int scope_try_declare_paths(const char *const *paths, const size_t *lengths, size_t count,
+                            int with_defaults);
+
+/* Bracket one time step. */
+static inline int scope_frame_begin(int64_t step) { return scope_warn(scope_try_frame_begin(step)); }
+static inline int scope_frame_end(void) { return scope_warn(scope_try_frame_end()); }
+
+/* Sets a scalar of the open frame. */
+static inline int scope_frame_set(const char *name, double value) {
+    return scope_warn(scope_try_frame_set(name, scope_length_(name), value));
+}
+
+/* Sets a scalar to the seconds since the frame began. */
+static inline int scope_frame_set_elapsed(const char *name) {
+    return scope_warn(scope_try_frame_set_elapsed(name, scope_length_(name)));
+}
+
+/* Sets the two heap figures of the open frame. */
+static inline int scope_frame_set_heap(int64_t model_bytes, int64_t secondary_bytes) {
+    return scope_warn(scope_try_frame_set_heap(model_bytes, secondary_bytes));
+}
+
+/* Adds time that was measured elsewhere to a path of the open frame. */
+static inline int scope_record_time(const char *path, double seconds) {
+    return scope_warn(scope_try_record_time(path, scope_length_(path), seconds));
+}
+
+/* Overwrites the time of a path in the open frame. */
+static inline int scope_assign_time(const char *path, double seconds) {
+    return scope_warn(scope_try_assign_time(path, scope_length_(path), seconds));
+}
+
+/* Replaces the default list of scalars. Null `lengths` stand for NUL-terminated strings. */
+static inline int scope_declare_scalars(const char *const *names, size_t count) {
+    return scope_warn(scope_try_declare_scalars(names, NULL, count));
+}
+
+/* Lists paths that the export has even if they are never timed. */
+static inline int scope_declare_paths(const char *const *paths, size_t count, int with_defaults) {
+    return scope_warn(scope_try_declare_paths(paths, NULL, count, with_defaults));
+}
+
+/* ---- The timer table ---- */
+
+/* Flags of the table, to be combined with `|`. With neither of a pair, the settings decide. */
+enum {
+    SCOPE_REPORT_ASCII = 1, /* how the rules are drawn */
+    SCOPE_REPORT_UNICODE = 2,
+    SCOPE_REPORT_BY_TIME = 4, /* the order of siblings */
+    SCOPE_REPORT_BY_NAME = 8,
+    SCOPE_REPORT_EXCLUSIVE = 16, /* whether there is a column of exclusive times */
+    SCOPE_REPORT_NO_EXCLUSIVE = 32
+};
+
+/* Points `table` at the text, which lasts until this thread asks for another table. */
+int scope_try_report(const char *title, size_t title_length, const char *denominator,
+                     size_t denominator_length, int flags, const char **table, size_t *table_length);
+
+/* Records that the text could not be written, and returns SCOPE_ERR_IO. */
+int scope_report_failed(const char *cause, size_t cause_length);
+
+/* Prints the table. `denominator` names the scalar whose sum is 100%. An empty title or
+ * denominator is that of the settings. */
+static inline int scope_print_report(FILE *stream, const char *title, const char *denominator,
+                                     int flags) {
+    const char *table;
+    size_t length;
+    int status = scope_try_report(title, scope_length_(title), denominator,
+                                  scope_length_(denominator), flags, &table, &length);
+    if (status == SCOPE_OK && fwrite(table, 1, length, stream) != length) {
+        const char *cause = strerror(errno);
+        status = scope_report_failed(cause, strlen(cause));
+    }
+    return scope_warn(status);
+}
+
 /* ---- What the macros and guards expand to ---- */
 
 /* An open call. It knows its session, so that it never ends a call of a later one. 0 is no call. */

@@ -91,7 +91,7 @@ fn take_back(epoch: u64, handle: Handle) -> Fault {
     }
     let name = handles::name(handle);
     Fault::NoMemory.dropping_call(format_args!(
-        "not enough memory to record a call of {name:?}"
+        "not enough memory for a call of {name:?}; the trace counts the calls that are dropped"
     ))
 }
 

@@ -81,24 +81,19 @@ pub(crate) fn register(epoch: u64, name: Name) -> Result<(Handle, Region)> {
     with(epoch, |table| Ok((table.add(region, name)?, region)))
 }
 
+/// The region and name of a handle, whose session may have ended.
+pub(crate) fn entry(handle: Handle) -> Result<(Region, Name)> {
+    lock(|table| table.get(handle))
+}
+
 /// The name of a handle, for a message.
 pub(crate) fn name(handle: Handle) -> Name {
-    lock(|table| table.get(handle))
-        .map(|(_, name)| name)
-        .unwrap_or_default()
+    entry(handle).map(|(_, name)| name).unwrap_or_default()
 }
 
-/// The epoch and region of a handle, whose session may have ended.
-pub(crate) fn in_latest_session(handle: Handle) -> Result<(u64, Region)> {
-    lock(|table| match table.epoch {
-        0 => Err(Fault::inactive()),
-        epoch => Ok((epoch, table.get(handle)?.0)),
-    })
-}
-
-/// Forgets the handles of earlier sessions, also if this one never registers any.
-pub(crate) fn adopt_session() {
-    lock(|_| ());
+/// The session that the handles belong to, or 0 if there has been none.
+pub(crate) fn latest_epoch() -> u64 {
+    lock(|table| table.epoch)
 }
 
 /// A Rust host starts sessions without telling us, so a new one is noticed here.

@@ -15,7 +15,7 @@ use crate::status::{Fault, Result};
 
 const MAX_PREFIX: usize = 512;
 /// Stands in for the epoch of a session that the settings switched off.
-pub(crate) const SWITCHED_OFF: u64 = u64::MAX;
+const SWITCHED_OFF: u64 = u64::MAX;
 
 /// Programs treat a bad status as fatal, so in a session that is switched off all calls succeed.
 static IS_SWITCHED_OFF: AtomicBool = AtomicBool::new(false);
@@ -39,6 +39,15 @@ pub(crate) fn when_recording<T: Default>(work: impl FnOnce(u64) -> Result<T>) ->
     }
 }
 
+/// Like [`when_recording`], for a query, which a session still answers after it has ended.
+pub(crate) fn when_measured<T: Default>(query: impl FnOnce() -> Result<T>) -> Result<T> {
+    match handles::latest_epoch() {
+        0 => Err(Fault::inactive()),
+        SWITCHED_OFF => Ok(T::default()),
+        _ => query(),
+    }
+}
+
 pub(crate) fn init(prefix: &[u8], rank: Option<i64>) -> Result {
     let mut config = Config::new(path(prefix)?);
     if let Some(rank) = rank {
@@ -53,7 +62,8 @@ pub(crate) fn init(prefix: &[u8], rank: Option<i64>) -> Result {
     }
     let started = internal::start(config, Owner::Native)?;
     IS_SWITCHED_OFF.store(matches!(started, Started::Disabled), Relaxed);
-    handles::adopt_session();
+    // Drops the handles of the session before, also if this one never registers any.
+    handles::latest_epoch();
     Ok(())
 }
 
@@ -99,10 +109,7 @@ pub(crate) fn finalize() -> Result {
 
 /// The completed calls of a region, and how many more are open.
 pub(crate) fn stats(handle: Handle) -> Result<(Stats, u64)> {
-    match handles::in_latest_session(handle)? {
-        (SWITCHED_OFF, _) => Ok(Default::default()),
-        (_, region) => Ok(latest()?.stats(region)),
-    }
+    when_measured(|| Ok(latest()?.stats(handles::entry(handle)?.0)))
 }
 
 fn latest() -> Result<Arc<State>> {

@@ -64,7 +64,7 @@ impl Fault {
         self.explain(&cause, false)
     }
 
-    /// For a call that is lost for lack of memory. Millions may follow, and the finish counts
+    /// For a call that is lost for lack of memory. Millions may follow, and the trace counts
     /// them, so only the session's first is printed.
     #[cold]
     pub(crate) fn dropping_call(self, cause: impl fmt::Display) -> Self {

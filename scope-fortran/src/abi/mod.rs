@@ -4,6 +4,7 @@
 //! for as many items as the length beside it says.
 #![allow(unsafe_code)]
 
+mod frames;
 mod regions;
 mod session;
 

@@ -38,7 +38,10 @@ fn main() -> Result<(), Box<dyn Error>> {
 fn simulate(points: u16, steps: u16) -> f64 {
     let mut solver = Solver::new(points, END / f64::from(steps));
     for step in 0..steps {
+        let frame = scope::frame(step);
         let convergence = solver.step();
+        frame.set("iterations", convergence.iterations);
+        frame.set("residual", convergence.residual);
     }
     solver.u.error(END)
 }

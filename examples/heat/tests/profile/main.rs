@@ -129,3 +129,30 @@ fn regions_of_both_languages_point_at_their_lines_from_the_workspace_root() {
         assert_eq!(region["line"], line);
     }
 }
+
+#[test]
+fn each_step_is_a_frame_whose_iterations_add_up_to_the_profile() {
+    let scratch = Scratch::new();
+    heat(&scratch, 64, STEPS, 1);
+    let mut export = scope_import();
+    export.args(["export", "frames-json", "traces", "-o", "frames.json"]);
+    export.current_dir(scratch.path()).succeeds();
+    let exported = std::fs::read(scratch.join("frames.json")).unwrap();
+    let exported: Value = serde_json::from_slice(&exported).unwrap();
+    let scalar = |name: &str| -> Vec<f64> {
+        let names = exported["frame_metric_names"].as_array().unwrap();
+        let column = names.iter().position(|other| other == name).unwrap();
+        let frames = exported["ranks"][0]["frames"].as_array().unwrap().iter();
+        frames
+            .map(|frame| frame["scalars"][column].as_f64().unwrap())
+            .collect()
+    };
+
+    assert_eq!(
+        scalar("step"),
+        Vec::from_iter((0..STEPS).map(|step| step as f64))
+    );
+    assert!(scalar("residual").iter().all(|&r| r > 0.0 && r <= 1e-8));
+    let stencils = call_paths(&inspect(scratch.join("traces")))[&format!("{SOLVE} > stencil")];
+    assert_eq!(scalar("iterations").iter().sum::<f64>(), stencils as f64);
+}

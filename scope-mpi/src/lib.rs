@@ -1,1 +1,25 @@
-//! Part of scope.
+//! Records the MPI calls of a Rust program and of its C and Fortran code, in every binding.
+//!
+//! Linking the crate is all it takes:
+//!
+//! ```
+//! use scope_mpi as _;
+//! ```
+//!
+//! The wrappers are built for the MPI whose compilers `MPICC` and `MPIFC` name; the defaults are
+//! `mpicc` and `mpif90`. The crate also links that MPI.
+
+mod clocks;
+mod entry;
+mod ledger;
+mod session;
+mod team;
+
+#[cfg(feature = "fortran")]
+use scope_fortran as _;
+
+/// Which MPI the wrappers were built for, which bindings they cover, and why not the others.
+#[must_use]
+pub fn build_summary() -> &'static str {
+    include_str!(concat!(env!("OUT_DIR"), "/install/scope-mpi.txt"))
+}

@@ -1,0 +1,98 @@
+//! Gives each communicator a number that is the same on all its ranks, without sending anything.
+//!
+//! The number is a hash of the parent's, of the members, and of how many communicators with that
+//! parent and those members came before. Every member takes part in each of those creations, in
+//! the same order, so all count alike.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::Handle;
+
+/// Who is in a communicator.
+#[derive(Clone)]
+pub struct Members {
+    /// The world rank of each rank that a call can name: in an intercommunicator, the remote ones.
+    peers: Arc<[i32]>,
+    /// The same on both sides of an intercommunicator.
+    digest: u64,
+}
+
+impl Members {
+    /// From the world ranks of both groups. Only an intercommunicator has a `remote` one.
+    pub fn new(local: Vec<i32>, remote: Vec<i32>) -> Self {
+        Self {
+            digest: digest(&local).wrapping_add(digest(&remote)),
+            peers: if remote.is_empty() { local } else { remote }.into(),
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct Communicator {
+    pub id: u64,
+    pub members: Members,
+    /// How many collective operations it has begun.
+    pub collectives: u64,
+}
+
+impl Communicator {
+    /// -1 for no rank, and for a process outside `MPI_COMM_WORLD`.
+    pub fn world_rank(&self, rank: i32) -> i32 {
+        let index = usize::try_from(rank).ok();
+        let peer = index.and_then(|index| self.members.peers.get(index));
+        peer.map_or(-1, |&peer| peer.max(-1))
+    }
+}
+
+#[derive(Default)]
+pub struct Communicators {
+    live: FxHashMap<Handle, Communicator>,
+    /// By parent and members.
+    creations: FxHashMap<(u64, u64), u64>,
+}
+
+impl Communicators {
+    pub fn get(&mut self, handle: Handle) -> Option<&mut Communicator> {
+        self.live.get_mut(&handle)
+    }
+
+    /// Adds one whose creation was seen. `parent` is 0 if its ranks have no parent in common.
+    pub fn create(&mut self, handle: Handle, parent: u64, members: Members) {
+        let count = self.creations.entry((parent, members.digest)).or_default();
+        *count += 1;
+        let communicator = numbered((parent, *count), members);
+        self.live.insert(handle, communicator);
+    }
+
+    /// Adds one that is predefined or was made behind the wrappers' back.
+    pub fn adopt(&mut self, handle: Handle, members: Members) {
+        self.live
+            .entry(handle)
+            .or_insert_with(|| numbered((0, 0), members));
+    }
+
+    pub fn free(&mut self, handle: Handle) {
+        if let Some(Communicator { id, members, .. }) = self.live.remove(&handle) {
+            // The count of its duplicates, which would otherwise pile up over a long run.
+            self.creations.remove(&(id, members.digest));
+        }
+    }
+}
+
+fn numbered(origin: (u64, u64), members: Members) -> Communicator {
+    Communicator {
+        id: digest(&(origin, members.digest)),
+        members,
+        collectives: 0,
+    }
+}
+
+/// This hasher has fixed keys, so every rank gets the same value.
+pub fn digest(value: &impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}

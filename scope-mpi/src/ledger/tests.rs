@@ -1,0 +1,116 @@
+use super::*;
+
+const WORLD: Handle = 100;
+const FROM_STATUS: Envelope = envelope(-1, 0);
+
+const fn envelope(rank: i32, tag: i32) -> Envelope {
+    Envelope {
+        rank,
+        tag,
+        bytes: 8,
+    }
+}
+
+fn members(ranks: &[i32]) -> Members {
+    Members::new(ranks.to_vec(), Vec::new())
+}
+
+fn ledger() -> Ledger {
+    let mut ledger = Ledger::default();
+    ledger.communicators.adopt(WORLD, members(&[0, 1, 2, 3]));
+    ledger
+}
+
+fn id(ledger: &mut Ledger, handle: Handle) -> u64 {
+    ledger.communicators.get(handle).unwrap().id
+}
+
+fn complete(ledger: &mut Ledger, request: Handle, ticket: u64, status: Envelope) -> Option<Record> {
+    match ledger.complete(request, ticket)? {
+        Completion::Known(record) => Some(record),
+        Completion::Receive(arrival) => arrival.with(status),
+    }
+}
+
+#[test]
+fn ranks_agree_on_a_communicator_whatever_else_each_has_created() {
+    let (mut one, mut other) = (ledger(), ledger());
+    one.communicators.create(1, 0, members(&[0, 2]));
+    one.communicators.create(2, 0, members(&[0, 1]));
+    other.communicators.create(7, 0, members(&[0, 1]));
+    assert_eq!(id(&mut one, 2), id(&mut other, 7));
+
+    one.communicators.create(3, 0, members(&[0, 1]));
+    assert_ne!(id(&mut one, 3), id(&mut one, 2));
+}
+
+#[test]
+fn both_sides_of_an_intercommunicator_agree_and_name_the_remote_ranks() {
+    let (mut one, mut other) = (ledger(), ledger());
+    one.communicators
+        .create(1, 0, Members::new(vec![0, 2], vec![1, 3]));
+    other
+        .communicators
+        .create(1, 0, Members::new(vec![1, 3], vec![0, 2]));
+    assert_eq!(id(&mut one, 1), id(&mut other, 1));
+    assert_eq!(one.send(Mode::Blocking, 1, envelope(1, 0)).unwrap().peer, 3);
+}
+
+#[test]
+fn a_receive_outlives_its_communicator() {
+    let mut ledger = ledger();
+    ledger.communicators.create(1, 0, members(&[3, 2]));
+    ledger.post_receive(Mode::Nonblocking(9), 1, FROM_STATUS);
+    ledger.communicators.free(1);
+    let ticket = ledger.ticket();
+    assert_eq!(
+        complete(&mut ledger, 9, ticket, envelope(0, 0))
+            .unwrap()
+            .peer,
+        3
+    );
+}
+
+#[test]
+fn a_handle_that_another_thread_got_meanwhile_is_not_mistaken_for_the_completed_one() {
+    let mut ledger = ledger();
+    ledger.post_receive(Mode::Nonblocking(9), WORLD, FROM_STATUS);
+    let slow_thread = ledger.ticket();
+
+    ledger.send(Mode::Nonblocking(9), WORLD, envelope(1, 0));
+    let fast_thread = ledger.ticket();
+    assert_eq!(complete(&mut ledger, 9, fast_thread, envelope(1, 0)), None);
+    ledger.post_receive(Mode::Nonblocking(9), WORLD, FROM_STATUS);
+    let fast_thread = ledger.ticket();
+
+    let first = complete(&mut ledger, 9, slow_thread, envelope(2, 0)).unwrap();
+    let second = complete(&mut ledger, 9, fast_thread, envelope(3, 0)).unwrap();
+    assert!(first.order < second.order);
+}
+
+#[test]
+fn an_inactive_persistent_request_completes_without_a_message() {
+    let mut ledger = ledger();
+    ledger.post_receive(Mode::Persistent(9), WORLD, FROM_STATUS);
+    let received = |ledger: &mut Ledger| complete(ledger, 9, u64::MAX, envelope(1, 0)).is_some();
+    assert!(!received(&mut ledger));
+    for _ in 0..2 {
+        ledger.start(9);
+        assert!(received(&mut ledger));
+        assert!(!received(&mut ledger));
+    }
+}
+
+#[test]
+fn persistent_collectives_pair_up_whatever_order_they_are_started_in() {
+    let starts = |requests: [Handle; 2]| {
+        let mut ledger = ledger();
+        for request in [1, 2] {
+            ledger.collective(Mode::Persistent(request), WORLD, envelope(-1, 3));
+        }
+        requests.map(|request| ledger.start(request).unwrap())
+    };
+    let ([a, b], [d, c]) = (starts([1, 2]), starts([2, 1]));
+    assert_eq!((a, b), (c, d));
+    assert_ne!(a, b);
+}

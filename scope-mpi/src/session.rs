@@ -1,0 +1,141 @@
+//! The wrappers' dealings with the recorder, from `MPI_Init` to `MPI_Finalize`.
+
+use std::env;
+use std::sync::{Mutex, MutexGuard, Once, OnceLock, PoisonError};
+
+use scope::internal::{self, Owner, warn};
+use scope::{Config, Region};
+
+use crate::clocks::Clocks;
+use crate::team::{Team, TooLarge};
+
+/// Where a session that `MPI_Init` starts is saved, unless the settings say otherwise.
+const DEFAULT_PREFIX: &str = "profile";
+
+/// By the routine's position in the table.
+const NAMES: &[&str] = &include!(concat!(env!("OUT_DIR"), "/wrappers/names.rs"));
+static REGIONS: [OnceLock<Region>; NAMES.len()] = [const { OnceLock::new() }; NAMES.len()];
+
+/// Present while the wrappers may send messages of their own.
+static CONNECTION: Mutex<Option<(Team, Clocks)>> = Mutex::new(None);
+
+/// Begins a call. Returns the epoch of the session that records it, or 0.
+#[inline]
+pub fn enter(routine: usize) -> u64 {
+    let epoch = internal::epoch();
+    let region = || {
+        REGIONS[routine]
+            .get()
+            .copied()
+            .or_else(|| register(routine))
+    };
+    let recorded = epoch != 0 && region().is_some_and(|region| internal::enter(epoch, region));
+    if recorded { epoch } else { 0 }
+}
+
+#[inline]
+pub fn exit(routine: usize, epoch: u64) {
+    if let Some(&region) = REGIONS[routine].get() {
+        internal::exit(epoch, region);
+    }
+}
+
+#[cold]
+fn register(routine: usize) -> Option<Region> {
+    let region = internal::region(NAMES[routine])?;
+    Some(*REGIONS[routine].get_or_init(|| region))
+}
+
+/// Runs before `MPI_Init`, so that it is timed too.
+pub fn start() {
+    // After a session that the program has already finished, ours could overwrite its trace.
+    if internal::latest().is_none()
+        && let Err(error) = internal::start(Config::new(DEFAULT_PREFIX), Owner::Mpi)
+    {
+        warn(format_args!("MPI_Init starts no session: {error}"));
+    }
+}
+
+/// Runs at the end of `MPI_Init`.
+///
+/// What it sends does not depend on whether this rank records: the others would wait for ever.
+pub fn connect(rank: usize, size: usize, library: &str, host: &str) {
+    internal::set_world_rank(rank as u32);
+    internal::set_metadata("mpi_size", &size.to_string());
+    let library: Vec<_> = library.split_whitespace().collect();
+    internal::set_metadata("mpi_library", &library.join(" "));
+    if !may_send() {
+        return;
+    }
+    let team = Team::form(rank, size);
+    let clocks = Clocks::discover(&team, host);
+    internal::add_clock_offset(clocks.measure(&team));
+    *connection() = Some((team, clocks));
+    scope::__frames::mpi_attach(|| {
+        if let Some((team, _)) = &*connection() {
+            team.barrier();
+        }
+    });
+}
+
+fn may_send() -> bool {
+    let value = env::var("SCOPE_MPI_SYNC").unwrap_or_default();
+    match &*value.trim().to_lowercase() {
+        "0" | "false" | "no" | "off" => false,
+        "" | "1" | "true" | "yes" | "on" => true,
+        _ => {
+            warn(format_args!(
+                "SCOPE_MPI_SYNC is {value:?}, not 0 or 1; taking it for 1"
+            ));
+            true
+        }
+    }
+}
+
+fn connection() -> MutexGuard<'static, Option<(Team, Clocks)>> {
+    CONNECTION.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Runs at the start of `MPI_Finalize`, the one place that every rank is sure to reach.
+pub fn disconnect() {
+    let Some((team, clocks)) = connection().take() else {
+        return;
+    };
+    internal::add_clock_offset(clocks.measure(&team));
+    let frames = scope::__frames::gather_blob().unwrap_or_default();
+    let gathered = team.gather(&frames, |blobs| {
+        if let Err(error) = scope::__frames::export_gathered(blobs) {
+            warn(error);
+        }
+    });
+    if let (Err(TooLarge(bytes)), 0) = (gathered, team.rank) {
+        warn(format_args!(
+            "the ranks' frames take {bytes} bytes, and at most 2 GiB can be gathered; \
+             `scope-import export frames-hdf5` exports them from the traces"
+        ));
+    }
+}
+
+/// Runs after `MPI_Finalize`. A session that the program has taken over is the program's to finish.
+pub fn finish() {
+    let ours = internal::latest().filter(|session| session.owner() == Owner::Mpi);
+    // Regions that are open around `MPI_Finalize` would be lost now, and are saved at exit.
+    if let Some(session) = ours.filter(|session| session.open_regions().is_empty())
+        && let Err(error) = session.finish()
+    {
+        warn(error);
+    }
+}
+
+/// `MPI_Abort` does not return, so it is recorded as a call that takes no time.
+pub fn save_before_abort() {
+    static ONCE: Once = Once::new();
+    ONCE.call_once(|| {
+        drop(internal::region("MPI_Abort").map(Region::enter));
+        if let Some(session) = internal::latest().filter(|session| session.is_active())
+            && let Err(error) = session.flush()
+        {
+            warn(error);
+        }
+    });
+}

@@ -1,0 +1,71 @@
+//! What the build reports, and the mistakes in building that would otherwise be silent.
+
+use std::fs;
+
+use scope_tests::{Run, Scratch};
+
+use crate::harness::{Job, MPICH, OPEN_MPI, alone, build_mpi, on_each_mpi};
+
+on_each_mpi!(every_routine_is_wrapped_in_every_binding);
+
+fn every_routine_is_wrapped_in_every_binding(job: Job) {
+    let summary = fs::read_to_string(job.mpi.wrappers().join("scope-mpi.txt")).unwrap();
+    assert_eq!(summary.matches("  enabled, ").count(), 4, "{summary}");
+    // MPICH 4.0 has no large-count file routines in Fortran.
+    let mut left_out = summary
+        .split_whitespace()
+        .filter(|word| word.starts_with("MPI_"));
+    assert!(
+        left_out.all(|name| name.starts_with("MPI_File_") && name.ends_with("_c")),
+        "{summary}"
+    );
+}
+
+#[test]
+fn the_crate_knows_its_own_summary() {
+    assert!(scope_mpi::build_summary().contains("use mpi_f08  enabled"));
+}
+
+#[test]
+fn a_missing_compiler_is_named_with_what_to_install() {
+    let scratch = Scratch::new();
+    let printed = build_mpi(scratch.path())
+        .env("MPICC", "no-such-mpicc")
+        .fails();
+    assert!(
+        printed
+            .stderr
+            .contains("no-such-mpicc was not found. Install"),
+        "{printed:?}"
+    );
+}
+
+#[test]
+fn linking_after_mpi_is_pointed_out() {
+    let job = OPEN_MPI.job();
+    job.compile(
+        "threads.c",
+        &["-Wl,--no-as-needed", "-lmpi", &job.mpi.library()],
+    );
+    let directory = format!("LD_LIBRARY_PATH={}", job.mpi.wrappers().display());
+    let printed = alone(|| job.launcher(2).args([&directory, "./program"]).succeeds());
+    assert!(
+        printed.stderr.contains("put -lscope_mpi first"),
+        "{printed:?}"
+    );
+}
+
+#[test]
+#[ignore = "needs MPICH; run by scripts/test --full"]
+fn a_build_for_the_other_mpi_says_so() {
+    for (used, built_for) in [(&MPICH, &OPEN_MPI), (&OPEN_MPI, &MPICH)] {
+        let job = used.job();
+        job.compile("late.c", &[]);
+        let preload = format!("LD_PRELOAD={}", built_for.library());
+        let printed = alone(|| job.launcher(1).args([&preload, "./program"]).fails());
+        assert!(
+            printed.stderr.contains("built for another MPI"),
+            "{printed:?}"
+        );
+    }
+}

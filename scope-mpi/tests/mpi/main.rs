@@ -1,0 +1,8 @@
+//! Real programs under a real `mpirun`, on Open MPI and on MPICH.
+
+mod bindings;
+mod building;
+mod examples;
+mod harness;
+mod sessions;
+mod waits;

@@ -1,0 +1,33 @@
+/* Times MPI calls on one rank, where they are cheapest and a wrapper shows most.
+ * Prints the nanoseconds per call of each pattern that src/bin/mpi.rs names. */
+
+#include <mpi.h>
+#include <stdio.h>
+
+enum { REPETITIONS = 100000 };
+
+int main(void) {
+    static const int CALLS[] = {1, 1, 3, 3};
+    int sent = 0, got;
+    MPI_Request requests[2];
+    MPI_Status *const ignore = MPI_STATUSES_IGNORE;
+    MPI_Init(NULL, NULL);
+    for (int pattern = 0; pattern < 4; pattern++) {
+        const double start = MPI_Wtime();
+        for (int i = 0; i < REPETITIONS; i++) {
+            if (pattern == 0) MPI_Comm_rank(MPI_COMM_WORLD, &got);
+            if (pattern == 1) MPI_Allreduce(&sent, &got, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+            if (pattern >= 2) MPI_Irecv(&got, 1, MPI_INT, 0, 0, MPI_COMM_WORLD, &requests[0]);
+            if (pattern == 2) {
+                MPI_Send(&sent, 1, MPI_INT, 0, 0, MPI_COMM_WORLD);
+                MPI_Wait(&requests[0], MPI_STATUS_IGNORE);
+            }
+            if (pattern == 3) {
+                MPI_Isend(&sent, 1, MPI_INT, 0, 0, MPI_COMM_WORLD, &requests[1]);
+                MPI_Waitall(2, requests, ignore);
+            }
+        }
+        printf("%f\n", (MPI_Wtime() - start) * 1e9 / REPETITIONS / CALLS[pattern]);
+    }
+    return MPI_Finalize();
+}

@@ -215,6 +215,26 @@ fn frames_come_back_whole_from_the_temporary_file() {
 }
 
 #[test]
+#[cfg(feature = "hdf5")]
+fn hdf5_columns_that_are_written_in_several_blocks_are_whole() {
+    let mut rank = rank(5000, &[("a", 1, 500, 250)]);
+    // So many columns that a block holds fewer frames than there are.
+    rank.declared.paths = (0..250).map(|index| format!("p{index}")).collect();
+    let directory = tempfile::tempdir().unwrap();
+    let draft = crate::trace::output::Draft::new(&directory.path().join("a.h5")).unwrap();
+    super::export::hdf5::write(&steps(&[rank]), &draft).unwrap();
+
+    let file = hdf5::File::open(draft.path()).unwrap();
+    let read = |name| {
+        let dataset = file.dataset(&format!("openpfc/profiling/ranks/0/{name}"));
+        dataset.unwrap().read_raw::<f64>().unwrap()
+    };
+    assert_eq!(read("a/exclusive"), [0.25; 5000]);
+    let step_numbers = read("frame_scalars").into_iter().step_by(6);
+    assert!(step_numbers.eq((0..5000).map(f64::from)));
+}
+
+#[test]
 fn the_table_counts_calls_and_nests_paths_by_falling_time() {
     let times = [
         ("io", 1, 100, 100),

@@ -57,6 +57,10 @@ impl Config {
             let origin = format!("{} ({FILE_VARIABLE})", path.display());
             let table = file::read(path).map_err(|fault| format!("{origin} {fault}"))?;
             self.apply_table("", &table, &origin)?;
+            let notice = table
+                .is_empty()
+                .then(|| format!("{origin} has no settings"));
+            self.profiling.notices.extend(notice);
         }
         self.apply_variables(environment)?;
         self.identify_job(environment);

@@ -116,6 +116,9 @@ fn a_broken_file_is_refused_with_its_line() {
     for (file, parts) in [
         (&b"rank = 1\njournal = True"[..], ["line 2", "= True"]),
         (b"{\n\"rank\": 1,\n}", ["line 3", "comma"]),
+        ("rank =\u{a0}1".as_bytes(), ["line 1", "no-break space"]),
+        (&[b'['; 100_000], ["line 1", "TOML"]),
+        (&b"{\"a\":".repeat(100_000), ["nested", "deep"]),
         (b"{\n// note\n}", ["line 2", "comments"]),
         (b"\n\noutput = 'caf\xe9'", ["line 3", "UTF-8"]),
         (b"{\"rank\": 1", ["line 1", "JSON"]),
@@ -136,6 +139,12 @@ fn a_journal_directory_turns_the_journal_on_unless_it_is_turned_off_beside_it() 
             .unwrap()
             .journal
     );
+}
+
+#[test]
+fn an_empty_file_draws_a_warning() {
+    let notices = from_file("").unwrap().profiling.notices;
+    assert_says(&notices.concat(), &["has no settings"]);
 }
 
 #[test]

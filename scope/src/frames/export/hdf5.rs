@@ -54,10 +54,12 @@ fn create(draft: &Draft, size: u64, fill: impl FnOnce(&Group) -> io::Result<()>)
 }
 
 /// After a write has failed the library cannot close its file, and crashes as the process exits.
-/// So the room is tried first, with plain writes.
+/// So the room is tried first.
 fn check_room(draft: &Draft, size: u64) -> io::Result<()> {
     check_size_limit(size)?;
-    io::copy(&mut io::repeat(0).take(size), &mut draft.file())?;
+    if crate::os::preallocate(draft.file(), 0..size).is_err() {
+        io::copy(&mut io::repeat(0).take(size), &mut draft.file())?;
+    }
     draft.file().set_len(0)
 }
 

@@ -80,6 +80,9 @@ need_node_modules() {
     cp package-lock.json node_modules/.installed-lock
 }
 
+# The tests name this MPI too, and the wrappers are rebuilt whenever it changes.
+export MPICC=mpicc.openmpi MPIFC=mpif90.openmpi
+
 # One selection for every Cargo command, so that each dependency is compiled once.
 everything=(--locked --workspace --features "scope-sdk/hdf5,scope-sdk/serde,scope-sdk/tracing")
 

@@ -31,15 +31,16 @@ pub(crate) fn async_fn(
         || quote!(if let ::core::option::Option::Some(#value) = #output.none() { return #value; }),
     );
 
-    let body = body.around(body.content.clone());
+    let body = body.as_expression();
     let statements = quote! {
         #declare
         #infer
         #wrap(async move {
             #infer
             #(#moves)*
-            // An arm drops its temporaries before the arguments, as a function's body does.
-            match () { () => #body }
+            // This block is of our edition, so it drops the body's last temporaries before the
+            // arguments, as an `async fn` of any edition does.
+            #body
         })
         .await
     };

@@ -2,6 +2,8 @@
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
+use syn::parse::{ParseStream, Parser};
+use syn::{Item, Macro};
 
 use crate::args::Args;
 use crate::function::{Body, Function};
@@ -30,11 +32,17 @@ pub(crate) fn function(function: &Function, args: &Args) -> TokenStream {
     let enter = quote!(let #guard = #site.#enter(););
     let wrap = quote!(#site.#wrap);
 
+    // Clippy wants one exact body for each of these, unless a macro wrote the outer braces.
+    let has_canonical_body = sig.ident == "clone" || sig.ident == "partial_cmp";
+
     let (sig, statements) = if sig.asyncness.is_some() {
         future::async_fn(sig, body, &wrap, &args.krate())
     } else if let Some(returned) = ReturnedFuture::find(sig, body) {
         let enter = returned.follows_statements().then_some(enter);
         let content = returned.wrapped(&wrap);
+        (sig_tokens.clone(), quote!(#enter #content))
+    } else if has_canonical_body {
+        let content = body.as_expression();
         (sig_tokens.clone(), quote!(#enter #content))
     } else {
         let content = &body.content;
@@ -42,13 +50,27 @@ pub(crate) fn function(function: &Function, args: &Args) -> TokenStream {
     };
 
     let definition = define_site(function, body, args);
+    let allowed = allow_lints(body);
     let inner_attrs = &body.inner_attrs;
-    let body = body.around(quote!(#(#inner_attrs)* let #site = #definition; #statements));
-    quote! {
-        // The body's leading items now follow our statements.
-        #[allow(clippy::items_after_statements)]
-        #(#attrs)* #qualifiers #sig #body
+    let mut body = body.around(quote!(#(#inner_attrs)* let #site = #definition; #statements));
+    if has_canonical_body {
+        body.set_span(body.span().resolved_at(Span::call_site()));
     }
+    quote!(#allowed #(#attrs)* #qualifiers #sig #body)
+}
+
+/// Clippy spares a body that is empty or begins with an item, which ours no longer does.
+fn allow_lints(body: &Braces) -> Option<TokenStream> {
+    if body.content.is_empty() {
+        return Some(quote!(#[allow(clippy::inline_always, clippy::extra_unused_type_parameters)]));
+    }
+    let begins_with_item = |input: ParseStream| {
+        // A macro may expand to items.
+        let found = input.fork().parse::<Macro>().is_ok() || input.fork().parse::<Item>().is_ok();
+        input.parse::<TokenStream>().map(|_| found)
+    };
+    matches!(begins_with_item.parse2(body.content.clone()), Ok(true))
+        .then(|| quote!(#[allow(clippy::inline_always, clippy::items_after_statements)]))
 }
 
 /// A variable that the user's code cannot see.

@@ -1,6 +1,7 @@
 //! Taking token streams apart without changing what they mean.
 
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
+use quote::quote;
 use syn::buffer::Cursor;
 use syn::parse::{ParseStream, Parser};
 use syn::{Attribute, Expr};
@@ -67,6 +68,12 @@ impl Braces {
     /// when the temporaries of a block's last expression are dropped.
     pub(crate) fn around(&self, content: TokenStream) -> Group {
         respanned(&self.group, content)
+    }
+
+    /// The content as a block inside ours.
+    pub(crate) fn as_expression(&self) -> TokenStream {
+        let block = self.around(self.content.clone());
+        quote!(#[allow(unused_braces)] #block)
     }
 }
 

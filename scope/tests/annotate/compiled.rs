@@ -57,6 +57,7 @@ fn every_shape_of_async_function_behaves_as_before_and_has_its_polls_recorded() 
         "async_shapes::Pair::first x2",
         "async_shapes::Source::next x1",
         "async_shapes::borrows x2",
+        "async_shapes::closure x2",
         "async_shapes::coerces x4",
         "async_shapes::diverges x1",
         "async_shapes::not_sync x2",

@@ -46,6 +46,32 @@ fn spans_nest_with_regions_and_keep_their_file_and_line() {
 }
 
 #[test]
+fn profile_and_instrument_share_an_async_fn_in_either_order() {
+    #[profile(name = "ours")]
+    #[tracing::instrument(name = "theirs", fields(next = n + 1))]
+    async fn above(n: u8, _unused: u8) -> u8 {
+        n
+    }
+    #[tracing::instrument(name = "theirs", fields(next = n + 1))]
+    #[profile(name = "ours")]
+    async fn below(n: u8) -> u8 {
+        n
+    }
+    let trace = record_spans(|| {
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .build()
+            .unwrap();
+        assert_eq!(
+            runtime.block_on(above(1, 0)) + runtime.block_on(below(2)),
+            3
+        );
+    });
+    assert_eq!(trace.invocations("ours").count, 2);
+    // tracing enters a span once to poll its future, and once to drop it.
+    assert_eq!(trace.calls_of("theirs").count(), 4);
+}
+
+#[test]
 fn each_entry_of_a_span_is_a_call_on_the_thread_that_entered() {
     let trace = record_spans(|| {
         let span = info_span!("shared");

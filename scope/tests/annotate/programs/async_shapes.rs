@@ -57,6 +57,13 @@ async fn opaque<T: Display>(value: T) -> Result<impl Display, std::num::ParseInt
     Ok(ready(value).await)
 }
 
+/// The closure gets its signature from the function's.
+#[profile]
+async fn closure() -> Box<dyn Fn(&str) -> &str> {
+    pause().await;
+    Box::new(|text| &text[1..])
+}
+
 #[profile]
 async fn diverges() -> ! {
     loop {
@@ -138,6 +145,7 @@ fn main() -> Result<(), scope::Error> {
     let session = scope::init("run")?;
     assert_eq!(run(coerces(0)).unwrap()() + run(coerces(1)).unwrap()(), 2);
     assert_eq!(run(opaque(3)).unwrap().to_string(), "3");
+    assert_eq!(run(closure())("ab"), "b");
     assert!(poll(pin!(diverges())).is_pending());
     assert_eq!(run(not_sync(Cell::new(1), 2)), 3);
     assert_eq!(run(borrows(&mut [1], 0)), [1]);

@@ -93,7 +93,8 @@ fn leading_items() -> u8 {
 fn one_line() -> u8 { 1 }
 
 #[profile]
-fn empty() {}
+#[inline(always)]
+fn empty<T>() {}
 
 #[profile]
 #[track_caller]
@@ -135,6 +136,34 @@ macro_rules! generate {
 
 struct Generated;
 generate!(from_macro { 7 }, twice 1 + 2);
+
+/// Clippy expects exactly these bodies.
+#[profile]
+mod canonical {
+    use std::cmp::Ordering;
+
+    #[derive(Copy, PartialEq, Eq)]
+    pub struct Unit;
+
+    #[expect(clippy::expl_impl_clone_on_copy)]
+    impl Clone for Unit {
+        fn clone(&self) -> Self {
+            *self
+        }
+    }
+
+    impl PartialOrd for Unit {
+        fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+            Some(self.cmp(other))
+        }
+    }
+
+    impl Ord for Unit {
+        fn cmp(&self, _: &Self) -> Ordering {
+            Ordering::Equal
+        }
+    }
+}
 
 trait Shape {
     fn sides(&self) -> u8;
@@ -198,6 +227,7 @@ mod geometry {
 }
 
 fn main() -> Result<(), ::scope::Error> {
+    assert!([canonical::Unit; 2].is_sorted());
     let session = ::scope::init("run")?;
     assert_eq!(generic([1, 2]), "2 [1, 2]");
     assert_eq!(patterns((1, 2), &[3; 64], 4, 5), 10);
@@ -212,7 +242,7 @@ fn main() -> Result<(), ::scope::Error> {
         r#match(1) + inner_attributes() + leading_items() + one_line(),
         5
     );
-    empty();
+    empty::<u8>();
     assert_eq!(caller(), line!());
     drop_order(Noisy("a"), Noisy("b"), (Noisy("c"), Noisy("d")), Noisy("e"));
     assert_eq!((from_macro(), twice(), Generated::twice()), (7, [6; 6], 12));

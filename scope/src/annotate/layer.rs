@@ -1,12 +1,12 @@
 //! `tracing` spans as regions.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::ptr;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use rustc_hash::FxHashMap;
-use tracing::span::Id;
+use tracing::span::{Attributes, Id};
 use tracing::{Metadata, Subscriber};
 use tracing_subscriber::layer::{Context, Layer};
 use tracing_subscriber::registry::LookupSpan;
@@ -41,28 +41,31 @@ where
 }
 
 struct SpanLayer {
-    /// Span ids are unique only within a subscriber.
     id: u64,
 }
+
+/// The ids of a layer and of a span, because a span's is unique only within its subscriber.
+type SpanKey = (u64, u64);
 
 #[derive(Default)]
 struct Spans {
     /// By the address of a call site's metadata. A table for each thread needs no lock.
     regions: FxHashMap<usize, Region>,
     /// The spans that this thread is in, innermost last.
-    entered: Vec<Entered>,
+    entered: Vec<(SpanKey, Guard)>,
 }
 
-struct Entered {
-    layer: u64,
-    span: Id,
-    _guard: Guard,
+thread_local! {
+    static SPANS: RefCell<Spans> = RefCell::default();
+    /// The span that this thread made last, which is usually the next that it enters. Asking the
+    /// registry for its metadata would take two atomic exchanges. A registry gives each thread ids
+    /// of its own, so this is overwritten before the id can mean another span.
+    static NEWEST: Cell<Option<(SpanKey, &'static Metadata<'static>)>> = const { Cell::new(None) };
 }
 
 /// Does nothing if the thread is ending, or if a traced allocator has re-entered the layer.
 #[inline]
 fn with_spans(work: impl FnOnce(&mut Spans)) {
-    thread_local!(static SPANS: RefCell<Spans> = RefCell::default());
     let _ = SPANS.try_with(|spans| spans.try_borrow_mut().map(|mut spans| work(&mut spans)));
 }
 
@@ -94,37 +97,43 @@ impl Spans {
 }
 
 impl<S: Subscriber + for<'a> LookupSpan<'a>> Layer<S> for SpanLayer {
-    fn on_enter(&self, span: &Id, context: Context<'_, S>) {
-        if thread::epoch() != 0
-            && let Some(metadata) = context.metadata(span)
-        {
-            with_spans(|spans| {
-                if let Some(region) = spans.region(metadata)
-                    && spans.entered.try_reserve(1).is_ok()
-                {
-                    let (layer, span) = (self.id, span.clone());
-                    spans.entered.push(Entered {
-                        layer,
-                        span,
-                        _guard: region.enter(),
-                    });
-                }
-            });
+    #[inline]
+    fn on_new_span(&self, attributes: &Attributes<'_>, span: &Id, _: Context<'_, S>) {
+        if !cfg!(scope_off) {
+            NEWEST.set(Some(((self.id, span.into_u64()), attributes.metadata())));
         }
     }
 
+    #[inline]
+    fn on_enter(&self, span: &Id, context: Context<'_, S>) {
+        if thread::epoch() == 0 {
+            return;
+        }
+        let key = (self.id, span.into_u64());
+        let metadata = match NEWEST.get() {
+            Some((newest, metadata)) if newest == key => Some(metadata),
+            _ => context.metadata(span),
+        };
+        with_spans(|spans| {
+            if let Some(region) = metadata.and_then(|metadata| spans.region(metadata))
+                && spans.entered.try_reserve(1).is_ok()
+            {
+                spans.entered.push((key, region.enter()));
+            }
+        });
+    }
+
+    #[inline]
     fn on_exit(&self, span: &Id, _: Context<'_, S>) {
         if cfg!(scope_off) {
             return;
         }
+        let key = (self.id, span.into_u64());
         with_spans(|Spans { entered, .. }| {
-            match entered
-                .iter()
-                .rposition(|it| it.span == *span && it.layer == self.id)
+            if entered.pop_if(|(innermost, _)| *innermost == key).is_none()
+                && let Some(index) = entered.iter().rposition(|(outer, _)| *outer == key)
             {
-                Some(index) if index + 1 == entered.len() => drop(entered.pop()),
-                Some(index) => drop(entered.remove(index)),
-                None => {}
+                drop(entered.remove(index));
             }
         });
     }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use scope::analysis::table::plain;
 use scope::internal::journal::{self, Journal};
+use scope::trace::output::remove_drafts;
 use scope::trace::spx;
 
 use crate::error::{At, Error, Result};
@@ -65,9 +66,11 @@ fn recover(leftover: &Path, args: &Args) -> Result<String> {
     }
     let directory = destination(&journal, args.output.as_ref().unwrap_or(&args.directory));
     fs::create_dir_all(&directory).at(&directory)?;
-    let trace = journal
-        .write(&directory)
-        .at(&directory.join(journal.name()))?;
+    // A draft can be as large as the trace, so it goes before the disk has to hold both.
+    let trace = directory.join(journal.name());
+    remove_drafts(&trace);
+    remove_drafts(&spx::paths(&trace)[1]);
+    journal.write(&directory).at(&trace)?;
 
     let extras = journal.extras();
     let folded = extras

@@ -14,6 +14,8 @@ pub(crate) mod registry;
 mod save;
 mod snapshot;
 mod sync;
+#[cfg(test)]
+mod tests;
 pub(crate) mod thread;
 mod writer;
 

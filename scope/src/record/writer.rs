@@ -175,7 +175,7 @@ impl Writer {
     }
 
     fn allocate(&self, words: usize, limit: usize) -> Option<Chunk> {
-        let smaller = |&words: &usize| Some(words / 4).filter(|&words| words >= LAST_WORDS);
+        let smaller = |&words: &usize| (words > LAST_WORDS).then(|| (words / 4).max(LAST_WORDS));
         let mut sizes = std::iter::successors(Some(words), smaller);
         // No one chunk may take much of the limit, which all threads share.
         let lease = |words: usize| {

@@ -1,7 +1,7 @@
 //! Files that appear whole or not at all.
 
 use std::ffi::{OsStr, OsString};
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
@@ -63,13 +63,10 @@ pub struct Draft {
 }
 
 impl Draft {
-    /// The start of every draft's file name.
-    pub const PREFIX: &str = ".scope-";
-
     /// Creates the file, with the permissions that the umask gives any new file.
     pub fn new(destination: &Path) -> io::Result<Self> {
         let file = tempfile::Builder::new()
-            .prefix(Self::PREFIX)
+            .prefix(&draft_prefix(destination))
             .suffix(".tmp")
             .make_in(directory_of(destination), |path| {
                 File::options()
@@ -98,11 +95,43 @@ impl Draft {
     /// Replaces the destination. The data is on disk first, so a power cut leaves one whole file.
     pub fn commit(self) -> io::Result<()> {
         self.file().sync_data()?;
+        self.commit_unsynced()
+    }
+
+    /// Replaces the destination at once. For a file that a power cut may take, because it can be
+    /// made again and replaces nothing.
+    pub fn commit_unsynced(self) -> io::Result<()> {
         self.file
             .persist(&self.destination)
             .map(drop)
             .map_err(|failure| failure.error)
     }
+}
+
+/// Deletes the drafts of `destination` that a process left behind when it was killed.
+pub fn remove_drafts(destination: &Path) {
+    let prefix = draft_prefix(destination);
+    for entry in fs::read_dir(directory_of(destination))
+        .into_iter()
+        .flatten()
+        .flatten()
+    {
+        if entry
+            .file_name()
+            .as_encoded_bytes()
+            .starts_with(prefix.as_bytes())
+        {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
+}
+
+/// The name is hashed, because it may already be as long as a name can be.
+fn draft_prefix(destination: &Path) -> String {
+    format!(
+        ".scope-{:08x}-",
+        crc32fast::hash(name_of(destination).as_encoded_bytes())
+    )
 }
 
 impl Write for Draft {

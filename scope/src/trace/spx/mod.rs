@@ -295,3 +295,6 @@ fn array<const N: usize>(source: &mut impl Read) -> io::Result<[u8; N]> {
 fn damaged(what: impl std::fmt::Display) -> io::Error {
     io::Error::new(io::ErrorKind::InvalidData, format!("it has {what}"))
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,83 @@
+//! Refuses the comparisons that would pass because something is missing.
+
+use scope::analysis::table::units;
+
+use super::{Comparison, Sides};
+use crate::cli::Filter;
+use crate::error::{Error, Result};
+use crate::run::{Run, rank_list};
+
+/// Every run must be whole, and all must have the same ranks unless `any_size`.
+pub(super) fn require_whole(sides: &Sides, filter: &Filter, any_size: bool) -> Result<()> {
+    let ids = |run: &Run| Vec::from_iter(run.ranks().iter().map(|rank| rank.id));
+    let first = &sides.base[0];
+    for (side, run) in sides.runs() {
+        let fault = if run.call_count() == 0 {
+            "is empty: no calls were recorded".to_owned()
+        } else if run.dropped() > 0 {
+            let calls = units::counted(run.dropped(), "call");
+            format!("dropped {calls}, so its times are too low to be judged")
+        } else if let Some(rank) = lost_rank(run, filter) {
+            format!("lacks rank {rank}; to compare only some ranks, name them with --ranks")
+        } else if !any_size && ids(run) != ids(first) {
+            format!(
+                "has {}, but the base {} has {}; if no rank was lost, add --allow-resize",
+                rank_list(ids(run)),
+                first.label(),
+                rank_list(ids(first)),
+            )
+        } else if let Some(pattern) = idle_pattern(run, filter) {
+            format!("has no region that --include {pattern} selects")
+        } else {
+            continue;
+        };
+        return Err(Error::usage(format!("the {side} {} {fault}", run.label())));
+    }
+    Ok(())
+}
+
+pub(super) fn require_common_region(comparison: &Comparison) -> Result<()> {
+    // The wall time has no regions to share.
+    let is_of_whole_runs = comparison.regions.is_empty() && comparison.overall.is_some();
+    if is_of_whole_runs || comparison.regions.iter().any(|row| row.sides().is_some()) {
+        return Ok(());
+    }
+    Err(Error::usage(
+        "the base and the candidate have no region in common",
+    ))
+}
+
+/// The first rank that the run must have had, and that is wanted but absent.
+fn lost_rank(run: &Run, filter: &Filter) -> Option<u32> {
+    let size = run
+        .metadata()
+        .get("mpi_size")
+        .and_then(|size| size.parse::<u32>().ok());
+    let last = run
+        .ranks()
+        .last()?
+        .id
+        .max(size.unwrap_or(0).saturating_sub(1));
+    let all = [0..=last];
+    let wanted = if filter.ranks.is_empty() {
+        &all[..]
+    } else {
+        &filter.ranks
+    };
+    wanted
+        .iter()
+        .flat_map(|range| *range.start()..=last.min(*range.end()))
+        .find(|id| {
+            run.ranks()
+                .binary_search_by_key(id, |rank| rank.id)
+                .is_err()
+        })
+}
+
+/// A misspelt pattern must not hide behind another that matches.
+fn idle_pattern<'a>(run: &Run, filter: &'a Filter) -> Option<&'a str> {
+    let shown = || (0..run.regions().len() as u32).filter(|&region| run.shows(region));
+    let mut patterns = filter.include.iter();
+    let idle = patterns.find(|pattern| !shown().any(|region| pattern.is_match(run.name(region))));
+    idle.map(|pattern| pattern.as_str())
+}

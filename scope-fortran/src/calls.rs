@@ -1,53 +1,15 @@
-//! The hot path: beginning and ending a call by handle.
+//! The hot path: beginning and ending a call by handle, in the recording session of `epoch`.
 
 use scope::{Region, internal};
 
 use crate::handles::{self, Handle};
+use crate::slot::{MAX_DEPTH, Slot, Step};
 use crate::status::{Fault, Result, or_warn};
-use crate::{session, thread};
+use crate::thread;
 
-const MAX_DEPTH: u32 = 64;
-/// What a refused begin adds to `Slot::open`.
-const REFUSED: u32 = 2 * MAX_DEPTH;
-
-/// One region on one thread.
-pub(crate) struct Slot {
-    region: Region,
-    /// The open calls, plus `REFUSED` for each refused begin whose end is still to come. One
-    /// comparison then finds a call that is too deep, unmatched or inside a refused one.
-    open: u32,
-}
-
-impl Slot {
-    pub(crate) fn is_idle(&self) -> bool {
-        self.open == 0
-    }
-
-    #[inline(always)]
-    fn push(&mut self) -> Option<Region> {
-        (self.open < MAX_DEPTH).then(|| {
-            self.open += 1;
-            self.region
-        })
-    }
-
-    #[inline(always)]
-    fn pop(&mut self) -> Option<Region> {
-        (1..=MAX_DEPTH).contains(&self.open).then(|| {
-            self.open -= 1;
-            self.region
-        })
-    }
-
-    fn refuse(&mut self) {
-        self.open = self.open.checked_add(REFUSED).unwrap_or(self.open);
-    }
-}
-
-/// Begins a call in the session of `epoch`, which is recording.
 #[inline(always)]
 pub(crate) fn begin(epoch: u64, handle: Handle) -> Result {
-    match peek(epoch, handle, Slot::push) {
+    match thread::step(epoch, handle, Step::Begin) {
         Some(region) => enter(epoch, handle, region),
         None => begin_slowly(epoch, handle),
     }
@@ -56,20 +18,11 @@ pub(crate) fn begin(epoch: u64, handle: Handle) -> Result {
 /// Ends this thread's innermost call of the region.
 #[inline(always)]
 pub(crate) fn end(epoch: u64, handle: Handle) -> Result {
-    match peek(epoch, handle, Slot::pop) {
-        Some(region) => {
-            internal::exit(epoch, region);
-            Ok(())
-        }
-        None => end_slowly(epoch, handle),
-    }
-}
-
-#[inline(always)]
-fn peek(epoch: u64, handle: Handle, step: fn(&mut Slot) -> Option<Region>) -> Option<Region> {
-    thread::peek(epoch, |thread| {
-        step(thread.slots.get_mut(handles::index(handle))?)
-    })
+    let Some(region) = thread::step(epoch, handle, Step::End) else {
+        return end_slowly(epoch, handle);
+    };
+    internal::exit(epoch, region);
+    Ok(())
 }
 
 #[inline(always)]
@@ -85,48 +38,47 @@ fn enter(epoch: u64, handle: Handle, region: Region) -> Result {
 #[cold]
 #[inline(never)]
 fn take_back(epoch: u64, handle: Handle) -> Fault {
-    peek(epoch, handle, |slot| slot.pop().inspect(|_| slot.refuse()));
-    if internal::is_inside() || session::epoch() != Ok(epoch) {
+    thread::step(epoch, handle, Step::End);
+    thread::step(epoch, handle, Step::Refuse);
+    if internal::is_inside() || internal::epoch() != epoch {
         return Fault::inactive();
     }
     let name = handles::name(handle);
     Fault::NoMemory.dropping_call(format_args!(
-        "not enough memory for a call of {name:?}; the trace counts the calls that are dropped"
+        "no room for a call of {name:?}; the trace counts the calls that are dropped"
     ))
 }
 
 #[cold]
 #[inline(never)]
 fn begin_slowly(epoch: u64, handle: Handle) -> Result {
-    let region = update(epoch, handle, |slot| {
-        if let Some(region) = slot.push() {
-            return Ok(region);
-        }
-        slot.refuse();
-        let name = handles::name(handle);
-        Err(match slot.open % REFUSED {
-            MAX_DEPTH => Fault::Depth.because(format_args!(
-                "{name:?} is open {MAX_DEPTH} times on this thread; deeper calls are not timed"
-            )),
-            _ => Fault::Depth.dropping_call(format_args!(
-                "a call of {name:?} is not timed, because the one around it was refused"
-            )),
-        })
+    let region = with_slot(epoch, handle, |slot| {
+        slot.take(Step::Begin).ok_or_else(|| refuse(slot, handle))
     })?;
     enter(epoch, handle, region)
+}
+
+fn refuse(slot: &Slot, handle: Handle) -> Fault {
+    slot.take(Step::Refuse);
+    let name = handles::name(handle);
+    if slot.depth() == MAX_DEPTH {
+        Fault::Depth.because(format_args!(
+            "{name:?} is open {MAX_DEPTH} times on this thread; deeper calls are not timed"
+        ))
+    } else {
+        Fault::Depth.dropping_call(format_args!(
+            "a call of {name:?} is not timed, because the one around it was refused"
+        ))
+    }
 }
 
 #[cold]
 #[inline(never)]
 fn end_slowly(epoch: u64, handle: Handle) -> Result {
-    // Checked first, because this end may come from inside the profiler, as its begin did.
-    let consume = |thread: &mut thread::Thread| {
-        let slot = thread.slots.get_mut(handles::index(handle))?;
-        slot.open = slot.open.checked_sub(REFUSED)?;
-        Some(Ok(()))
-    };
-    thread::peek(epoch, consume)
-        .unwrap_or_else(|| update(epoch, handle, |_| Err(unmatched(&handles::name(handle)))))
+    match thread::step(epoch, handle, Step::EndRefused) {
+        Some(_) => Ok(()),
+        None => with_slot(epoch, handle, |_| Err(unmatched(&handles::name(handle)))),
+    }
 }
 
 pub(crate) fn unmatched(name: &str) -> Fault {
@@ -136,7 +88,7 @@ pub(crate) fn unmatched(name: &str) -> Fault {
 }
 
 /// Lends out the slot of `handle`, having caught up with the table if need be.
-fn update<T>(epoch: u64, handle: Handle, work: impl FnOnce(&mut Slot) -> Result<T>) -> Result<T> {
+fn with_slot<T>(epoch: u64, handle: Handle, work: impl FnOnce(&Slot) -> Result<T>) -> Result<T> {
     thread::update(epoch, |thread| {
         let (slots, index) = (&mut thread.slots, handles::index(handle));
         if index >= slots.len() {
@@ -144,11 +96,11 @@ fn update<T>(epoch: u64, handle: Handle, work: impl FnOnce(&mut Slot) -> Result<
                 table.get(handle)?;
                 let regions = table.regions(slots.len());
                 slots.try_reserve(regions.len())?;
-                slots.extend(regions.map(|region| Slot { region, open: 0 }));
+                slots.extend(regions.map(Slot::new));
                 Ok(())
             })?;
         }
-        work(&mut slots[index])
+        work(&slots[index])
     })
 }
 
@@ -158,18 +110,21 @@ pub(crate) type Call = i64;
 /// Begins the call of a guard, which must also end one that was refused.
 #[inline(always)]
 pub(crate) fn begin_guarded(epoch: u64, handle: Handle) -> Call {
-    let begun = begin(epoch, handle);
-    let awaits_end = begun.is_ok()
-        || peek(epoch, handle, |slot| {
-            (slot.open >= REFUSED).then_some(slot.region)
-        })
-        .is_some();
-    or_warn(begun);
+    let awaits_end = or_warn(begin(epoch, handle)).is_some() || was_refused(epoch, handle);
     if awaits_end {
         (epoch << 32) as Call | handle
     } else {
         0
     }
+}
+
+/// A begin that failed before it reached a slot, on a bad handle say, is not counted at all.
+#[cold]
+fn was_refused(epoch: u64, handle: Handle) -> bool {
+    let step = |step| thread::step(epoch, handle, step);
+    step(Step::EndRefused)
+        .and_then(|_| step(Step::Refuse))
+        .is_some()
 }
 
 /// Ends the call of a guard, unless its session is over.

@@ -15,6 +15,7 @@ mod calls;
 mod handles;
 mod named;
 mod session;
+mod slot;
 mod status;
 mod text;
 mod thread;

@@ -44,7 +44,7 @@ impl Place<'_> {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Side {
+pub(crate) enum Side {
     Begin,
     End,
 }
@@ -55,6 +55,12 @@ pub(crate) struct Names(FxHashMap<ArrayVec<u8, MAX_SPELLING>, Known>);
 impl Names {
     pub(crate) const fn new() -> Self {
         Self(FxHashMap::with_hasher(FxBuildHasher))
+    }
+
+    #[inline(always)]
+    pub(crate) fn recall(&self, spelling: &[u8], place: Place, side: Side) -> Option<Handle> {
+        let known = self.0.get(spelling)?;
+        known.has_noted(place, side).then_some(known.handle)
     }
 }
 
@@ -124,11 +130,8 @@ pub(crate) fn to_end(epoch: u64, name: &[u8], place: Place) -> Result<Handle> {
 #[inline(always)]
 fn look_up(epoch: u64, name: &[u8], place: Place, side: Side) -> Result<Handle> {
     let spelling = text::spelling(name);
-    let cached = thread::peek(epoch, |thread| {
-        let known = thread.names.0.get(spelling)?;
-        known.has_noted(place, side).then_some(known.handle)
-    });
-    cached.map_or_else(|| learn(epoch, spelling, place, side), Ok)
+    thread::recall(epoch, spelling, place, side)
+        .map_or_else(|| learn(epoch, spelling, place, side), Ok)
 }
 
 #[cold]

@@ -21,7 +21,6 @@ const SWITCHED_OFF: u64 = u64::MAX;
 static IS_SWITCHED_OFF: AtomicBool = AtomicBool::new(false);
 
 /// The epoch of the session between `init` and `finalize`, which may be [`SWITCHED_OFF`].
-#[inline]
 pub(crate) fn epoch() -> Result<u64> {
     match internal::epoch() {
         0 if IS_SWITCHED_OFF.load(Relaxed) => Ok(SWITCHED_OFF),
@@ -31,10 +30,10 @@ pub(crate) fn epoch() -> Result<u64> {
 }
 
 /// Runs `work` in the session's epoch, unless the session is switched off.
-#[inline]
+#[inline(always)]
 pub(crate) fn when_recording<T: Default>(work: impl FnOnce(u64) -> Result<T>) -> Result<T> {
-    match epoch()? {
-        SWITCHED_OFF => Ok(T::default()),
+    match internal::epoch() {
+        0 => epoch().map(|_| T::default()),
         epoch => work(epoch),
     }
 }
@@ -52,8 +51,10 @@ pub(crate) fn init(prefix: &[u8], rank: Option<i64>) -> Result {
     let mut config = Config::new(path(prefix)?);
     if let Some(rank) = rank {
         if !(0..=i32::MAX.into()).contains(&rank) {
-            let cause = format_args!("the rank is {rank}, but must be from 0 to {}", i32::MAX);
-            return Err(Fault::InvalidArgument.because(cause));
+            return Err(Fault::InvalidArgument.because(format_args!(
+                "the rank is {rank}, but must be from 0 to {}",
+                i32::MAX
+            )));
         }
         config = config.rank(rank as u32);
     }
@@ -70,8 +71,9 @@ pub(crate) fn init(prefix: &[u8], rank: Option<i64>) -> Result {
 fn path(prefix: &[u8]) -> Result<PathBuf> {
     let length = prefix.len();
     if !(1..=MAX_PREFIX).contains(&length) {
-        let cause = format_args!("the prefix has {length} bytes, but must have 1 to {MAX_PREFIX}");
-        return Err(Fault::InvalidArgument.because(cause));
+        return Err(Fault::InvalidArgument.because(format_args!(
+            "the prefix has {length} bytes, but must have 1 to {MAX_PREFIX}"
+        )));
     }
     if prefix.contains(&0) {
         return Err(Fault::InvalidArgument.because("the prefix contains a NUL character"));

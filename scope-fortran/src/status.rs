@@ -122,6 +122,8 @@ pub(crate) fn latest() -> *const c_char {
 }
 
 /// Prints that explanation, unless `status` is one that annotations meet in the normal course.
+#[cold]
+#[inline(never)]
 pub(crate) fn warn(status: c_int) {
     static DROPPED_IN: AtomicU64 = AtomicU64::new(0);
     if status == 0 || status == Fault::Inactive as c_int {
@@ -143,7 +145,7 @@ pub(crate) fn warn(status: c_int) {
 }
 
 /// For entries that return no status.
-#[inline]
+#[inline(always)]
 pub(crate) fn or_warn<T>(result: Result<T>) -> Option<T> {
     result.inspect_err(|&fault| warn(fault as c_int)).ok()
 }

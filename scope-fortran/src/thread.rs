@@ -1,12 +1,14 @@
 //! What each thread remembers of the session, so that a call takes no lock.
+#![allow(unsafe_code)]
 
 use std::cell::RefCell;
 use std::mem::ManuallyDrop;
 
-use scope::internal;
+use scope::{Region, internal};
 
-use crate::calls::Slot;
-use crate::named::Names;
+use crate::handles::{self, Handle};
+use crate::named::{Names, Place, Side};
+use crate::slot::{Slot, Step};
 use crate::status::{Fault, Result};
 
 thread_local! {
@@ -34,17 +36,41 @@ impl Thread {
     }
 }
 
-/// The fast way in, which gives up unless the thread already knows the session of `epoch`.
+/// Takes a `step` on the slot of `handle`, if the thread already has one in the session of `epoch`.
 #[inline(always)]
-pub(crate) fn peek<T>(epoch: u64, work: impl FnOnce(&mut Thread) -> Option<T>) -> Option<T> {
-    THREAD.with(|thread| {
-        let mut thread = thread.try_borrow_mut().ok()?;
-        if thread.epoch == epoch {
-            work(&mut thread)
-        } else {
-            None
-        }
-    })
+pub(crate) fn step(epoch: u64, handle: Handle, step: Step) -> Option<Region> {
+    // SAFETY: a step only counts.
+    unsafe {
+        peek(epoch, |thread| {
+            thread.slots.get(handles::index(handle))?.take(step)
+        })
+    }
+}
+
+/// The handle of a name that the thread has already used at this place.
+#[inline(always)]
+pub(crate) fn recall(epoch: u64, spelling: &[u8], place: Place, side: Side) -> Option<Handle> {
+    // SAFETY: it only searches.
+    unsafe { peek(epoch, |thread| thread.names.recall(spelling, place, side)) }
+}
+
+/// The fast way in, which gives up unless the thread already knows the session of `epoch`.
+///
+/// # Safety
+///
+/// `work` must not reach [`update`], and so must not allocate: the allocator may be annotated.
+#[inline(always)]
+unsafe fn peek<T>(epoch: u64, work: impl FnOnce(&Thread) -> Option<T>) -> Option<T> {
+    // `with` is not inlined around a large closure.
+    let cell = THREAD.with(|thread| &raw const **thread);
+    // SAFETY: the cell lives as long as this thread, and only `update` and the thread's end borrow
+    // it mutably. Counting the borrow would put two stores on the hot path.
+    let thread = unsafe { (*cell).try_borrow_unguarded() }.ok()?;
+    if thread.epoch == epoch {
+        work(thread)
+    } else {
+        None
+    }
 }
 
 /// The way in for work that may allocate. To an annotation that this reaches, in a wrapper of

@@ -15,6 +15,7 @@ mod calls;
 mod handles;
 mod named;
 mod session;
+mod site;
 mod slot;
 mod status;
 mod text;

@@ -2,14 +2,16 @@
 
 use std::borrow::Cow;
 
-use arrayvec::ArrayString;
+use arrayvec::{ArrayString, ArrayVec};
 
 const MAX_NAME: usize = 128;
 /// No later byte has a bearing on a name: a character that starts within it ends by here.
-pub(crate) const MAX_SPELLING: usize = MAX_NAME + 3;
+const MAX_SPELLING: usize = MAX_NAME + 3;
 
 /// The name of a region.
 pub(crate) type Name = ArrayString<MAX_NAME>;
+/// The bytes that decide a name.
+pub(crate) type Spelling = ArrayVec<u8, MAX_SPELLING>;
 
 /// Cuts `bytes` at the last whole character that fits.
 pub(crate) fn name(bytes: &[u8]) -> Name {
@@ -21,10 +23,13 @@ pub(crate) fn name(bytes: &[u8]) -> Name {
     name
 }
 
-/// The bytes that decide the name.
-#[inline]
+#[inline(always)]
 pub(crate) fn spelling(bytes: &[u8]) -> &[u8] {
     &bytes[..bytes.len().min(MAX_SPELLING)]
+}
+
+pub(crate) fn owned_spelling(bytes: &[u8]) -> Spelling {
+    spelling(bytes).try_into().unwrap_or_default()
 }
 
 /// All of `bytes`.

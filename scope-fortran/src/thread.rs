@@ -7,7 +7,8 @@ use std::mem::ManuallyDrop;
 use scope::{Region, internal};
 
 use crate::handles::{self, Handle};
-use crate::named::{Names, Place, Side};
+use crate::named::Names;
+use crate::site::{Cache, Site};
 use crate::slot::{Slot, Step};
 use crate::status::{Fault, Result};
 
@@ -23,6 +24,7 @@ pub(crate) struct Thread {
     epoch: u64,
     /// One for each handle, as of the thread's last look at the table.
     pub(crate) slots: Vec<Slot>,
+    pub(crate) cache: Cache,
     pub(crate) names: Names,
 }
 
@@ -31,6 +33,7 @@ impl Thread {
         Self {
             epoch,
             slots: Vec::new(),
+            cache: Cache::new(),
             names: Names::new(),
         }
     }
@@ -40,37 +43,30 @@ impl Thread {
 #[inline(always)]
 pub(crate) fn step(epoch: u64, handle: Handle, step: Step) -> Option<Region> {
     // SAFETY: a step only counts.
-    unsafe {
-        peek(epoch, |thread| {
-            thread.slots.get(handles::index(handle))?.take(step)
-        })
-    }
+    let slots = &unsafe { peek(epoch) }?.slots;
+    slots.get(handles::index(handle))?.take(step)
 }
 
-/// The handle of a name that the thread has already used at this place.
+/// The handle that the thread last found for `site`.
 #[inline(always)]
-pub(crate) fn recall(epoch: u64, spelling: &[u8], place: Place, side: Side) -> Option<Handle> {
-    // SAFETY: it only searches.
-    unsafe { peek(epoch, |thread| thread.names.recall(spelling, place, side)) }
+pub(crate) fn cached(epoch: u64, site: Site) -> Option<Handle> {
+    // SAFETY: looking into the cache only compares.
+    unsafe { peek(epoch) }?.cache.get(site)
 }
 
 /// The fast way in, which gives up unless the thread already knows the session of `epoch`.
 ///
 /// # Safety
 ///
-/// `work` must not reach [`update`], and so must not allocate: the allocator may be annotated.
+/// The reference must be gone before the next [`update`], and so before anything allocates: the
+/// allocator may be annotated.
 #[inline(always)]
-unsafe fn peek<T>(epoch: u64, work: impl FnOnce(&Thread) -> Option<T>) -> Option<T> {
-    // `with` is not inlined around a large closure.
+unsafe fn peek<'a>(epoch: u64) -> Option<&'a Thread> {
     let cell = THREAD.with(|thread| &raw const **thread);
     // SAFETY: the cell lives as long as this thread, and only `update` and the thread's end borrow
     // it mutably. Counting the borrow would put two stores on the hot path.
     let thread = unsafe { (*cell).try_borrow_unguarded() }.ok()?;
-    if thread.epoch == epoch {
-        work(thread)
-    } else {
-        None
-    }
+    (thread.epoch == epoch).then_some(thread)
 }
 
 /// The way in for work that may allocate. To an annotation that this reaches, in a wrapper of
@@ -99,7 +95,7 @@ impl Drop for Farewell {
         let _ = internal::unrecorded(|| {
             THREAD.with(|thread| {
                 let mut thread = thread.try_borrow_mut().ok()?;
-                thread.names = Names::new();
+                (thread.cache, thread.names) = (Cache::new(), Names::new());
                 // An exit handler or a later destructor may yet end a call that is open.
                 thread
                     .slots

@@ -7,8 +7,9 @@ use scope::internal;
 use super::{Out, cleared, list};
 use crate::calls::{self, Call};
 use crate::handles::Handle;
-use crate::named::{self, Place};
+use crate::named::{self, look_up};
 use crate::session::{self, when_recording};
+use crate::site::{Side, Site};
 use crate::status::{code, or_warn};
 
 /// `scope_stats`.
@@ -39,7 +40,7 @@ unsafe extern "C" fn scope_try_region(
     // SAFETY: the contract of this module.
     let (name, file) = unsafe { (list(name, name_length), list(file, file_length)) };
     code(cleared(handle).and_then(|handle| {
-        *handle = named::register(session::epoch()?, name, Place { file, line })?;
+        *handle = named::register(session::epoch()?, name, file, line)?;
         Ok(())
     }))
 }
@@ -73,7 +74,7 @@ unsafe extern "C" fn scope_try_begin_name(name: *const u8, length: usize) -> c_i
     // SAFETY: the contract of this module.
     let name = unsafe { list(name, length) };
     code(when_recording(|epoch| {
-        calls::begin(epoch, named::to_begin(epoch, name, Place::UNKNOWN)?)
+        calls::begin(epoch, look_up(epoch, Site::unplaced(name, Side::Begin))?)
     }))
 }
 
@@ -82,7 +83,7 @@ unsafe extern "C" fn scope_try_end_name(name: *const u8, length: usize) -> c_int
     // SAFETY: the contract of this module.
     let name = unsafe { list(name, length) };
     code(when_recording(|epoch| {
-        calls::end(epoch, named::to_end(epoch, name, Place::UNKNOWN)?)
+        calls::end(epoch, look_up(epoch, Site::unplaced(name, Side::End))?)
     }))
 }
 
@@ -97,7 +98,15 @@ unsafe extern "C" fn scope_begin_at(
     let Some(epoch) = recording() else { return 0 };
     // SAFETY: the contract of this module.
     let (name, file) = unsafe { (list(name, name_length), list(file, file_length)) };
-    let handle = or_warn(named::to_begin(epoch, name, Place { file, line }));
+    let handle = or_warn(look_up(
+        epoch,
+        Site {
+            name,
+            file,
+            line,
+            side: Side::Begin,
+        },
+    ));
     handle.map_or(0, |handle| calls::begin_guarded(epoch, handle))
 }
 
@@ -112,8 +121,18 @@ unsafe extern "C" fn scope_end_at(
     let Some(epoch) = recording() else { return };
     // SAFETY: the contract of this module.
     let (name, file) = unsafe { (list(name, name_length), list(file, file_length)) };
-    let handle = named::to_end(epoch, name, Place { file, line });
-    or_warn(handle.and_then(|handle| calls::end(epoch, handle)));
+    let handle = look_up(
+        epoch,
+        Site {
+            name,
+            file,
+            line,
+            side: Side::End,
+        },
+    );
+    if let Some(handle) = or_warn(handle) {
+        or_warn(calls::end(epoch, handle));
+    }
 }
 
 #[unsafe(no_mangle)]

@@ -10,8 +10,7 @@ pub(super) const STEP: &str = "step";
 pub(super) const MPI_RANK: &str = "mpi_rank";
 /// The scalar that holds a frame's duration, unless the application sets it.
 pub const WALL_STEP: &str = "wall_step";
-/// The scalar that memory samples fill.
-pub const RSS_BYTES: &str = "rss_bytes";
+pub(super) const RSS_BYTES: &str = "rss_bytes";
 pub(super) const HEAP_BYTES: [&str; 2] = ["model_heap_bytes", "heap_secondary_bytes"];
 /// The scalars of an application that declares none. Readers find them by position.
 pub const DEFAULT_SCALARS: [&str; 6] = [

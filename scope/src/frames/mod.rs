@@ -26,14 +26,12 @@ pub(crate) mod api {
 
 /// What our other crates need of frames.
 pub mod private {
-    pub use super::declared::{DEFAULT_SCALARS, Declared, RSS_BYTES, WALL_STEP};
+    pub use super::declared::{DEFAULT_SCALARS, Declared, WALL_STEP};
     #[cfg(feature = "hdf5")]
     pub use super::export::hdf5;
     pub use super::export::json;
     pub use super::gather::{export_gathered, gather_blob, mpi_attach};
-    pub use super::open::{
-        begin, declare_paths, declare_scalars, end, is_open, set, set_elapsed, set_heap,
-    };
+    pub use super::open::{begin, declare_paths, declare_scalars, end, set, set_elapsed, set_heap};
     pub use super::publish::{report, table_options};
     pub use super::steps::{RankBuilder, RankSteps, Row, Spool, Steps, clean_path};
 }

@@ -160,11 +160,6 @@ pub fn end() {
     Which::any().end();
 }
 
-/// Whether a frame is open.
-pub fn is_open() -> bool {
-    Which::any().with(|_, _, _| ()).is_some()
-}
-
 /// Sets a scalar of the open frame.
 pub fn set(name: &str, value: f64) {
     Which::any().set(name, value);

@@ -39,9 +39,12 @@ impl Value {
 
     pub(super) fn path(&self) -> Result<PathBuf, Expected> {
         let text = self.text().unwrap_or_default();
-        match text.trim() {
-            "" => Err("a path"),
-            path => Ok(path.into()),
+        let path = text.trim();
+        // No shell has seen a file's values, and a directory named `~` is dangerous to remove.
+        match path.strip_prefix("~/").zip(std::env::home_dir()) {
+            Some((rest, home)) => Ok(home.join(rest)),
+            None if path.is_empty() => Err("a path"),
+            None => Ok(path.into()),
         }
     }
 

@@ -148,6 +148,15 @@ fn an_empty_file_draws_a_warning() {
 }
 
 #[test]
+fn a_tilde_is_the_home_directory() {
+    let config = from_file("output = '~/traces/run'").unwrap();
+    assert_eq!(
+        config.output,
+        std::env::home_dir().unwrap().join("traces/run")
+    );
+}
+
+#[test]
 fn the_off_switch_works_whatever_else_is_wrong() {
     let variables = [("SCOPE_CONFIG", "missing.toml"), ("SCOPE_ENABLED", "Off")];
     assert!(!from_variables(&variables).unwrap().enabled);

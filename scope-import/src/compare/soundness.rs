@@ -26,6 +26,11 @@ pub(super) fn require_whole(sides: &Sides, filter: &Filter, any_size: bool) -> R
                 first.label(),
                 rank_list(ids(first)),
             )
+        } else if let Some(rank) = idle_rank(run, first) {
+            format!(
+                "has no calls on rank {rank}, where the base {} has some",
+                first.label()
+            )
         } else if let Some(pattern) = idle_pattern(run, filter) {
             format!("has no region that --include {pattern} selects")
         } else {
@@ -72,6 +77,16 @@ fn lost_rank(run: &Run, filter: &Filter) -> Option<u32> {
                 .binary_search_by_key(id, |rank| rank.id)
                 .is_err()
         })
+}
+
+/// A rank that left a file but none of its work is as good as lost.
+fn idle_rank(run: &Run, base: &Run) -> Option<u32> {
+    let worked = |id: &u32| {
+        let found = base.ranks().binary_search_by_key(id, |rank| rank.id);
+        found.is_ok_and(|index| base.ranks()[index].call_count() > 0)
+    };
+    let idle = run.ranks().iter().filter(|rank| rank.call_count() == 0);
+    idle.map(|rank| rank.id).find(worked)
 }
 
 /// A misspelt pattern must not hide behind another that matches.

@@ -12,11 +12,11 @@ program calls
   integer, parameter :: repetitions = 100000, calls_in(4) = [1, 1, 3, 3]
   integer, asynchronous :: sent(1) = 0, got(1)
   integer :: pattern, i, ierr
-  double precision :: start
+  double precision :: start, finish
 
   call MPI_Init(ierr)
   do pattern = 1, 4
-    start = MPI_Wtime()
+    call cpu_time(start)
     do i = 1, repetitions
       if (pattern == 1) call MPI_Comm_rank(MPI_COMM_WORLD, got(1), ierr)
       if (pattern == 2) call MPI_Allreduce(sent, got, 1, MPI_INTEGER, MPI_SUM, MPI_COMM_WORLD, ierr)
@@ -29,7 +29,8 @@ program calls
         call MPI_Waitall(2, requests, MPI_STATUSES_IGNORE, ierr)
       end if
     end do
-    print '(f12.3)', (MPI_Wtime() - start)*1d9/repetitions/calls_in(pattern)
+    call cpu_time(finish)
+    print '(f12.3)', (finish - start)*1d9/repetitions/calls_in(pattern)
   end do
   call MPI_Finalize(ierr)
 end program

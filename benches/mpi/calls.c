@@ -1,8 +1,10 @@
 /* Times MPI calls on one rank, where they are cheapest and a wrapper shows most.
- * Prints the nanoseconds per call of each pattern that src/bin/mpi.rs names. */
+ * Prints the nanoseconds per call of each pattern that src/bin/mpi.rs names. It is processor
+ * time, which includes page faults and leaves out the turns of other processes. */
 
 #include <mpi.h>
 #include <stdio.h>
+#include <time.h>
 
 enum { REPETITIONS = 100000 };
 
@@ -13,7 +15,7 @@ int main(void) {
     MPI_Status *const ignore = MPI_STATUSES_IGNORE;
     MPI_Init(NULL, NULL);
     for (int pattern = 0; pattern < 4; pattern++) {
-        const double start = MPI_Wtime();
+        const clock_t start = clock();
         for (int i = 0; i < REPETITIONS; i++) {
             if (pattern == 0) MPI_Comm_rank(MPI_COMM_WORLD, &got);
             if (pattern == 1) MPI_Allreduce(&sent, &got, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
@@ -27,7 +29,8 @@ int main(void) {
                 MPI_Waitall(2, requests, ignore);
             }
         }
-        printf("%f\n", (MPI_Wtime() - start) * 1e9 / REPETITIONS / CALLS[pattern]);
+        const double seconds = (double)(clock() - start) / CLOCKS_PER_SEC;
+        printf("%f\n", seconds * 1e9 / REPETITIONS / CALLS[pattern]);
     }
     return MPI_Finalize();
 }

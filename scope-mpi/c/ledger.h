@@ -22,7 +22,7 @@ uint64_t scope_mpi_region_enter(int routine);
 void scope_mpi_region_exit(int routine, uint64_t epoch);
 
 void scope_mpi_start_session(void);
-void scope_mpi_connect(int rank, int size, const char *library, const char *host);
+void scope_mpi_connect(int rank, int size, bool concurrent, const char *library, const char *host);
 void scope_mpi_disconnect(void);
 void scope_mpi_finish_session(void);
 void scope_mpi_save(void);

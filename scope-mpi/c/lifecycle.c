@@ -69,12 +69,13 @@ PLAIN_HOOK(initialized) {
 #if HAVE_F08
     scope_mpi_learn_f08();
 #endif
-    int rank, size, length;
+    int rank, size, threading, length;
     char host[MPI_MAX_PROCESSOR_NAME + 1] = "";
     PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
     PMPI_Comm_size(MPI_COMM_WORLD, &size);
+    PMPI_Query_thread(&threading);
     PMPI_Get_processor_name(host, &length);
-    scope_mpi_connect(rank, size, library(), host);
+    scope_mpi_connect(rank, size, threading == MPI_THREAD_MULTIPLE, library(), host);
 }
 
 PLAIN_HOOK(finalizing) {

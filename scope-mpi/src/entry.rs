@@ -4,13 +4,12 @@
 #![allow(unsafe_code)]
 
 use std::ffi::{CStr, c_char, c_int, c_void};
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError};
 
 use scope::trace::{Message, MessageKind};
 
-use crate::ledger::{Completion, Envelope, Handle, Ledger, Members, Mode};
+use crate::ledger::{Envelope, Handle, Ledger, Members, Mode};
 use crate::session;
+use crate::shared::{self, with_ledger};
 
 unsafe extern "C" {
     fn scope_mpi_read_status(call: *const c_void, index: c_int) -> Envelope;
@@ -24,29 +23,23 @@ unsafe extern "C" {
     );
 }
 
-/// Present from `MPI_Init` on. MPI is never called with the lock held, since MPI may call back.
-static LEDGER: Mutex<Option<Ledger>> = Mutex::new(None);
-/// A copy of [`Ledger::ticket`], so that a polling call that completes nothing takes no lock.
-static TICKET: AtomicU64 = AtomicU64::new(0);
-
-fn with_ledger<T>(work: impl FnOnce(&mut Ledger) -> T) -> Option<T> {
-    let mut ledger = LEDGER.lock().unwrap_or_else(PoisonError::into_inner);
-    let ledger = ledger.as_mut()?;
-    let result = work(ledger);
-    TICKET.store(ledger.ticket(), Relaxed);
-    Some(result)
+/// Records the message that `work` returns.
+#[inline(always)]
+fn record(work: impl FnOnce(&mut Ledger) -> Option<Message>) {
+    with_ledger(|ledger| {
+        if let Some(message) = work(ledger) {
+            scope::internal::message(&message);
+        }
+    });
 }
 
-/// Runs `work` once the ledger knows `comm`, a valid communicator.
-fn with_communicator<T>(comm: Handle, work: impl Fn(&mut Ledger) -> Option<T>) -> Option<T> {
-    let known = with_ledger(|l| l.communicators.get(comm).is_some().then(|| work(l)))?;
-    known.unwrap_or_else(|| {
-        let members = members(comm);
-        with_ledger(|ledger| {
-            ledger.communicators.adopt(comm, members);
-            work(ledger)
-        })?
-    })
+/// Introduces `comm` to the ledger, if it is new there.
+#[inline(always)]
+fn knowing(ledger: &mut Ledger, comm: Handle) -> &mut Ledger {
+    if ledger.communicators.get(comm).is_none() {
+        ledger.communicators.adopt(comm, members(comm));
+    }
+    ledger
 }
 
 #[cold]
@@ -63,12 +56,6 @@ fn members(comm: Handle) -> Members {
         world
     };
     Members::new(group(false), group(true))
-}
-
-fn record(message: Option<Message>) {
-    if let Some(message) = message {
-        scope::internal::message(&message);
-    }
 }
 
 #[unsafe(no_mangle)]
@@ -93,12 +80,14 @@ extern "C" fn scope_mpi_start_session() {
 unsafe extern "C" fn scope_mpi_connect(
     rank: c_int,
     size: c_int,
+    is_concurrent: bool,
     library: *const c_char,
     host: *const c_char,
 ) {
     // SAFETY: the caller promises it.
     let [library, host] = [library, host].map(|text| unsafe { CStr::from_ptr(text) });
-    *LEDGER.lock().unwrap_or_else(PoisonError::into_inner) = Some(Ledger::default());
+    // SAFETY: below `MPI_THREAD_MULTIPLE`, MPI itself allows one thread at a time in its calls.
+    unsafe { shared::open(is_concurrent) };
     let (library, host) = (library.to_string_lossy(), host.to_string_lossy());
     session::connect(rank as usize, size as usize, &library, &host);
 }
@@ -121,7 +110,7 @@ extern "C" fn scope_mpi_save() {
 #[unsafe(no_mangle)]
 extern "C" fn scope_mpi_send(mode: c_int, request: Handle, comm: Handle, envelope: Envelope) {
     let mode = Mode::new(mode, request);
-    record(with_communicator(comm, |l| l.send(mode, comm, envelope)));
+    record(|ledger| knowing(ledger, comm).send(mode, comm, envelope));
 }
 
 #[unsafe(no_mangle)]
@@ -131,19 +120,19 @@ extern "C" fn scope_mpi_receive(comm: Handle, envelope: Envelope, only_probed: b
     } else {
         MessageKind::Receive
     };
-    record(with_communicator(comm, |l| l.message(kind, comm, envelope)));
+    record(|ledger| knowing(ledger, comm).message(kind, comm, envelope));
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn scope_mpi_post_receive(mode: c_int, request: Handle, comm: Handle, known: Envelope) {
     let mode = Mode::new(mode, request);
-    with_communicator(comm, |l| l.post_receive(mode, comm, known));
+    record(|ledger| knowing(ledger, comm).post_receive(mode, comm, known));
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn scope_mpi_collective(mode: c_int, request: Handle, comm: Handle, part: Envelope) {
     let mode = Mode::new(mode, request);
-    record(with_communicator(comm, |l| l.collective(mode, comm, part)));
+    record(|ledger| knowing(ledger, comm).collective(mode, comm, part));
 }
 
 #[unsafe(no_mangle)]
@@ -153,7 +142,7 @@ extern "C" fn scope_mpi_other_request(request: Handle) {
 
 #[unsafe(no_mangle)]
 extern "C" fn scope_mpi_start_request(request: Handle) {
-    record(with_ledger(|ledger| ledger.start(request)).flatten());
+    record(|ledger| ledger.start(request));
 }
 
 #[unsafe(no_mangle)]
@@ -163,7 +152,7 @@ extern "C" fn scope_mpi_free_request(request: Handle) {
 
 #[unsafe(no_mangle)]
 extern "C" fn scope_mpi_ticket() -> u64 {
-    TICKET.load(Relaxed)
+    shared::ticket()
 }
 
 /// # Safety
@@ -176,42 +165,32 @@ unsafe extern "C" fn scope_mpi_complete(
     call: *const c_void,
     index: c_int,
 ) {
-    let completion = with_ledger(|ledger| ledger.complete(request, ticket)).flatten();
-    record(completion.and_then(|completion| match completion {
-        Completion::Known(message) => Some(message),
-        // SAFETY: the caller promises it.
-        Completion::Receive(arrival) => arrival.with(unsafe { scope_mpi_read_status(call, index) }),
-    }));
+    // SAFETY: the caller promises it.
+    let status = || unsafe { scope_mpi_read_status(call, index) };
+    record(|ledger| ledger.complete(request, ticket, status));
 }
 
 /// Asks nothing of `comm`, which after `MPI_Comm_idup` cannot be used yet.
 #[unsafe(no_mangle)]
 extern "C" fn scope_mpi_duplicate(parent: Handle, comm: Handle) {
-    with_communicator(parent, |ledger| {
-        let parent = ledger.communicators.get(parent)?.clone();
-        ledger.communicators.create(comm, parent.id, parent.members);
-        Some(())
+    with_ledger(|ledger| {
+        knowing(ledger, parent)
+            .communicators
+            .duplicate(comm, parent)
     });
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn scope_mpi_derive(parent: Handle, comm: Handle) {
-    if let Some(parent) = with_communicator(parent, |l| Some(l.communicators.get(parent)?.id)) {
-        create(comm, parent);
-    }
+    with_ledger(|ledger| {
+        let communicators = &mut knowing(ledger, parent).communicators;
+        communicators.create(comm, Some(parent), members(comm));
+    });
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn scope_mpi_create(comm: Handle) {
-    // Without `MPI_Init` there is no world to translate ranks to.
-    if with_ledger(|_| ()).is_some() {
-        create(comm, 0);
-    }
-}
-
-fn create(comm: Handle, parent: u64) {
-    let members = members(comm);
-    with_ledger(|ledger| ledger.communicators.create(comm, parent, members));
+    with_ledger(|ledger| ledger.communicators.create(comm, None, members(comm)));
 }
 
 #[unsafe(no_mangle)]

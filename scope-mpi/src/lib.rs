@@ -13,6 +13,7 @@ mod clocks;
 mod entry;
 mod ledger;
 mod session;
+mod shared;
 mod team;
 
 #[cfg(feature = "fortran")]

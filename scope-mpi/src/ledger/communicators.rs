@@ -5,7 +5,7 @@
 //! the same order, so all count alike.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::sync::Arc;
+use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
@@ -15,7 +15,7 @@ use super::Handle;
 #[derive(Clone)]
 pub struct Members {
     /// The world rank of each rank that a call can name: in an intercommunicator, the remote ones.
-    peers: Arc<[i32]>,
+    peers: Rc<[i32]>,
     /// The same on both sides of an intercommunicator.
     digest: u64,
 }
@@ -55,23 +55,31 @@ pub struct Communicators {
 }
 
 impl Communicators {
+    #[inline(always)]
     pub fn get(&mut self, handle: Handle) -> Option<&mut Communicator> {
         self.live.get_mut(&handle)
     }
 
-    /// Adds one whose creation was seen. `parent` is 0 if its ranks have no parent in common.
-    pub fn create(&mut self, handle: Handle, parent: u64, members: Members) {
+    /// Adds one whose creation was seen. It has no `parent` if its ranks have none in common.
+    pub fn create(&mut self, handle: Handle, parent: Option<Handle>, members: Members) {
+        let parent = parent
+            .and_then(|parent| self.get(parent))
+            .map_or(0, |parent| parent.id);
         let count = self.creations.entry((parent, members.digest)).or_default();
         *count += 1;
         let communicator = numbered((parent, *count), members);
         self.live.insert(handle, communicator);
     }
 
+    pub fn duplicate(&mut self, handle: Handle, parent: Handle) {
+        if let Some(members) = self.get(parent).map(|parent| parent.members.clone()) {
+            self.create(handle, Some(parent), members);
+        }
+    }
+
     /// Adds one that is predefined or was made behind the wrappers' back.
     pub fn adopt(&mut self, handle: Handle, members: Members) {
-        self.live
-            .entry(handle)
-            .or_insert_with(|| numbered((0, 0), members));
+        self.live.insert(handle, numbered((0, 0), members));
     }
 
     pub fn free(&mut self, handle: Handle) {

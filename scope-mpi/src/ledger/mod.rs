@@ -47,25 +47,6 @@ impl Mode {
     }
 }
 
-/// What completing a request came to.
-pub enum Completion {
-    Known(Record),
-    /// A receive, of which the status tells the rest.
-    Receive(Arrival),
-}
-
-pub struct Arrival {
-    communicator: Communicator,
-    order: u64,
-}
-
-impl Arrival {
-    pub fn with(self, envelope: Envelope) -> Option<Record> {
-        let (kind, order) = (MessageKind::Receive, self.order);
-        (envelope.rank >= 0).then(|| record(kind, &self.communicator, envelope, order))
-    }
-}
-
 #[derive(Default)]
 pub struct Ledger {
     pub communicators: Communicators,
@@ -85,6 +66,7 @@ impl Ledger {
         self.posts
     }
 
+    #[inline(always)]
     fn track(&mut self, mode: Mode, operation: Operation) {
         let (handle, persistent) = match mode {
             Mode::Blocking => return,
@@ -102,6 +84,7 @@ impl Ledger {
     }
 
     /// One side of a message, or a probe for one, that is over when the call returns.
+    #[inline(always)]
     pub fn message(
         &mut self,
         kind: MessageKind,
@@ -112,6 +95,7 @@ impl Ledger {
         Some(record(kind, self.communicators.get(comm)?, envelope, order))
     }
 
+    #[inline(always)]
     pub fn send(&mut self, mode: Mode, comm: Handle, envelope: Envelope) -> Option<Record> {
         let send = self.message(MessageKind::Send, comm, envelope)?;
         if let Mode::Persistent(_) = mode {
@@ -122,6 +106,7 @@ impl Ledger {
         Some(send)
     }
 
+    #[inline(always)]
     pub fn post_receive(&mut self, mode: Mode, comm: Handle, known: Envelope) -> Option<Record> {
         let operation = if known.rank >= 0 {
             Operation::KnownReceive(self.message(MessageKind::Receive, comm, known)?)
@@ -132,6 +117,7 @@ impl Ledger {
         None
     }
 
+    #[inline(always)]
     pub fn collective(&mut self, mode: Mode, comm: Handle, envelope: Envelope) -> Option<Record> {
         let communicator = self.communicators.get(comm)?;
         communicator.collectives += 1;
@@ -173,19 +159,28 @@ impl Ledger {
         }
     }
 
-    pub fn complete(&mut self, request: Handle, ticket: u64) -> Option<Completion> {
-        match self.requests.complete(request, ticket)? {
-            (Operation::Other | Operation::Send(_), _) => None,
-            (Operation::KnownReceive(receive), _) => Some(Completion::Known(receive)),
-            (Operation::Collective(whole), _) => ending(whole).map(Completion::Known),
-            (Operation::Receive(communicator), order) => Some(Completion::Receive(Arrival {
-                communicator,
-                order,
-            })),
-        }
+    /// `status` is asked only for a receive.
+    #[inline(always)]
+    pub fn complete(
+        &mut self,
+        request: Handle,
+        ticket: u64,
+        status: impl FnOnce() -> Envelope,
+    ) -> Option<Record> {
+        self.requests
+            .complete(request, ticket, |operation, order| match operation {
+                Operation::Other | Operation::Send(_) => None,
+                Operation::KnownReceive(receive) => Some(*receive),
+                Operation::Collective(whole) => ending(*whole),
+                Operation::Receive(communicator) => {
+                    let envelope = Some(status()).filter(|envelope| envelope.rank >= 0)?;
+                    Some(record(MessageKind::Receive, communicator, envelope, order))
+                }
+            })
     }
 }
 
+#[inline(always)]
 fn record(
     kind: MessageKind,
     communicator: &Communicator,

@@ -13,7 +13,6 @@ use super::{Handle, Record};
 /// Bounds what piles up when requests are completed out of the wrappers' sight.
 const MOST_PER_HANDLE: usize = 64;
 
-#[derive(Clone)]
 pub enum Operation {
     /// Nothing is recorded when it completes.
     Other,
@@ -42,6 +41,7 @@ pub struct Requests {
 }
 
 impl Requests {
+    #[inline(always)]
     pub fn add(&mut self, handle: Handle, request: Request) {
         let stack = self.stacks.entry(handle).or_default();
         if stack.len() == MOST_PER_HANDLE {
@@ -59,17 +59,23 @@ impl Requests {
     }
 
     /// Ends the request that `handle` meant when `ticket` posts had been made.
-    /// Returns its operation and when that was started.
-    pub fn complete(&mut self, handle: Handle, ticket: u64) -> Option<(Operation, u64)> {
+    /// `outcome` gets its operation, and when that was started.
+    #[inline(always)]
+    pub fn complete(
+        &mut self,
+        handle: Handle,
+        ticket: u64,
+        outcome: impl FnOnce(&Operation, u64) -> Option<Record>,
+    ) -> Option<Record> {
         let stack = self.stacks.get_mut(&handle)?;
         let index = stack.iter().rposition(|request| request.made <= ticket)?;
         let request = &mut stack[index];
-        let started = request.started.take()?;
-        let operation = if request.persistent {
-            request.operation.clone()
-        } else {
-            stack.remove(index).operation
-        };
-        Some((operation, started))
+        let record = outcome(&request.operation, request.started.take()?);
+        if !request.persistent {
+            // It is nearly always the last, and `remove` would call `memmove` even so.
+            (index + 1..stack.len()).for_each(|later| stack.swap(later - 1, later));
+            stack.pop();
+        }
+        record
     }
 }

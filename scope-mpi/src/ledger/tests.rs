@@ -25,22 +25,15 @@ fn id(ledger: &mut Ledger, handle: Handle) -> u64 {
     ledger.communicators.get(handle).unwrap().id
 }
 
-fn complete(ledger: &mut Ledger, request: Handle, ticket: u64, status: Envelope) -> Option<Record> {
-    match ledger.complete(request, ticket)? {
-        Completion::Known(record) => Some(record),
-        Completion::Receive(arrival) => arrival.with(status),
-    }
-}
-
 #[test]
 fn ranks_agree_on_a_communicator_whatever_else_each_has_created() {
     let (mut one, mut other) = (ledger(), ledger());
-    one.communicators.create(1, 0, members(&[0, 2]));
-    one.communicators.create(2, 0, members(&[0, 1]));
-    other.communicators.create(7, 0, members(&[0, 1]));
+    one.communicators.create(1, None, members(&[0, 2]));
+    one.communicators.create(2, None, members(&[0, 1]));
+    other.communicators.create(7, None, members(&[0, 1]));
     assert_eq!(id(&mut one, 2), id(&mut other, 7));
 
-    one.communicators.create(3, 0, members(&[0, 1]));
+    one.communicators.create(3, None, members(&[0, 1]));
     assert_ne!(id(&mut one, 3), id(&mut one, 2));
 }
 
@@ -48,10 +41,10 @@ fn ranks_agree_on_a_communicator_whatever_else_each_has_created() {
 fn both_sides_of_an_intercommunicator_agree_and_name_the_remote_ranks() {
     let (mut one, mut other) = (ledger(), ledger());
     one.communicators
-        .create(1, 0, Members::new(vec![0, 2], vec![1, 3]));
+        .create(1, None, Members::new(vec![0, 2], vec![1, 3]));
     other
         .communicators
-        .create(1, 0, Members::new(vec![1, 3], vec![0, 2]));
+        .create(1, None, Members::new(vec![1, 3], vec![0, 2]));
     assert_eq!(id(&mut one, 1), id(&mut other, 1));
     assert_eq!(one.send(Mode::Blocking, 1, envelope(1, 0)).unwrap().peer, 3);
 }
@@ -59,14 +52,12 @@ fn both_sides_of_an_intercommunicator_agree_and_name_the_remote_ranks() {
 #[test]
 fn a_receive_outlives_its_communicator() {
     let mut ledger = ledger();
-    ledger.communicators.create(1, 0, members(&[3, 2]));
+    ledger.communicators.create(1, None, members(&[3, 2]));
     ledger.post_receive(Mode::Nonblocking(9), 1, FROM_STATUS);
     ledger.communicators.free(1);
     let ticket = ledger.ticket();
     assert_eq!(
-        complete(&mut ledger, 9, ticket, envelope(0, 0))
-            .unwrap()
-            .peer,
+        ledger.complete(9, ticket, || envelope(0, 0)).unwrap().peer,
         3
     );
 }
@@ -79,12 +70,12 @@ fn a_handle_that_another_thread_got_meanwhile_is_not_mistaken_for_the_completed_
 
     ledger.send(Mode::Nonblocking(9), WORLD, envelope(1, 0));
     let fast_thread = ledger.ticket();
-    assert_eq!(complete(&mut ledger, 9, fast_thread, envelope(1, 0)), None);
+    assert_eq!(ledger.complete(9, fast_thread, || envelope(1, 0)), None);
     ledger.post_receive(Mode::Nonblocking(9), WORLD, FROM_STATUS);
     let fast_thread = ledger.ticket();
 
-    let first = complete(&mut ledger, 9, slow_thread, envelope(2, 0)).unwrap();
-    let second = complete(&mut ledger, 9, fast_thread, envelope(3, 0)).unwrap();
+    let first = ledger.complete(9, slow_thread, || envelope(2, 0)).unwrap();
+    let second = ledger.complete(9, fast_thread, || envelope(3, 0)).unwrap();
     assert!(first.order < second.order);
 }
 
@@ -92,7 +83,7 @@ fn a_handle_that_another_thread_got_meanwhile_is_not_mistaken_for_the_completed_
 fn an_inactive_persistent_request_completes_without_a_message() {
     let mut ledger = ledger();
     ledger.post_receive(Mode::Persistent(9), WORLD, FROM_STATUS);
-    let received = |ledger: &mut Ledger| complete(ledger, 9, u64::MAX, envelope(1, 0)).is_some();
+    let received = |ledger: &mut Ledger| ledger.complete(9, u64::MAX, || envelope(1, 0)).is_some();
     assert!(!received(&mut ledger));
     for _ in 0..2 {
         ledger.start(9);

@@ -92,13 +92,35 @@ impl Clock {
 
 /// Linux moves off the counter when it finds it unsteady, or out of step between cores.
 fn kernel_trusts_counter() -> bool {
-    const CHOICE: &str = "/sys/devices/system/clocksource/clocksource0/current_clocksource";
-    // A hypervisor's clock is the same counter, rescaled.
-    const ON_THE_COUNTER: [&str; 4] = [
-        "tsc",
-        "arch_sys_counter",
-        "kvm-clock",
-        "hyperv_clocksource_tsc_page",
-    ];
-    std::fs::read_to_string(CHOICE).map_or(true, |name| ON_THE_COUNTER.contains(&name.trim()))
+    let read = |list: &str| {
+        std::fs::read_to_string(format!("/sys/devices/system/clocksource/clocksource0/{list}"))
+    };
+    match (read("current_clocksource"), read("available_clocksource")) {
+        (Ok(current), Ok(available)) => is_trusted(current.trim(), &available),
+        _ => true,
+    }
+}
+
+/// A guest may merely prefer its hypervisor's clock. A counter that failed is not even offered.
+fn is_trusted(current: &str, available: &str) -> bool {
+    match current {
+        "tsc" | "arch_sys_counter" => true,
+        "kvm-clock" | "xen" | "hyperv_clocksource_tsc_page" => {
+            available.split_whitespace().any(|name| name == "tsc")
+        }
+        _ => false,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_trusted;
+
+    #[test]
+    fn the_counter_is_used_only_where_the_kernel_would_use_it() {
+        assert!(is_trusted("tsc", "tsc hpet\n"));
+        assert!(is_trusted("kvm-clock", "kvm-clock tsc acpi_pm\n"));
+        assert!(!is_trusted("kvm-clock", "kvm-clock acpi_pm\n"));
+        assert!(!is_trusted("hpet", "tsc hpet\n"));
+    }
 }

@@ -86,11 +86,18 @@ impl Writer {
 
     /// Leaves the log holding no more memory than its words need.
     pub(super) fn close(mut self, cursor: &Cursor) {
-        if let Storage::Journal(spool) = self.recording.storage() {
-            // What cannot be written stays in memory, where a snapshot still finds it.
-            let _ = thread_file(&mut self.file, &spool, self.index, &self.log).seal(cursor.used());
-        } else if cursor.used() < self.words / 2 && self.words > FIRST_WORDS {
-            self.shrink_live_chunk(cursor.used());
+        let used = cursor.used();
+        match self.recording.storage() {
+            Storage::Journal(spool) => {
+                // What cannot be written stays in memory, where a snapshot still finds it.
+                let _ = thread_file(&mut self.file, &spool, self.index, &self.log).seal(used);
+            }
+            Storage::Summary => {
+                self.recording.fold(&self.log);
+                self.shrink_live_chunk(0);
+            }
+            Storage::Memory { .. } if used < self.words / 2 => self.shrink_live_chunk(used),
+            Storage::Memory { .. } => {}
         }
         cursor.set_chunk(None);
     }

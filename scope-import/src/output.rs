@@ -42,7 +42,13 @@ pub(crate) fn replace<T>(path: &Path, contents: impl FnOnce(&mut Draft) -> Resul
         Error::Io(cause) => Error::file(path, cause),
         other => other,
     })?;
-    draft.commit().at(path)?;
+    // Waiting for the disk is worth its time only where a power cut could take an older file too.
+    let committed = if target.exists() {
+        draft.commit()
+    } else {
+        draft.commit_unsynced()
+    };
+    committed.at(path)?;
     Ok(result)
 }
 

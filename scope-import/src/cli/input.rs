@@ -20,10 +20,6 @@ pub(crate) struct Inputs {
 }
 
 impl Inputs {
-    pub(crate) fn open(&self) -> Result<Run> {
-        self.filter.open(&self.inputs)
-    }
-
     /// Also reads the journals of a job that is running or was killed.
     pub(crate) fn open_with_journals(&self) -> Result<Run> {
         let options = Options {

@@ -3,7 +3,7 @@
 mod info;
 mod input;
 
-use std::io::{self, ErrorKind};
+use std::io::ErrorKind;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
@@ -84,5 +84,7 @@ fn completions(shell: clap_complete::Shell) -> Result<()> {
     // The generator panics if it cannot write, so it gets no pipe to write to.
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "scope-import", &mut script);
-    output::print(|out| Ok(io::Write::write_all(out, &script)?))
+    // For bash it spells our hyphen in two ways, and so would complete no command's options.
+    let script = String::from_utf8_lossy(&script).replace("scope__subcmd__import", "scope__import");
+    output::print(|out| Ok(out.write_all(script.as_bytes())?))
 }

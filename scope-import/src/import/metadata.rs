@@ -10,11 +10,7 @@ const TRACE_FORMAT: i64 = 2;
 
 /// What upstream counts times from: the start that a driver recorded, or else the first call.
 pub(super) fn start_time(run: &Run) -> i64 {
-    let recorded = run
-        .metadata
-        .get("start_time_ns")
-        .and_then(|time| time.parse().ok());
-    recorded.unwrap_or(run.span().start)
+    run.origin.unwrap_or(run.span().start)
 }
 
 /// Adds to what was copied from an input profile, which keeps its values and their types.

@@ -147,7 +147,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// The start and end of the next call, reading up to `ahead` calls if it must read.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn next(&mut self, sources: &Sources, ahead: usize) -> Result<Option<(i64, i64)>> {
         if self.position == self.block.len() / 2 && self.next_block(sources, ahead)?.is_none() {
             return Ok(None);
@@ -161,6 +161,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// The starts and the ends of the next calls, at most `most` of them.
+    #[inline(never)]
     pub(crate) fn next_block(
         &mut self,
         sources: &Sources,

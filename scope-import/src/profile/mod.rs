@@ -27,10 +27,7 @@ pub(crate) struct RankProfile {
 }
 
 /// A visitor that has been through a thread.
-pub(crate) struct Visited<'a, V> {
-    pub rank: &'a Rank,
-    /// Index into [`Rank::threads`].
-    pub thread: usize,
+pub(crate) struct Visited<V> {
     pub visitor: V,
     /// For each node that the visitor saw, the same path in the run's tree.
     pub nodes: Vec<Option<u32>>,
@@ -50,7 +47,7 @@ impl Run {
     pub(crate) fn profile_with<'a, V: Visitor + Send>(
         &'a self,
         visitor: impl Fn(&'a Rank, usize) -> V + Sync,
-        mut gather: impl FnMut(Visited<'a, V>) -> Result<()>,
+        mut gather: impl FnMut(Visited<V>) -> Result<()>,
     ) -> Result<Profile> {
         let walk = |rank: &'a Rank| {
             let threads = (0..rank.threads.len()).into_par_iter().map(|thread| {
@@ -61,9 +58,9 @@ impl Run {
             threads.collect::<Result<Vec<_>>>()
         };
         let mut profile = Profile::default();
-        self.for_each_rank(walk, |rank, walked| {
+        self.for_each_rank(walk, |_, walked| {
             let mut threads = Vec::with_capacity(walked.len());
-            for (thread, (own, visitor)) in walked.into_iter().enumerate() {
+            for (own, visitor) in walked {
                 let nodes = profile.tree.merge(&own, |region| region);
                 let shares = own
                     .iter()
@@ -72,12 +69,7 @@ impl Run {
                 threads.push(sums(
                     shares.filter_map(|(own, &node)| Some((node?, own.stats))),
                 ));
-                gather(Visited {
-                    rank,
-                    thread,
-                    visitor,
-                    nodes,
-                })?;
+                gather(Visited { visitor, nodes })?;
             }
             profile.ranks.push(RankProfile { threads });
             Ok(())

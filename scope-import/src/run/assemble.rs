@@ -163,11 +163,17 @@ impl Assembly {
             let estimates = clock::align(&mut run.ranks);
             run.notes.extend(estimates);
         }
+        // What a profile says of itself is kept apart, so that its metadata is that of its traces.
         let label = run
             .metadata
-            .get("label")
-            .filter(|label| !label.is_empty())
-            .cloned();
+            .remove("label")
+            .filter(|label| !label.is_empty());
+        run.origin = run
+            .metadata
+            .remove("start_time_ns")
+            .and_then(|time| time.parse().ok());
+        run.metadata
+            .retain(|key, _| !matches!(key.as_str(), "source" | "trace_format_version"));
         run.label = label
             .or_else(|| inputs.first().map(|path| name_of(path)))
             .unwrap_or_default();

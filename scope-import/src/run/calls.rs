@@ -1,20 +1,24 @@
 //! Merges a thread's slices, each of one region, into one stream in start order.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-use std::collections::binary_heap::PeekMut;
+use std::sync::mpsc;
 
 use scope::trace::Call;
 
 use super::Rank;
+use super::tournament::Tournament;
 use crate::error::Result;
 use crate::input::{Cursor, Slice, Sources};
 
 /// The calls that all cores together may buffer, at 16 bytes each.
-const BUFFERED_CALLS: usize = 4 << 20;
+const BUFFERED_CALLS: usize = 8 << 20;
 /// Below this, reads cost more than the calls in them; above it, buffers fall out of the cache.
 const CALLS_PER_READ: (usize, usize) = (32, 2048);
-const CALLS_PER_BLOCK: usize = 512;
+const CALLS_PER_BLOCK: u64 = 4096;
+/// From this many calls on, a second core merges while the first takes the results.
+const CALLS_WORTH_A_THREAD: u64 = 1 << 20;
+const BLOCKS_IN_FLIGHT: usize = 16;
+/// The head of a slice that has ended, which comes after any call.
+const ENDED: (i64, i64) = (i64::MAX, i64::MIN);
 
 /// A thread's calls in start order, read from their files as they are asked for.
 #[derive(Debug)]
@@ -23,78 +27,104 @@ pub struct Calls<'a> {
     cursors: Vec<Cursor<'a>>,
     calls_per_read: usize,
     /// The next call of each slice.
-    heads: BinaryHeap<Reverse<Head>>,
+    heads: Vec<Call>,
+    order: Tournament,
+    unmerged: u64,
     block: Vec<Call>,
-    handed_out: usize,
-}
-
-/// Sorts by start, then the longer first, then in the file's order of regions.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-struct Head {
-    start: i64,
-    end: Reverse<i64>,
-    cursor: u32,
-    region: u32,
+    /// How much of the block has been handed out.
+    taken: usize,
 }
 
 impl<'a> Calls<'a> {
     pub(crate) fn new(rank: &'a Rank, slices: &'a [Slice]) -> Result<Self> {
-        let share = BUFFERED_CALLS / rayon::current_num_threads() / slices.len().max(1);
+        let share = BUFFERED_CALLS / rayon::current_num_threads().max(2) / slices.len().max(1);
         let calls_per_read = share.clamp(CALLS_PER_READ.0, CALLS_PER_READ.1);
         let sources = Sources::open(rank)?;
         let mut cursors: Vec<_> = slices.iter().map(Cursor::new).collect();
-        let mut heads = BinaryHeap::with_capacity(slices.len());
-        for (index, (cursor, slice)) in (0..).zip(cursors.iter_mut().zip(slices)) {
-            if let Some((start, end)) = cursor.next(&sources, calls_per_read)? {
-                let (end, region) = (Reverse(end), slice.region);
-                heads.push(Reverse(Head {
-                    start,
-                    end,
-                    cursor: index,
-                    region,
-                }));
-            }
-        }
+        let heads = cursors.iter_mut().zip(slices).map(|(cursor, slice)| {
+            let (start, end) = cursor.next(&sources, calls_per_read)?.unwrap_or(ENDED);
+            Ok(Call {
+                region: slice.region,
+                start,
+                end,
+            })
+        });
+        let heads = heads.collect::<Result<Vec<_>>>()?;
+        let starts: Vec<_> = heads.iter().map(|head| head.start).collect();
         Ok(Self {
+            order: Tournament::new(&starts, |a, b| encloses(&heads, a, b)),
+            unmerged: slices.iter().map(|slice| slice.calls).sum(),
+            block: Vec::new(),
+            taken: 0,
             sources,
             cursors,
             calls_per_read,
             heads,
-            block: Vec::new(),
-            handed_out: 0,
         })
     }
 
     /// The next few calls, which is faster than taking them one by one.
     pub(crate) fn next_block(&mut self) -> Result<Option<&[Call]>> {
-        if self.handed_out == self.block.len() {
-            self.merge_block()?;
-        }
-        let first = std::mem::replace(&mut self.handed_out, self.block.len());
-        Ok(Some(&self.block[first..]).filter(|block| !block.is_empty()))
+        self.refill()?;
+        let first = std::mem::replace(&mut self.taken, self.block.len());
+        Ok(Some(&self.block[first..]).filter(|calls| !calls.is_empty()))
     }
 
-    fn merge_block(&mut self) -> Result<()> {
-        self.block.clear();
-        self.handed_out = 0;
-        while self.block.len() < CALLS_PER_BLOCK
-            && let Some(mut top) = self.heads.peek_mut()
-        {
-            let Head {
-                start,
-                end: Reverse(end),
-                cursor,
-                region,
-            } = top.0;
-            self.block.push(Call { region, start, end });
-            match self.cursors[cursor as usize].next(&self.sources, self.calls_per_read)? {
-                Some((start, end)) => (top.0.start, top.0.end) = (start, Reverse(end)),
-                None => drop(PeekMut::pop(top)),
-            }
+    /// Hands all the calls to `take`, a few at a time, which is the fastest way to get them.
+    pub(crate) fn for_each_block(mut self, mut take: impl FnMut(&[Call])) -> Result<()> {
+        take(&self.block[self.taken..]);
+        let is_worth_a_thread =
+            self.unmerged >= CALLS_WORTH_A_THREAD && rayon::current_num_threads() > 1;
+        let mut blocks =
+            std::iter::from_fn(move || (self.unmerged > 0).then(|| self.merge_block()));
+        if !is_worth_a_thread {
+            return blocks.try_for_each(|block| block.map(|calls| take(&calls)));
         }
-        crate::progress::advance(self.block.len() as u64);
+        std::thread::scope(|scope| {
+            let (sender, receiver) = mpsc::sync_channel(BLOCKS_IN_FLIGHT);
+            std::thread::Builder::new().spawn_scoped(scope, move || {
+                blocks.try_for_each(|block| sender.send(block))
+            })?;
+            receiver
+                .into_iter()
+                .try_for_each(|block| block.map(|calls| take(&calls)))
+        })
+    }
+
+    #[inline]
+    fn refill(&mut self) -> Result<()> {
+        if self.taken == self.block.len() {
+            (self.block, self.taken) = (self.merge_block()?, 0);
+        }
         Ok(())
     }
+
+    fn merge_block(&mut self) -> Result<Vec<Call>> {
+        let count = self.unmerged.min(CALLS_PER_BLOCK);
+        // A failure leaves nothing to merge, and so ends the stream.
+        let rest = std::mem::take(&mut self.unmerged) - count;
+        let mut block = Vec::with_capacity(count as usize);
+        for _ in 0..count {
+            let slice = self.order.winner();
+            let head = &mut self.heads[slice];
+            block.push(*head);
+            (head.start, head.end) = self.cursors[slice]
+                .next(&self.sources, self.calls_per_read)?
+                .unwrap_or(ENDED);
+            self.order
+                .advance(head.start, |a, b| encloses(&self.heads, a, b));
+        }
+        self.unmerged = rest;
+        crate::progress::advance(count);
+        Ok(block)
+    }
+}
+
+/// Of two slices whose heads start together, whether the first has the longer call, or else the
+/// earlier place in the file.
+#[cold]
+fn encloses(heads: &[Call], first: usize, second: usize) -> bool {
+    (heads[first].end, second) > (heads[second].end, first)
 }
 
 impl Iterator for Calls<'_> {
@@ -102,15 +132,11 @@ impl Iterator for Calls<'_> {
 
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
-        if self.handed_out == self.block.len()
-            && let Err(error) = self.merge_block()
-        {
-            self.heads.clear();
-            self.block.clear();
+        if let Err(error) = self.refill() {
             return Some(Err(error));
         }
-        let call = *self.block.get(self.handed_out)?;
-        self.handed_out += 1;
+        let call = *self.block.get(self.taken)?;
+        self.taken += 1;
         Some(Ok(call))
     }
 }

@@ -8,6 +8,7 @@ mod calls;
 mod clock;
 mod merge;
 mod rank;
+mod tournament;
 mod warnings;
 
 use std::collections::BTreeMap;
@@ -37,6 +38,8 @@ pub struct Run {
     ranks: Vec<Rank>,
     pub(crate) label: String,
     pub(crate) metadata: BTreeMap<String, String>,
+    /// The time that an input profile counts from, which can be before its first call.
+    pub(crate) origin: Option<i64>,
     /// What was found while opening. The warnings that follow from the model are not here.
     pub(crate) notes: Vec<String>,
     /// The HDF5 files among the inputs.

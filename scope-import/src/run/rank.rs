@@ -132,12 +132,11 @@ impl Rank {
             crossings: BTreeSet::new(),
         };
         let mut nesting = Nesting::default();
-        let mut calls = self.calls(thread)?;
-        while let Some(block) = calls.next_block()? {
-            block
-                .iter()
-                .for_each(|&call| nesting.push(call, &mut watched));
-        }
+        self.calls(thread)?.for_each_block(|calls| {
+            for &call in calls {
+                nesting.push(call, &mut watched);
+            }
+        })?;
         nesting.finish(&mut watched);
         let mut crossings = self
             .crossings

@@ -1,0 +1,203 @@
+//! The speed and memory of `scope-import`, beside `cat` and scope-profiler.
+//!
+//! `cargo run --release -p scope-benches --bin import [speed] [scale] [upstream-inspect]`
+//!
+//! The default is `speed scale`, which needs 4 GB in `TMPDIR`. `upstream-inspect` takes minutes and
+//! 10 GB of memory. scope-profiler comes from the environment that `scripts/test` creates.
+
+mod traces;
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+use std::{env, fs, io};
+
+use scope_benches::{compare, median};
+
+use self::traces::Shape;
+
+const MILLION: usize = 1_000_000;
+const STEPS: Shape = Shape::Steps { regions: 10 };
+
+fn main() -> io::Result<()> {
+    let mut parts = Vec::from_iter(env::args().skip(1));
+    if parts.is_empty() {
+        parts = vec!["speed".into(), "scale".into()];
+    }
+    let bench = Bench::new()?;
+    for part in parts {
+        match part.as_str() {
+            "speed" => [1, 8]
+                .into_iter()
+                .try_for_each(|ranks| bench.speed(ranks))?,
+            "scale" => bench.scale()?,
+            "upstream-inspect" => bench.upstream_inspect()?,
+            other => return Err(io::Error::other(format!("no benchmark is called {other}"))),
+        }
+    }
+    Ok(())
+}
+
+struct Bench {
+    scratch: tempfile::TempDir,
+    ours: PathBuf,
+    upstream: PathBuf,
+}
+
+impl Bench {
+    fn new() -> io::Result<Self> {
+        let build = ["build", "--quiet", "--release", "-p", "scope-import"];
+        let mut cargo = Command::new(env!("CARGO"));
+        assert!(
+            cargo
+                .args(build)
+                .current_dir(env!("CARGO_MANIFEST_DIR"))
+                .status()?
+                .success()
+        );
+        let program = env::current_exe()?;
+        let target = program
+            .ancestors()
+            .nth(2)
+            .expect("the benchmark is in target/release");
+        let environment = env::var_os("SCOPE_TEST_VENV").map_or(target.join("venv"), PathBuf::from);
+        Ok(Self {
+            scratch: tempfile::tempdir()?,
+            ours: target.join("release/scope-import"),
+            upstream: environment.join("bin/scope-profiler"),
+        })
+    }
+
+    fn speed(&self, ranks: u32) -> io::Result<()> {
+        self.prepare(ranks, 10 * MILLION, STEPS)?;
+        println!("10 million calls in {ranks} rank(s)");
+        let import = || self.run(&self.ours, "run -q -o out").seconds;
+        let cat = compare(7, import, || {
+            self.run("cat".as_ref(), "run/*.spt > out").seconds
+        });
+        println!(
+            "  import {:.3} s, cat {:.3} s: {:.2}x cat (aim: 2x)",
+            cat.ours, cat.peer, cat.ratio
+        );
+        let peer = compare(3, import, || {
+            self.run(&self.upstream, "import-native run -q -o out")
+                .seconds
+        });
+        let (seconds, factor) = (peer.peer, 1.0 / peer.ratio);
+        println!("  import-native {seconds:.2} s: we are {factor:.1}x faster (target: 8x)");
+        for command in [
+            "inspect run",
+            "inspect run --flat",
+            "run -q --compress -o out",
+        ] {
+            let seconds = median((0..3).map(|_| self.run(&self.ours, command).seconds));
+            println!("  {command}: {seconds:.3} s");
+        }
+        Ok(())
+    }
+
+    fn upstream_inspect(&self) -> io::Result<()> {
+        self.prepare(1, 10 * MILLION, STEPS)?;
+        self.run(&self.upstream, "import-native run -q -o run/all.h5");
+        let ours = || median((0..3).map(|_| self.run(&self.ours, "inspect run/all.h5").seconds));
+        let both = compare(1, ours, || {
+            self.run(&self.upstream, "inspect run/all.h5").seconds
+        });
+        let (ours, peer, factor) = (both.ours, both.peer, 1.0 / both.ratio);
+        println!(
+            "inspect, 10 million calls: {ours:.3} s against {peer:.0} s, {factor:.0}x faster (target: 200x)"
+        );
+        Ok(())
+    }
+
+    fn scale(&self) -> io::Result<()> {
+        let cases = [
+            ("1 rank", 1, 10, STEPS),
+            ("1 rank", 1, 100, STEPS),
+            ("10,000 ranks", 10_000, 100, STEPS),
+            ("50,000 regions", 1, 100, Shape::Steps { regions: 50_000 }),
+            ("100,000 deep", 1, 100, Shape::Recursion { depth: 100_000 }),
+        ];
+        println!("ns per call and peak memory under `ulimit -n 256` (target: 256 MB)");
+        println!(
+            "{:28}{:>16}{:>16}{:>16}{:>16}",
+            "", "inspect", "inspect --flat", "import", "inspect HDF5"
+        );
+        for (name, ranks, millions, shape) in cases {
+            self.prepare(ranks, millions * MILLION, shape)?;
+            print!("{:28}", format!("{millions}M calls, {name}"));
+            for command in [
+                "inspect run",
+                "inspect run --flat",
+                "run -q -o run/all.h5",
+                "inspect run/all.h5",
+            ] {
+                let Cost { seconds, megabytes } = self.run(&self.ours, command);
+                print!(
+                    "{:>6.1} ns {megabytes:>3} MB",
+                    seconds * 1e3 / millions as f64
+                );
+            }
+            println!();
+        }
+        Ok(())
+    }
+
+    fn prepare(&self, ranks: u32, calls: usize, shape: Shape) -> io::Result<()> {
+        let directory = self.scratch.path().join("run");
+        if directory.exists() {
+            fs::remove_dir_all(&directory)?;
+        }
+        traces::write(&directory, ranks, calls, shape)?;
+        // Or the traces would be written back during the first measurement.
+        Command::new("sync")
+            .arg("-f")
+            .arg(&directory)
+            .status()
+            .map(drop)
+    }
+
+    fn run(&self, program: &Path, arguments: &str) -> Cost {
+        _ = fs::remove_file(self.scratch.path().join("out"));
+        let mut shell = Command::new("sh");
+        shell
+            .arg("-c")
+            .arg(format!("ulimit -n 256; exec \"$0\" {arguments}"))
+            .arg(program);
+        let start = Instant::now();
+        let mut child = shell
+            .current_dir(&self.scratch)
+            .stdout(Stdio::null())
+            .spawn()
+            .expect("sh starts");
+        let mut megabytes = 0;
+        let status = loop {
+            megabytes = peak_megabytes(child.id()).unwrap_or(megabytes);
+            match child.try_wait().expect("the child is ours") {
+                Some(status) => break status,
+                None => std::thread::sleep(Duration::from_millis(2)),
+            }
+        };
+        assert!(
+            status.success(),
+            "{} {arguments}: {status}",
+            program.display()
+        );
+        Cost {
+            seconds: start.elapsed().as_secs_f64(),
+            megabytes,
+        }
+    }
+}
+
+struct Cost {
+    seconds: f64,
+    megabytes: u64,
+}
+
+/// The most that a running process has had resident.
+fn peak_megabytes(process: u32) -> Option<u64> {
+    let status = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+    let kilobytes = status.split_once("VmHWM:")?.1.split_whitespace().next()?;
+    Some(kilobytes.parse::<u64>().ok()? * 1024 / 1_000_000)
+}

@@ -1,0 +1,12 @@
+//! Importing and inspecting, as a user does it.
+
+mod bad_input;
+mod clocks;
+mod inspect;
+mod journals;
+mod output;
+mod properties;
+mod round_trip;
+mod scale;
+mod support;
+mod upstream;

@@ -5,8 +5,8 @@ pub use crate::clock::now_ns;
 pub use crate::error::warn;
 use crate::record::registry::{self, Lifetime};
 use crate::record::thread;
-pub use crate::record::thread::{epoch, is_inside, message, unrecorded};
-pub use crate::record::{Snapshot, journal};
+pub use crate::record::thread::{count_dropped, epoch, is_inside, message, unrecorded};
+pub use crate::record::{Snapshot, can_allocate, journal};
 pub use crate::session::current::{
     Owner, Started, add_clock_offset, latest, set_metadata, set_world_rank, start,
 };
@@ -22,6 +22,12 @@ pub fn region(name: &str) -> Option<Region> {
 /// place gains that end.
 pub fn add_location(region: Region, location: Location) {
     registry::with(|registry| registry.locate(region.0, location, Lifetime::Session));
+}
+
+/// Runs `work` and puts `errno` back, which the caller of a profiled function may be about to read.
+pub fn keeping_errno<T>(work: impl FnOnce() -> T) -> T {
+    let _errno = crate::os::KeepErrno::new();
+    work()
 }
 
 /// The name of `region`.

@@ -18,7 +18,7 @@ pub(super) const HUGE_WORDS: usize = HUGE_PAGE / 8;
 const HEADROOM: usize = 16 << 20;
 
 /// Whether `bytes` can be had. Small allocations abort when they fail, so callers ask first.
-pub(crate) fn can_allocate(bytes: usize) -> bool {
+pub fn can_allocate(bytes: usize) -> bool {
     let mut probe = Vec::<u8>::new();
     let granted = probe.try_reserve_exact(bytes).is_ok();
     std::hint::black_box(&mut probe);

@@ -19,7 +19,7 @@ mod tests;
 pub(crate) mod thread;
 mod writer;
 
-pub(crate) use chunk::can_allocate;
+pub use chunk::can_allocate;
 pub(crate) use ledger::Ledger;
 pub(crate) use recording::{Recording, Storage};
 pub use snapshot::Snapshot;

@@ -96,6 +96,17 @@ fn exit_detached(epoch: u64, region: u32) {
     }
 }
 
+/// Counts a call that was refused for lack of room before it reached the log.
+#[cold]
+pub fn count_dropped() {
+    if epoch() != 0 && !is_inside() {
+        unrecorded(|| {
+            let active = ACTIVE.lock().unpoisoned().clone();
+            active.inspect(|recording| recording.count_dropped());
+        });
+    }
+}
+
 /// Records an MPI message within the innermost open call, whose start becomes its `time`.
 #[inline]
 pub fn message(message: &Message) {

@@ -273,7 +273,8 @@ pub(super) fn extent(snapshot: &Snapshot) -> (u64, usize) {
 
 fn explain_missing_calls(snapshot: &Snapshot, none_are_open: bool, owner: Owner) {
     let dropped = snapshot.extras.dropped;
-    if dropped > 0 {
+    // Fortran and C were told of the refusals as they happened, and may have asked for silence.
+    if dropped > 0 && owner != Owner::Native {
         warn(format_args!(
             "{dropped} calls were dropped, for lack of memory or disk space"
         ));

@@ -7,7 +7,7 @@
 module scope_profiler
    use, intrinsic :: iso_c_binding, only: c_char, c_double, c_f_pointer, c_int, c_int64_t, c_loc, &
                                           c_null_char, c_null_ptr, c_ptr, c_size_t
-   use, intrinsic :: iso_fortran_env, only: int32, int64, output_unit, real32, real64
+   use, intrinsic :: iso_fortran_env, only: int16, int32, int64, output_unit, real32, real64, real128
    implicit none
    private
 
@@ -31,6 +31,10 @@ module scope_profiler
    integer, parameter, public :: SP_MAX_NAME = 128
    !> Open calls of one region on one thread.
    integer, parameter, public :: SP_MAX_DEPTH = 64
+
+   ! Four bytes, unless a flag such as -freal-4-real-8 would make the generic procedures ambiguous.
+   integer, parameter :: SHORT_INTEGER = merge(int32, int16, kind(0_int32) /= kind(0_int64))
+   integer, parameter :: SHORT_REAL = merge(real32, real128, kind(0.0_real32) /= kind(0.0_real64))
 
    integer(c_int64_t), parameter :: LAUNCHER_RANK = -huge(0_c_int64_t), UNKNOWN_LINE = -1
    !> The flag for the opposite of each is twice as large.
@@ -425,7 +429,7 @@ contains
    end subroutine frame_begin_int64
 
    recursive subroutine frame_begin_int32(step, stat, errmsg)
-      integer(int32), intent(in) :: step
+      integer(SHORT_INTEGER), intent(in) :: step
       integer, intent(out), optional :: stat
       character(len=*), intent(out), optional :: errmsg
       call frame_begin_int64(int(step, int64), stat, errmsg)
@@ -449,7 +453,7 @@ contains
 
    recursive subroutine frame_set_real32(name, value, stat, errmsg)
       character(len=*), intent(in) :: name
-      real(real32), intent(in) :: value
+      real(SHORT_REAL), intent(in) :: value
       integer, intent(out), optional :: stat
       character(len=*), intent(out), optional :: errmsg
       call frame_set_real64(name, real(value, real64), stat, errmsg)
@@ -457,7 +461,7 @@ contains
 
    recursive subroutine frame_set_int32(name, value, stat, errmsg)
       character(len=*), intent(in) :: name
-      integer(int32), intent(in) :: value
+      integer(SHORT_INTEGER), intent(in) :: value
       integer, intent(out), optional :: stat
       character(len=*), intent(out), optional :: errmsg
       call frame_set_real64(name, real(value, real64), stat, errmsg)
@@ -488,7 +492,7 @@ contains
    end subroutine frame_set_heap_int64
 
    recursive subroutine frame_set_heap_int32(model_bytes, secondary_bytes, stat, errmsg)
-      integer(int32), intent(in) :: model_bytes, secondary_bytes
+      integer(SHORT_INTEGER), intent(in) :: model_bytes, secondary_bytes
       integer, intent(out), optional :: stat
       character(len=*), intent(out), optional :: errmsg
       call frame_set_heap_int64(int(model_bytes, int64), int(secondary_bytes, int64), stat, errmsg)
@@ -505,7 +509,7 @@ contains
 
    recursive subroutine record_time_real32(path, seconds, stat, errmsg)
       character(len=*), intent(in) :: path
-      real(real32), intent(in) :: seconds
+      real(SHORT_REAL), intent(in) :: seconds
       integer, intent(out), optional :: stat
       character(len=*), intent(out), optional :: errmsg
       call record_time_real64(path, real(seconds, real64), stat, errmsg)
@@ -522,7 +526,7 @@ contains
 
    recursive subroutine assign_time_real32(path, seconds, stat, errmsg)
       character(len=*), intent(in) :: path
-      real(real32), intent(in) :: seconds
+      real(SHORT_REAL), intent(in) :: seconds
       integer, intent(out), optional :: stat
       character(len=*), intent(out), optional :: errmsg
       call assign_time_real64(path, real(seconds, real64), stat, errmsg)

@@ -3,9 +3,10 @@
 use scope::{Region, internal};
 
 use crate::handles::{self, Handle};
+use crate::site::Site;
 use crate::slot::{MAX_DEPTH, Slot, Step};
 use crate::status::{Fault, Result, or_warn};
-use crate::thread;
+use crate::{named, thread};
 
 #[inline(always)]
 pub(crate) fn begin(epoch: u64, handle: Handle) -> Result {
@@ -23,6 +24,12 @@ pub(crate) fn end(epoch: u64, handle: Handle) -> Result {
     };
     internal::exit(epoch, region);
     Ok(())
+}
+
+/// The handle for a begin by name, whose call is lost if the name cannot be registered.
+#[inline(always)]
+pub(crate) fn handle_to_begin(epoch: u64, site: Site) -> Result<Handle> {
+    named::look_up(epoch, site).inspect_err(count_if_dropped)
 }
 
 #[inline(always)]
@@ -52,23 +59,35 @@ fn take_back(epoch: u64, handle: Handle) -> Fault {
 #[cold]
 #[inline(never)]
 fn begin_slowly(epoch: u64, handle: Handle) -> Result {
-    let region = with_slot(epoch, handle, |slot| {
-        slot.take(Step::Begin).ok_or_else(|| refuse(slot, handle))
-    })?;
-    enter(epoch, handle, region)
+    let begun = with_slot(epoch, handle, |slot| {
+        Ok(slot.take(Step::Begin).ok_or_else(|| {
+            slot.take(Step::Refuse);
+            slot.depth()
+        }))
+    });
+    match begun.inspect_err(count_if_dropped)? {
+        Ok(region) => enter(epoch, handle, region),
+        Err(depth) => Err(explain_refusal(handle, depth)),
+    }
 }
 
-fn refuse(slot: &Slot, handle: Handle) -> Fault {
-    slot.take(Step::Refuse);
+fn explain_refusal(handle: Handle, depth: u32) -> Fault {
     let name = handles::name(handle);
-    if slot.depth() == MAX_DEPTH {
-        Fault::Depth.because(format_args!(
+    if depth == MAX_DEPTH {
+        return Fault::Depth.because(format_args!(
             "{name:?} is open {MAX_DEPTH} times on this thread; deeper calls are not timed"
-        ))
-    } else {
-        Fault::Depth.dropping_call(format_args!(
-            "a call of {name:?} is not timed, because the one around it was refused"
-        ))
+        ));
+    }
+    internal::count_dropped();
+    Fault::Depth.dropping_call(format_args!(
+        "a call of {name:?} is not timed, because the one around it was refused"
+    ))
+}
+
+/// For a begin that failed before it reached the recorder, which counts its own refusals.
+fn count_if_dropped(fault: &Fault) {
+    if *fault == Fault::NoMemory {
+        internal::count_dropped();
     }
 }
 

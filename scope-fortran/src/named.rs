@@ -66,10 +66,9 @@ pub(crate) fn register(epoch: u64, name: &[u8], file: &[u8], line: i64) -> Resul
     }
     // This file need not be a literal, so its address says nothing.
     let (handle, region) = ask_table(epoch, site)?;
-    let location = internal::unrecorded(|| site::location(file, line));
-    location
-        .into_iter()
-        .for_each(|location| internal::add_location(region, location));
+    if let Some(location) = internal::unrecorded(|| site::location(file, line)) {
+        internal::add_location(region, location);
+    }
     Ok(handle)
 }
 
@@ -86,12 +85,21 @@ pub(crate) fn look_up(epoch: u64, site: Site) -> Result<Handle> {
 #[cold]
 #[inline(never)]
 fn learn(epoch: u64, name: &[u8], file: &[u8], line: i64, side: Side) -> Result<Handle> {
-    let site = Site {
-        name,
-        file,
-        line,
-        side,
-    };
+    internal::keeping_errno(|| {
+        find_and_note(
+            epoch,
+            Site {
+                name,
+                file,
+                line,
+                side,
+            },
+        )
+    })
+}
+
+fn find_and_note(epoch: u64, site: Site) -> Result<Handle> {
+    let name = site.name;
     let known = thread::update(epoch, |thread| {
         Ok(thread
             .names
@@ -118,9 +126,9 @@ fn learn(epoch: u64, name: &[u8], file: &[u8], line: i64, side: Side) -> Result<
                 .note(site)
         }))
     })?;
-    location
-        .into_iter()
-        .for_each(|location| internal::add_location(region, location));
+    if let Some(location) = location {
+        internal::add_location(region, location);
+    }
     Ok(handle)
 }
 

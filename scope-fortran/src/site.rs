@@ -3,6 +3,7 @@
 //! The cache stands in for a static at each place. So a name may change from call to call, and a
 //! Fortran macro is one statement.
 
+use scope::internal;
 use scope::trace::Location;
 
 use crate::handles::Handle;
@@ -54,12 +55,13 @@ impl<'a> Site<'a> {
     }
 }
 
-/// Nothing without a file. A line that the trace cannot hold is unknown.
+/// Nothing without a file, or without memory for its copies. A negative line is unknown.
 pub(crate) fn location(file: &[u8], line: i64) -> Option<Location> {
     let line = i32::try_from(line)
         .ok()
         .and_then(|line| line.try_into().ok());
-    (!file.is_empty()).then(|| Location::new(text::whole(file), line))
+    (!file.is_empty() && internal::can_allocate(8 * file.len() + 4096))
+        .then(|| Location::new(text::whole(file), line))
 }
 
 /// Has one entry for each index, or none before its first use.

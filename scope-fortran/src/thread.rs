@@ -75,7 +75,7 @@ pub(crate) fn update<T>(epoch: u64, work: impl FnOnce(&mut Thread) -> Result<T>)
     if internal::is_inside() {
         return Err(Fault::inactive());
     }
-    internal::unrecorded(|| {
+    aside(|| {
         THREAD.with(|thread| {
             let mut thread = thread.try_borrow_mut().map_err(|_| Fault::inactive())?;
             if thread.epoch != epoch {
@@ -85,6 +85,11 @@ pub(crate) fn update<T>(epoch: u64, work: impl FnOnce(&mut Thread) -> Result<T>)
             work(&mut thread)
         })
     })
+}
+
+/// Runs our own slow work without a trace: no call is recorded, and `errno` stays as it was.
+pub(crate) fn aside<T>(work: impl FnOnce() -> T) -> T {
+    internal::keeping_errno(|| internal::unrecorded(work))
 }
 
 /// Frees the memory of a thread that ends.

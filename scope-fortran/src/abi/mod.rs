@@ -17,12 +17,11 @@ use crate::status::{Fault, Result};
 /// Any other points at `length` items, which nothing changes during `'a`.
 #[inline(always)]
 unsafe fn list<'a, T>(start: *const T, length: usize) -> &'a [T] {
-    // SAFETY: as the caller promised.
     if start.is_null() {
-        &[]
-    } else {
-        unsafe { std::slice::from_raw_parts(start, length) }
+        return &[];
     }
+    // SAFETY: as the caller promised.
+    unsafe { std::slice::from_raw_parts(start, length) }
 }
 
 /// A place for a result. C has not initialised it.

@@ -7,7 +7,7 @@ use scope::internal;
 use super::{Out, cleared, list};
 use crate::calls::{self, Call};
 use crate::handles::Handle;
-use crate::named::{self, look_up};
+use crate::named;
 use crate::session::{self, when_recording};
 use crate::site::{Side, Site};
 use crate::status::{code, or_warn};
@@ -74,7 +74,10 @@ unsafe extern "C" fn scope_try_begin_name(name: *const u8, length: usize) -> c_i
     // SAFETY: the contract of this module.
     let name = unsafe { list(name, length) };
     code(when_recording(|epoch| {
-        calls::begin(epoch, look_up(epoch, Site::unplaced(name, Side::Begin))?)
+        calls::begin(
+            epoch,
+            calls::handle_to_begin(epoch, Site::unplaced(name, Side::Begin))?,
+        )
     }))
 }
 
@@ -83,7 +86,10 @@ unsafe extern "C" fn scope_try_end_name(name: *const u8, length: usize) -> c_int
     // SAFETY: the contract of this module.
     let name = unsafe { list(name, length) };
     code(when_recording(|epoch| {
-        calls::end(epoch, look_up(epoch, Site::unplaced(name, Side::End))?)
+        calls::end(
+            epoch,
+            named::look_up(epoch, Site::unplaced(name, Side::End))?,
+        )
     }))
 }
 
@@ -98,7 +104,7 @@ unsafe extern "C" fn scope_begin_at(
     let Some(epoch) = recording() else { return 0 };
     // SAFETY: the contract of this module.
     let (name, file) = unsafe { (list(name, name_length), list(file, file_length)) };
-    let handle = or_warn(look_up(
+    let handle = or_warn(calls::handle_to_begin(
         epoch,
         Site {
             name,
@@ -121,7 +127,7 @@ unsafe extern "C" fn scope_end_at(
     let Some(epoch) = recording() else { return };
     // SAFETY: the contract of this module.
     let (name, file) = unsafe { (list(name, name_length), list(file, file_length)) };
-    let handle = look_up(
+    let handle = named::look_up(
         epoch,
         Site {
             name,

@@ -1,0 +1,78 @@
+//! Fortran and C inside the session of a Rust host.
+
+use std::ffi::OsString;
+
+use scope_tests::{GFORTRAN, Run, Scratch, cargo, target_dir};
+use serde_json::Value;
+
+use crate::program::{source, test_source};
+use crate::saved::Saved;
+
+/// The flags with which rustc finds our two crates. A package of its own would build them anew.
+fn our_crates() -> Vec<OsString> {
+    let mut build = cargo();
+    build.args(["build", "--package=scope-fortran", "--message-format=json"]);
+    let mut flags = vec!["-L".into(), target_dir().join("debug/deps").into()];
+    for line in build.succeeds().stdout.lines() {
+        let message: Value = serde_json::from_str(line).unwrap();
+        let texts = |key: &str| {
+            message[key]
+                .as_array()
+                .into_iter()
+                .flatten()
+                .filter_map(Value::as_str)
+        };
+        flags.extend(texts("linked_paths").map(|path| format!("-L{path}").into()));
+        if let Some(name @ ("scope" | "scope_fortran")) = message["target"]["name"].as_str() {
+            let library = texts("filenames")
+                .find(|file| file.ends_with(".rlib"))
+                .unwrap();
+            flags.push(format!("--extern={name}={library}").into());
+        }
+    }
+    flags
+}
+
+#[test]
+fn a_kernel_joins_its_hosts_session_and_can_neither_wipe_nor_stop_it() {
+    let directory = Scratch::new();
+    let mut compile = directory.command(GFORTRAN);
+    compile
+        .args(["-c", "-fPIC"])
+        .arg(source("fortran/scope_profiler.f90"));
+    compile
+        .args(["conformance/support.f90", "host/kernel.f90"].map(test_source))
+        .succeeds();
+    let mut compile = directory.command("cc");
+    compile
+        .args(["-c", "-fPIC", "-o", "c.o", "-I"])
+        .arg(source("include"));
+    compile.arg(test_source("host/kernel.c")).succeeds();
+    let mut archive = directory.command("ar");
+    archive
+        .args(["rcs", "libkernels.a", "support.o", "kernel.o", "c.o"])
+        .succeeds();
+    let mut rustc = directory.command("rustc");
+    rustc.args([
+        "--edition=2024",
+        "-Cstrip=debuginfo",
+        "-L.",
+        "-lstatic=kernels",
+    ]);
+    rustc
+        .args(our_crates())
+        .arg(test_source("host/main.rs"))
+        .succeeds();
+
+    assert_eq!(
+        directory.command(directory.join("main")).succeeds().stderr,
+        ""
+    );
+
+    let saved = Saved::read(&directory);
+    let chain = ["rust", "fortran", "c", "callback"];
+    assert_eq!(chain.map(|name| saved.calls(name)), [2; 4]);
+    assert!(saved.nests(&chain));
+    assert_eq!(saved.calls("shared"), 3);
+    assert!(!directory.join("kernel_rank00005.spt").exists());
+}

@@ -1,0 +1,10 @@
+//! The Fortran, C and C++ interfaces, through programs built by real compilers.
+
+mod additions;
+mod c;
+mod conformance;
+mod frames;
+mod host;
+mod macros;
+mod program;
+mod saved;

@@ -1,0 +1,156 @@
+! Starting and ending a session.
+logical function session_cases(name) result(known)
+   use support
+   implicit none
+   character(len=*), intent(in) :: name
+   type(sp_region_stats) :: stats
+   integer :: a, b
+
+   known = .true.
+   select case (name)
+   case ('a_session_is_active_from_init_to_finalize')
+      call expect(.not. sp_is_active(), 'inactive at first')
+      call sp_init(prefix='t', stat=code, errmsg=text)
+      call expect_status(SP_OK, 'init')
+      call expect(sp_is_active(), 'active after init')
+      call record(sp_region('a'), 1)
+      call sp_finalize(stat=code, errmsg=text)
+      call expect_status(SP_OK, 'finalize')
+      call expect(.not. sp_is_active(), 'inactive after finalize')
+
+   case ('every_call_before_init_returns_inactive')
+      call expect(sp_region(name='a', stat=code, errmsg=text) == 0, 'no handle')
+      call expect_status(SP_ERR_INACTIVE, 'region')
+      call expect_inactive(1)
+      call sp_get_region_stats(id=1, stats=stats, stat=code, errmsg=text)
+      call expect_status(SP_ERR_INACTIVE, 'stats')
+      call expect(sp_num_calls(id=1) == 0, 'no entries')
+
+   case ('calls_after_finalize_return_inactive_and_do_not_record')
+      a = start()
+      call record(a, 2)
+      call sp_finalize()
+      call expect(sp_region('a', stat=code, errmsg=text) == 0, 'no handle')
+      call expect_status(SP_ERR_INACTIVE, 'region')
+      call expect_inactive(a)
+      call record(a, 1)
+      call expect(sp_num_calls(a) == 2, 'two entries')
+
+   case ('calls_on_an_inactive_profiler_are_quiet')
+      call record(sp_region('a'), 1)
+      call sp_begin_name('a')
+      call sp_end_name('a')
+      call sp_flush()
+      call sp_reset()
+      call sp_get_region_stats(1, stats)
+      call sp_finalize()
+
+   case ('finalize_succeeds_before_init_and_when_repeated')
+      call sp_finalize(code, text)
+      call expect_status(SP_OK, 'finalize before init')
+      call record(start(), 1)
+      call sp_finalize()
+      call sp_finalize(code, text)
+      call expect_status(SP_OK, 'a second finalize')
+      call expect(saved_calls('a') == 1, 'the trace as it was')
+
+   case ('statistics_and_entry_counts_outlive_finalize')
+      a = start()
+      call record(a, 3)
+      call sp_finalize()
+      call sp_get_region_stats(a, stats, code, text)
+      call expect_status(SP_OK, 'stats')
+      call expect(stats%calls == 3 .and. stats%total_ns > 0, 'three timed calls')
+      call expect(sp_num_calls(a) == 3, 'three entries')
+
+   case ('a_second_init_replaces_the_recording_and_its_handles')
+      a = start()
+      b = sp_region('b')
+      call record(a, 2)
+      call sp_begin(b)
+      call sp_init('u', stat=code, errmsg=text)
+      call expect_status(SP_OK, 'a second init')
+      call sp_begin(a, code, text)
+      call expect_status(SP_ERR_INVALID_ARGUMENT, 'an old handle')
+      b = sp_region('b')
+      call expect(b == 1, 'handles from 1 again')
+      call sp_end(b, code, text)
+      call expect_status(SP_ERR_UNMATCHED_END, 'the end of an old call')
+      call record(b, 1)
+      call sp_finalize()
+      call expect(saved_calls('a', 'u_rank00000.spt') == 0, 'no old calls')
+      call expect(saved_calls('b', 'u_rank00000.spt') == 1, 'the new call')
+      call expect(.not. exists(TRACE), 'the old session unsaved')
+
+   case ('a_session_can_follow_a_finalized_one')
+      call record(start(), 3)
+      call sp_finalize()
+      a = start()
+      call expect(sp_num_calls(a) == 0, 'no old entries')
+      call record(a, 1)
+      call sp_finalize()
+      call expect(saved_calls('a') == 1, 'only the new call')
+
+   case ('init_creates_no_file_or_directory')
+      call sp_init('missing/t', stat=code, errmsg=text)
+      call expect_status(SP_OK, 'init in a missing directory')
+      call expect(.not. exists('missing'), 'no directory')
+      a = start()
+      call expect(.not. exists(TRACE), 'no trace')
+      call record(a, 1)
+      call sp_finalize()
+
+   case ('a_prefix_has_1_to_512_characters_before_its_trailing_blanks')
+      call sp_init('', stat=code, errmsg=text)
+      call expect_status(SP_ERR_INVALID_ARGUMENT, 'an empty prefix')
+      call sp_init('   ', stat=code, errmsg=text)
+      call expect_status(SP_ERR_INVALID_ARGUMENT, 'a blank prefix')
+      call sp_init(repeat('./', 256)//'t', stat=code, errmsg=text)
+      call expect_status(SP_ERR_INVALID_ARGUMENT, '513 characters')
+      call expect(.not. sp_is_active(), 'no session')
+      call sp_init(repeat('./', 255)//'tt'//repeat(' ', 600), stat=code, errmsg=text)
+      call expect_status(SP_OK, '512 characters')
+      call record(sp_region('a'), 1)
+      call sp_finalize()
+      call expect(saved_calls('a', 'tt_rank00000.spt') == 1, 'a trace under the trimmed prefix')
+
+   case ('a_negative_rank_is_refused_and_the_running_session_stays')
+      a = start()
+      call record(a, 1)
+      call sp_init('u', -1, code, text)
+      call expect_status(SP_ERR_INVALID_ARGUMENT, 'rank -1')
+      call sp_init('u', -huge(1), code, text)
+      call expect_status(SP_ERR_INVALID_ARGUMENT, 'the lowest rank')
+      call record(a, 1)
+      call sp_finalize()
+      call expect(saved_calls('a') == 2, 'both calls')
+
+   case ('the_rank_is_in_the_header_and_has_five_digits_in_the_name')
+      call sp_init('t', rank=42)
+      call record(sp_region('a'), 1)
+      call sp_finalize()
+      call expect(saved_calls('a', 't_rank00042.spt', rank=42) == 1, 'the trace of rank 42')
+
+   case default
+      known = .false.
+   end select
+
+contains
+
+   subroutine expect_inactive(id)
+      integer, intent(in) :: id
+      call sp_begin(id=id, stat=code, errmsg=text)
+      call expect_status(SP_ERR_INACTIVE, 'begin')
+      call sp_end(id=id, stat=code, errmsg=text)
+      call expect_status(SP_ERR_INACTIVE, 'end')
+      call sp_begin_name(name='a', stat=code, errmsg=text)
+      call expect_status(SP_ERR_INACTIVE, 'begin by name')
+      call sp_end_name(name='a', stat=code, errmsg=text)
+      call expect_status(SP_ERR_INACTIVE, 'end by name')
+      call sp_flush(stat=code, errmsg=text)
+      call expect_status(SP_ERR_INACTIVE, 'flush')
+      call sp_reset(stat=code, errmsg=text)
+      call expect_status(SP_ERR_INACTIVE, 'reset')
+   end subroutine expect_inactive
+
+end function session_cases

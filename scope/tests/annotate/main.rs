@@ -5,6 +5,7 @@ mod futures;
 mod guards;
 #[cfg(feature = "tracing")]
 mod layer;
+mod mixed;
 mod names;
 mod support;
 mod threads;

@@ -1,6 +1,6 @@
 //! Recording a trace, in this process or in a program of its own, and reading it back.
 
-mod program;
+pub mod program;
 mod trace;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};

@@ -30,35 +30,40 @@ impl Profiling {
 /// Unlike `RUSTFLAGS`, `cargo rustc` leaves the dependencies as they are built already. Each set
 /// of flags gets files of its own, so even the idle `scope_on` keeps us from other tests' builds.
 fn build_library(cfg: &str) -> PathBuf {
-    let built = cargo()
-        .args([
-            "rustc",
-            "--package=scope-sdk",
-            "--lib",
-            "--features=tracing",
-        ])
-        .args([
-            "--message-format=json-render-diagnostics",
-            "--",
-            "--cfg",
-            cfg,
-        ])
-        .succeeds();
+    let mut rustc = cargo();
+    rustc.args([
+        "rustc",
+        "--package=scope-sdk",
+        "--lib",
+        "--features=tracing",
+        JSON,
+    ]);
+    rlib(&rustc.args(["--", "--cfg", cfg]).succeeds(), "scope")
+}
+
+/// Makes cargo print what it built.
+pub const JSON: &str = "--message-format=json-render-diagnostics";
+
+/// The file of the library `name`, from what cargo printed under [`JSON`].
+pub fn rlib(built: &Printed, name: &str) -> PathBuf {
     let messages = built
         .stdout
         .lines()
         .filter_map(|line| serde_json::from_str(line).ok());
-    let files = messages
-        .filter(|message: &serde_json::Value| message["target"]["name"] == "scope")
-        .flat_map(|message| message["filenames"].as_array().cloned().unwrap_or_default());
-    let metadata = files
+    let files: Vec<_> = messages
+        .filter(|message: &serde_json::Value| message["target"]["name"] == name)
+        .flat_map(|message| message["filenames"].as_array().cloned().unwrap_or_default())
         .filter_map(|file| file.as_str().map(PathBuf::from))
-        .find(|file| {
-            file.extension()
-                .is_some_and(|extension| extension == "rmeta")
-        });
-    metadata
-        .expect("cargo names the library")
+        .collect();
+    // The metadata is named as the build's own file; the `.rlib` may be a copy that builds share.
+    let find = |kind: &str| {
+        files
+            .iter()
+            .find(|file| file.extension().is_some_and(|it| it == kind))
+    };
+    find("rmeta")
+        .or_else(|| find("rlib"))
+        .expect(name)
         .with_extension("rlib")
 }
 
@@ -66,17 +71,18 @@ pub fn source(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/annotate/programs/{name}.rs"))
 }
 
-/// `rustc` or `clippy-driver`, with the library under the name `alias` and warnings denied.
+/// `rustc` or `clippy-driver`, with the library under the name `alias`.
 pub fn compiler(tool: &str, profiling: Profiling, alias: &str) -> Command {
-    let mut compiler = command(
-        env::var_os("RUSTC")
-            .filter(|_| tool == "rustc")
-            .unwrap_or(tool.into()),
-    );
-    compiler.arg(format!(
-        "--extern={alias}={}",
-        profiling.library().display()
-    ));
+    compiler_with(tool, &[(alias, profiling.library().to_owned())])
+}
+
+/// `rustc` or `clippy-driver`, with these libraries and with warnings denied.
+pub fn compiler_with(tool: &str, libraries: &[(&str, PathBuf)]) -> Command {
+    let chosen = env::var_os("RUSTC").filter(|_| tool == "rustc");
+    let mut compiler = command(chosen.unwrap_or(tool.into()));
+    for (name, file) in libraries {
+        compiler.arg(format!("--extern={name}={}", file.display()));
+    }
     compiler.arg(format!(
         "-Ldependency={}",
         target_dir().join("debug/deps").display()

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::stream::{self, Array, Sink, quoted};
 use super::{Out, rank_title, title};
 use crate::error::Result;
-use crate::mpi::{self, Transfer};
+use crate::mpi::{self, Endpoint, Transfer};
 use crate::run::{Rank, Run};
 
 pub(super) fn write(runs: &[Run], out: Out) -> Result<()> {
@@ -110,7 +110,8 @@ fn write_rank(
     Ok(())
 }
 
-/// A viewer ties each end of an arrow to the slice that is open at its time.
+/// Perfetto draws an arrow from the earlier of two slices to the later, which would be backwards
+/// whenever the receiver was already waiting. So the arrow ends at a mark inside the receiving call.
 fn write_arrow(
     events: &mut Array,
     id: u64,
@@ -124,26 +125,24 @@ fn write_arrow(
         tag,
         bytes,
     } = message;
-    let last_moment = receive.end.saturating_sub(1).max(receive.start);
-    for (phase, pid, thread, time) in [
-        ('s', from, send.thread, send.start),
-        ('f', to, receive.thread, last_moment),
-    ] {
-        let (out, tid, ts) = (
-            events.item()?,
-            tid(thread as usize),
-            Micros::between(origin, time),
-        );
-        write!(
-            out,
-            r#"{{"ph":"{phase}","pid":{pid},"tid":{tid},"ts":{ts},"id":{id},"bp":"e","#
-        )?;
-        write!(
-            out,
-            r#""cat":"mpi","name":"message","args":{{"tag":{tag},"bytes":{bytes}}}}}"#
-        )?;
-    }
-    Ok(())
+    let place = |pid, end: &Endpoint, time| {
+        let (tid, ts) = (tid(end.thread as usize), Micros::between(origin, time));
+        format!(r#""cat":"mpi","pid":{pid},"tid":{tid},"ts":{ts}"#)
+    };
+    let tail = place(from, send, send.start);
+    let head = place(
+        to,
+        receive,
+        receive.end.saturating_sub(1).max(receive.start),
+    );
+    let flow = format!(r#""name":"message","id":{id},"bp":"e""#);
+    let mark = format!(
+        r#""name":"from rank {}","args":{{"tag":{tag},"bytes":{bytes}}}"#,
+        send.rank
+    );
+    write!(events.item()?, r#"{{"ph":"s",{tail},{flow}}}"#)?;
+    write!(events.item()?, r#"{{"ph":"i","s":"t",{head},{mark}}}"#)?;
+    write!(events.item()?, r#"{{"ph":"f",{head},{flow}}}"#)
 }
 
 /// The calls of one thread. Slices on a track must nest, so a call that crosses another goes to

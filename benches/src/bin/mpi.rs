@@ -32,7 +32,7 @@ fn main() {
         ("use mpi", &fc, "calls.F90", "-DMODULE"),
         ("use mpi_f08", &fc, "calls.F90", "-DF08"),
     ];
-    println!("binding      calls                    bare  wrapped  added  x two clock reads");
+    println!("binding      calls                    bare  wrapped  added  at best  (ns a call)");
     let mut worst = 0.0_f64;
     for (binding, compiler, source, define) in bindings {
         let program = scratch.join("calls");
@@ -42,20 +42,24 @@ fn main() {
             .arg(package.join("mpi").join(source));
         output(compile.arg("-o").arg(&program));
 
-        let round = |_| (run(&program, false), run(&program, true), clock_floor());
+        let round = |_| [false, true].map(|wrapped| run(&program, wrapped));
         let rounds: Vec<_> = (0..ROUNDS).map(round).collect();
-        let floor = median(rounds.iter().map(|round| round.2));
         for (index, pattern) in PATTERNS.iter().enumerate() {
-            let bare = median(rounds.iter().map(|round| round.0[index]));
-            let wrapped = median(rounds.iter().map(|round| round.1[index]));
-            let (added, ratio) = (wrapped - bare, (wrapped - bare) / floor);
+            let times = |side: usize| rounds.iter().map(move |round| round[side][index]);
+            let [bare, wrapped] = [0, 1].map(|side| median(times(side)));
+            let [best_bare, best] = [0, 1].map(|side| times(side).fold(f64::MAX, f64::min));
+            let (added, least) = (wrapped - bare, best - best_bare);
             println!(
-                "{binding:<12} {pattern:<22} {bare:>6.0} {wrapped:>8.0} {added:>6.0} {ratio:>6.1}"
+                "{binding:<12} {pattern:<22} {bare:>6.0} {wrapped:>8.0} {added:>6.0} {least:>8.0}"
             );
             worst = worst.max(added);
         }
     }
-    println!("wrapping adds at most {worst:.0} ns to a call (target: {TARGET_NS} ns)");
+    let floor = median((0..ROUNDS).map(|_| clock_floor()));
+    println!(
+        "wrapping adds at most {worst:.0} ns to a call (target: {TARGET_NS} ns), or {:.1}x two clock reads",
+        worst / floor
+    );
 }
 
 /// Nanoseconds per call, for each pattern.

@@ -12,6 +12,7 @@ on_each_mpi!(
     use_mpi_f08_is_recorded_exactly,
     a_request_made_in_one_binding_is_completed_in_another,
     threads_lose_no_message,
+    collectives_count_bytes_without_reading_ignored_arguments,
 );
 
 /// What each rank of the tour calls, but for the calls that poll.
@@ -126,6 +127,40 @@ fn collectives(rank: i32) -> Vec<(i32, i32, u64)> {
     };
     let before = [split, barrier, allreduce, allgather, broadcast, alltoallw];
     [&before, ireduce, &[dup]].concat()
+}
+
+fn collectives_count_bytes_without_reading_ignored_arguments(job: Job) {
+    job.compile("collectives.c", &[]);
+    assert_all_matched(&job.trace(3));
+    let recorded = [0, 1, 2].map(|rank| job.messages(rank));
+    let [first, root, last] = recorded
+        .each_ref()
+        .map(|m| envelopes(m, MessageKind::Collective));
+
+    let bytes = |parts: &[(i32, i32, u64)]| parts.iter().map(|part| part.2).collect::<Vec<_>>();
+    assert_eq!(
+        bytes(&root),
+        [8, 8, 24, 24, 8, 12, 24, 24, 36, 20, 0, 0, 0, 16, 16, 0, 28]
+    );
+    assert_eq!(
+        last[..4],
+        [
+            (1, AWAITED, 8),
+            (1, AWAITED, 12),
+            (1, WAITS, 0),
+            (1, WAITS, 0)
+        ]
+    );
+    let across = [first[16], root[16], last[16]];
+    assert_eq!(across, [(-1, 0, 0), (-1, AWAITED, 28), (1, WAITS, 0)]);
+
+    let identities = |messages: &[Message]| -> Vec<_> {
+        let parts = messages
+            .iter()
+            .filter(|m| m.kind == MessageKind::Collective);
+        parts.map(|m| (m.communicator, m.order)).collect()
+    };
+    assert_eq!(identities(&recorded[0]), identities(&recorded[2]));
 }
 
 fn a_request_made_in_one_binding_is_completed_in_another(job: Job) {

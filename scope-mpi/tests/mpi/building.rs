@@ -22,6 +22,30 @@ fn every_routine_is_wrapped_in_every_binding(job: Job) {
 }
 
 #[test]
+fn the_hooks_and_the_generated_wrappers_compile_without_warnings() {
+    let scratch = Scratch::new();
+    let sources = fs::read_dir(concat!(env!("OUT_DIR"), "/wrappers")).unwrap();
+    let sources: Vec<_> = sources.map(|entry| entry.unwrap().path()).collect();
+    let c = sources
+        .iter()
+        .filter(|path| path.extension().is_some_and(|e| e == "c"));
+    let strict = ["-fsyntax-only", "-Wall", "-Wextra", "-Werror"];
+    scratch
+        .command(option_env!("MPICC").unwrap_or("mpicc"))
+        .args(strict)
+        .args(c)
+        .succeeds();
+
+    let fortran = ["call", "f08_constants", "f08"]
+        .map(|name| format!("{}/wrappers/{name}.f90", env!("OUT_DIR")));
+    scratch
+        .command(option_env!("MPIFC").unwrap_or("mpif90"))
+        .args(strict)
+        .args(fortran)
+        .succeeds();
+}
+
+#[test]
 fn the_crate_knows_its_own_summary() {
     assert!(scope_mpi::build_summary().contains("use mpi_f08  enabled"));
 }

@@ -1,5 +1,6 @@
 //! Real programs under a real `mpirun`, on Open MPI and on MPICH.
 
+mod analysis;
 mod bindings;
 mod building;
 mod examples;

@@ -101,6 +101,7 @@ fn a_preloaded_copy_steps_aside_for_the_programs_own_recorder() {
         .arg(program("annotated.f90"))
         .arg(fortran_library())
         .succeeds();
+    fs::create_dir(job.scratch.join("traces")).unwrap();
     let printed = alone(|| job.preloading(2).args(["./program", "inside"]).succeeds());
 
     assert!(printed.stderr.contains("steps aside"), "{printed:?}");

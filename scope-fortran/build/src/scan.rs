@@ -213,3 +213,6 @@ mod tests {
         assert_eq!(source.uses, ["grid", "grid:one"]);
     }
 }
+
+#[cfg(test)]
+mod fuzz;

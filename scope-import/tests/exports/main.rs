@@ -1,0 +1,10 @@
+//! `export`, `diff` and `check`, through the command line.
+
+mod check;
+mod consumers;
+mod diff;
+mod formats;
+mod runs;
+#[allow(dead_code)]
+#[path = "../import/support.rs"]
+mod support;

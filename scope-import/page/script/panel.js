@@ -69,6 +69,6 @@ function pathDetails(path, open) {
     el("a", { href: addressOf(report.paths[link].region, link) }, regionOf(link).name),
     el("span", { class: "place" }, regionOf(link).places.at(0)?.text ?? "")));
   return el("details", open ? { open: "" } : {},
-    el("summary", {}, el("span", {}, callers ? `from ${callers}` : "at the top level"), el("small", {}, `${duration(total)} · ${count(calls)} calls`)),
+    el("summary", {}, el("small", {}, `${duration(total)} · ${count(calls)} calls`), callers ? `from ${callers}` : "at the top level"),
     el("ol", { class: "chain" }, ...links));
 }

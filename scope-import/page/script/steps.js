@@ -2,7 +2,7 @@
 import { axis, bars, chart, columnTicks, curve, explore } from "./chart.js";
 import { el } from "./dom.js";
 import { bytes, duration, figure } from "./format.js";
-import { colourOf } from "./report.js";
+import { colourOf, report } from "./report.js";
 import { addressOf, select, swatch } from "./selection.js";
 
 /**
@@ -32,7 +32,7 @@ export function showSteps(host, { labels, longest, layers, scalars }) {
     el("div", { class: "legend" },
       ...layers.map(({ region, colour, name }) =>
         (region === null ? el("span", {}, swatch(colour), name) : el("a", { class: "region", href: addressOf(region) }, swatch(colour), name))),
-      el("span", {}, el("span", { class: "swatch stroke" }), "longest step")),
+      el("span", {}, el("span", { class: "swatch stroke" }), report.ranks > 1 ? "wall time on the slowest rank" : "wall time")),
     frame,
     el("div", { class: "multiples wide" }, ...scalars.map((scalar) => scalarChart(labels, scalar))));
 }

@@ -2,6 +2,7 @@
 import { button, choice, el, hideTip, showTip } from "./dom.js";
 import { count, duration, moment } from "./format.js";
 import { AXIS_HEIGHT, Lanes, ROW_HEIGHT } from "./lanes.js";
+import { paintTimeline } from "./paint.js";
 import { report, shortPlace } from "./report.js";
 import { regionLink, select, selected, watchSelection } from "./selection.js";
 
@@ -54,7 +55,7 @@ export function showTimeline(host, timeline) {
     const context = canvas.getContext("2d");
     if (!context) return;
     context.scale(devicePixelRatio, devicePixelRatio);
-    lanes.paint(context, view, selected()?.region);
+    paintTimeline(context, lanes, view, selected()?.region);
     crosshair.style.left = `${(lanes.gutter + view.width) / 2}px`;
     crosshair.style.top = `${AXIS_HEIGHT + aim - view.scroll}px`;
   }
@@ -142,10 +143,16 @@ export function showTimeline(host, timeline) {
     lanes.arrange(mode === 0);
     moveAim(0);
   });
+  const finder = el("input", { type: "search", placeholder: "Go to a rank or thread", "aria-label": "Go to a rank or thread" });
+  finder.addEventListener("input", () => {
+    const query = finder.value.trim().toLowerCase().replace(/^(?=\d+$)/, "rank ");
+    const lane = timeline.lanes.findIndex(({ label }) => label.toLowerCase().includes(query));
+    if (lane >= 0) [port.scrollTop, aim] = [lanes.tops[lane], lanes.tops[lane] + 1];
+  });
   const coloured = report.regions.slice(0, report.palette.length).map((_, region) => regionLink(region));
   host.append(el("div", { class: "tools" },
     button({}, () => zoom(2), "Zoom in"), button({}, () => zoom(0.5), "Zoom out"), button({}, () => look(0, whole), "Whole run"),
-    arrangement, range), port, el("div", { class: "legend" }, ...coloured));
+    arrangement, lanes.height > 2 * TALLEST_TIMELINE && finder, range), port, el("div", { class: "legend" }, ...coloured));
   look(0, whole);
   paint();
   watchSelection(repaint);

@@ -1,7 +1,5 @@
 //! The rules about time steps that are slow, or getting slower.
 
-use std::ops::RangeInclusive;
-
 use scope::analysis::table::Across;
 use scope::analysis::table::units::{count, counted, duration, percent};
 
@@ -24,9 +22,11 @@ const STEADY: f64 = 0.97;
 
 /// A region is taken for the time step if its name ends in one of these words,
 const STEP_WORDS: [&str; 4] = ["step", "timestep", "iteration", "cycle"];
-/// each rank calls it about this often,
-const STEP_CALLS: RangeInclusive<u64> = 4..=100_000;
-/// and it covers this part of the run.
+/// each rank calls it at least this often,
+const FEWEST_STEP_CALLS: u64 = 4;
+/// all together at most this often, as each step takes a microsecond or two to analyse,
+const MOST_STEP_CALLS: u64 = 1_000_000;
+/// and it covers this part of the run or of the recorded time.
 const STEP_SHARE: f64 = 0.5;
 
 /// The region that looks like the time step.
@@ -43,10 +43,11 @@ pub fn step_region(subject: &Subject) -> Option<u32> {
                 .any(|word| last.eq_ignore_ascii_case(word))
         })
     };
+    let whole = (subject.wall_ns() as f64).min(subject.recorded / subject.ranks() as f64);
     let candidates = subject.regions.iter().filter(|(region, stats)| {
         is_named_so(*region)
-            && STEP_CALLS.contains(&(stats.calls / subject.ranks() as u64))
-            && subject.per_rank(stats.total_ns) >= STEP_SHARE * subject.wall_ns() as f64
+            && (FEWEST_STEP_CALLS * subject.ranks() as u64..=MOST_STEP_CALLS).contains(&stats.calls)
+            && subject.per_rank(stats.total_ns) >= STEP_SHARE * whole
     });
     Some(candidates.max_by_key(|(_, stats)| stats.total_ns)?.0)
 }

@@ -27,7 +27,7 @@ const STYLES: &[&str] = &files!("style": "theme.css", "layout.css", "charts.css"
 /// Each after those that it imports.
 const MODULES: &[&str] = &files!("script":
     "dom.js", "format.js", "report.js", "selection.js", "chart.js", "heatmap.js", "findings.js",
-    "tree.js", "flame.js", "blocks.js", "lanes.js", "timeline.js", "steps.js", "durations.js",
+    "tree.js", "flame.js", "blocks.js", "lanes.js", "paint.js", "timeline.js", "steps.js", "durations.js",
     "balance.js", "mpi.js", "runs.js", "source.js", "panel.js", "main.js",
 );
 

@@ -25,7 +25,10 @@ pub fn steps(series: &Series, selection: &Selection) -> Steps {
             .reduce(f64::max)
     };
 
-    // A region keeps the colour that it has elsewhere. Other layers take the colours left over.
+    // A region keeps the colour that it has elsewhere. Other layers that are thick enough to
+    // see take the colours left over.
+    let whole: f64 = series.layers.iter().flat_map(|layer| &layer.own).sum();
+    let is_visible = |own: &[f64]| own.iter().sum::<f64>() >= whole / 100.0;
     let regions = Vec::from_iter(
         series
             .layers
@@ -41,7 +44,7 @@ pub fn steps(series: &Series, selection: &Selection) -> Steps {
             region,
             colour: region
                 .filter(|&region| region < PALETTE.len())
-                .or_else(|| spare.next()),
+                .or_else(|| is_visible(&layer.own).then(|| spare.next())?),
             name: shown(&layer.name),
             own: layer.own.chunks(columns.width).map(mean).collect(),
         });

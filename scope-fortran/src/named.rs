@@ -111,7 +111,10 @@ fn find_and_note(epoch: u64, site: Site) -> Result<Handle> {
     let location = thread::update(epoch, |thread| {
         // The call goes ahead even if there is no memory to remember its name.
         Ok(thread.names.0.try_reserve(1).ok().and_then(|()| {
-            thread.cache.set(site, handle);
+            // The cache is large, and would be left behind by a thread that is already ending.
+            if thread::will_be_freed() {
+                thread.cache.set(site, handle);
+            }
             let new = Known {
                 handle,
                 region,

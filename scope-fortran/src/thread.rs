@@ -80,7 +80,7 @@ pub(crate) fn update<T>(epoch: u64, work: impl FnOnce(&mut Thread) -> Result<T>)
             let mut thread = thread.try_borrow_mut().map_err(|_| Fault::inactive())?;
             if thread.epoch != epoch {
                 *thread = Thread::new(epoch);
-                let _ = FAREWELL.try_with(|_| ());
+                will_be_freed();
             }
             work(&mut thread)
         })
@@ -90,6 +90,11 @@ pub(crate) fn update<T>(epoch: u64, work: impl FnOnce(&mut Thread) -> Result<T>)
 /// Runs our own slow work without a trace: no call is recorded, and `errno` stays as it was.
 pub(crate) fn aside<T>(work: impl FnOnce() -> T) -> T {
     internal::keeping_errno(|| internal::unrecorded(work))
+}
+
+/// Has this thread's memory freed when it ends, unless it is too late for that.
+pub(crate) fn will_be_freed() -> bool {
+    FAREWELL.try_with(|_| ()).is_ok()
 }
 
 /// Frees the memory of a thread that ends.

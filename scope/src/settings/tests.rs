@@ -1,3 +1,5 @@
+mod fuzz;
+
 use std::path::Path;
 
 use super::layers::Environment;

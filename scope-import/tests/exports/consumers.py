@@ -16,7 +16,9 @@ SUMS = "sum(total_ns), sum(exclusive_ns)"
 
 
 def totals(run, shown=str):
-    return {shown(r["name"]): (r["calls"], r["total_ns"], r["exclusive_ns"]) for r in run["regions"]}
+    return {
+        shown(r["name"]): (r["calls"], r["total_ns"], r["exclusive_ns"]) for r in run["regions"]
+    }
 
 
 def by_name(rows):

@@ -55,8 +55,9 @@ function logTicks(low, high) {
   const decades = Math.log10(high / low);
   const factors = decades < 1.5 ? [1, 2, 5] : decades < 2.5 ? [1, 3] : [1];
   const powers = Array.from({ length: 19 }, (_, power) => power).filter((power) => power % Math.ceil(decades / 5) === 0);
-  return powers.flatMap((power) => factors.flatMap((factor) => {
-    const x = Math.log10((factor * 10 ** power) / low) / decades;
-    return x > 0.04 && x < 0.96 ? [[x, moment(factor * 10 ** power, 10 ** power)]] : [];
-  }));
+  const rounds = powers.flatMap((power) => factors.map((factor) => factor * 10 ** power));
+  return rounds.flatMap((ns) => {
+    const x = Math.log10(ns / low) / decades;
+    return x > 0.04 && x < 0.96 ? [[x, moment(ns, ns)]] : [];
+  });
 }

@@ -13,7 +13,7 @@ const SHORTEST_VIEW_NS = 50;
 function describeBlock({ block: { start, end, region, calls }, label }) {
   const name = region === null ? "other regions" : report.regions[region].name;
   const when = `${duration(end - start)}, from ${moment(start, Math.max(1, (end - start) / 10))}`;
-  return [calls > 1 ? `${count(calls)} merged calls, mostly ${name}` : name, when, label, region === null ? "" : shortPlace(region)];
+  return [calls > 1 ? `${count(calls)} merged calls, led by ${name}` : name, when, label, region === null ? "" : shortPlace(region)];
 }
 
 /**

@@ -85,7 +85,8 @@ pub fn mpi_wait(subject: &Subject, mpi: &Analysis) -> Option<Finding> {
     let (name, rank) = (subject.quoted(region), wait.caused_by);
     let headline = format!("{name} waits {reason}, above all for rank {rank}.");
     let evidence = format!(
-        "{}{} waited {} per rank, {} of the run, and rank {rank} caused {} of that. All waits together are {} of the run.",
+        "{}{} waited {} per rank, {} of the run, and rank {rank} caused {} of that. \
+         All waits together are {}, from MPI_Init to MPI_Finalize.",
         counted(wait.calls, "call"),
         subject
             .callers(node)

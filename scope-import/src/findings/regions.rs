@@ -70,7 +70,9 @@ pub fn short_calls(subject: &Subject) -> Option<Finding> {
     let mean = |stats: &Stats| stats.total_ns as f64 / stats.calls as f64;
     let is_short =
         |(_, stats): &&(u32, Stats)| stats.calls >= MANY_CALLS && mean(stats) < SHORT_CALL_NS;
-    let short = || subject.regions.iter().filter(is_short);
+    // Nobody placed the regions of MPI calls, so nobody can move them.
+    let is_placed = |(region, _): &&(u32, Stats)| !is_mpi(subject.run.name(*region));
+    let short = || subject.regions.iter().filter(is_short).filter(is_placed);
     let (region, stats) = short().max_by_key(|(_, stats)| stats.calls)?;
     let headline = format!(
         "{} is so short that measuring distorts it.",

@@ -60,7 +60,7 @@ pub fn serial_region(subject: &Subject) -> Result<Option<Finding>> {
         percent(time as f64, whole),
     );
     let evidence = format!(
-        "For {} of its own time{}, the {} recorded no work. More threads will not shorten that, \
+        "For {} of its own time{}, {} recorded no work. More threads will not shorten that, \
          unless it already has threads inside that enter no region.",
         duration(time as f64),
         subject.on_rank(rank.id),

@@ -59,7 +59,7 @@ impl Chart for Timeline<'_> {
             canvas.row_label(&axes, y + 0.5, &lane.label)?;
             for row in &lane.rows {
                 for block in row {
-                    let region = block.region as usize;
+                    let region = block.region() as usize;
                     let name = regions.get(region).filter(|_| block.calls == 1);
                     let fill = colour_of(Some(region)).mix(0.35 + 0.65 * block.filled());
                     let corners = [(block.start as f64, y), (block.end as f64, y + 0.92)];

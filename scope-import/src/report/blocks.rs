@@ -11,16 +11,21 @@ use scope::trace::Call;
 pub struct Block {
     pub start: i64,
     pub end: i64,
-    /// If one region took most of the time, it is this one.
-    pub region: u32,
     pub calls: u64,
     /// The time inside the calls.
     pub busy: i64,
-    /// By how much `region` leads the others, as in Boyer and Moore's majority vote.
-    lead: i64,
+    /// Regions and their times, as a Misra-Gries summary: exact for up to four regions, and beyond
+    /// that sure to hold any that took over a fifth of the time.
+    leaders: [(u32, i64); 4],
 }
 
 impl Block {
+    /// The region that took the most time.
+    pub fn region(&self) -> u32 {
+        let leader = self.leaders.iter().max_by_key(|&&(_, time)| time);
+        leader.map_or(0, |&(region, _)| region)
+    }
+
     /// The part of the block that is inside calls.
     pub fn filled(&self) -> f64 {
         self.busy.max(1) as f64 / self.end.saturating_sub(self.start).max(1) as f64
@@ -30,13 +35,23 @@ impl Block {
         self.end = next.end;
         self.calls += next.calls;
         self.busy += next.busy;
-        if self.region == next.region {
-            self.lead += next.lead;
-        } else {
-            if next.lead > self.lead {
-                self.region = next.region;
-            }
-            self.lead = (self.lead - next.lead).abs();
+        for &(region, time) in next.leaders.iter().filter(|&&(_, time)| time > 0) {
+            self.credit(region, time);
+        }
+    }
+
+    fn credit(&mut self, region: u32, time: i64) {
+        if let Some(known) = self.leaders.iter_mut().find(|known| known.0 == region) {
+            known.1 += time;
+            return;
+        }
+        let cut = self
+            .leaders
+            .iter()
+            .fold(time, |least, known| least.min(known.1));
+        self.leaders.iter_mut().for_each(|known| known.1 -= cut);
+        if let Some(free) = self.leaders.iter_mut().find(|known| known.1 == 0) {
+            *free = (region, time - cut);
         }
     }
 }
@@ -93,10 +108,9 @@ impl Reducer {
         let block = Block {
             start,
             end,
-            region,
             calls: 1,
             busy,
-            lead: busy,
+            leaders: [(region, busy), (region, 0), (region, 0), (region, 0)],
         };
         match rows[depth].last_mut() {
             Some(last) if fits(last, &block, self.grain) => last.absorb(&block),
@@ -180,16 +194,24 @@ mod tests {
             row.iter().map(|block| block.busy).sum::<i64>(),
             now - 100_000
         );
-        let others = Vec::from_iter(row.iter().filter(|block| block.region != 1));
-        assert!(matches!(
-            others[..],
-            [Block {
-                region: 2,
-                calls: 1,
-                busy: 200_000,
-                ..
-            }]
-        ));
+        let others = row.iter().filter(|block| block.region() != 1);
+        let others = Vec::from_iter(others.map(|block| (block.region(), block.calls, block.busy)));
+        assert_eq!(others, [(2, 1, 200_000)]);
+    }
+
+    #[test]
+    fn a_merged_block_takes_the_region_with_the_most_time_even_without_a_majority() {
+        let mut reducer = Reducer::new(1, 20);
+        for at in 0..6000 {
+            let region = at as usize % 6;
+            let length = [3, 9, 6, 5, 2, 1][region];
+            reducer.add(0, 0, call(region as u32, 10 * at, 10 * at + length));
+        }
+        let mut long = reducer.lanes[0][0]
+            .iter()
+            .filter(|block| block.calls > 60)
+            .peekable();
+        assert!(long.peek().is_some() && long.all(|block| block.region() == 1));
     }
 
     #[test]
@@ -198,7 +220,7 @@ mod tests {
         reducer.add(0, 0, call(0, 0, 10));
         reducer.add(0, 1, call(1, 5, 20));
         reducer.add(0, 1, call(2, 12, 14));
-        let regions = Vec::from_iter(reducer.lanes[0].iter().map(|row| row[0].region));
+        let regions = Vec::from_iter(reducer.lanes[0].iter().map(|row| row[0].region()));
         assert_eq!(regions, [0, 1, 2]);
     }
 

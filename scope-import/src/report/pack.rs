@@ -30,7 +30,7 @@ pub fn pack(row: &[Block], unit: i64) -> String {
         let merged = block.calls > 1;
         push(
             &mut text,
-            2 * u64::from(block.region.wrapping_add(1)) + u64::from(merged),
+            2 * u64::from(block.region().wrapping_add(1)) + u64::from(merged),
         );
         if merged {
             push(&mut text, block.calls);

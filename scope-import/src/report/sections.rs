@@ -56,8 +56,7 @@ pub fn sections(report: &Report, root: &Root) -> Vec<Section> {
     add("flame", "Flame graph", hint, &[]);
     match &report.timeline {
         Some(timeline) => {
-            let hint =
-                "Drag to pan, and Ctrl + wheel or pinch to zoom. Keys: + − 0, arrows and Enter.";
+            let hint = "Drag to pan, and Ctrl + wheel or pinch to zoom. The keys +, − and 0 zoom, and the arrows move.";
             add("timeline", "Timeline", hint, &timeline.notices);
         }
         None => add(

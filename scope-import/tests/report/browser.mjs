@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { after, afterEach, before, beforeEach, test } from "node:test";
+import { after, afterEach, before, beforeEach, describe, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 
@@ -10,131 +10,133 @@ const QUIET = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-b
 const address = (name) => pathToFileURL(name).href;
 let browser, page, trouble;
 
-before(async () => {
-  const onPath = process.env.PATH.split(delimiter).map((directory) => join(directory, "chromium")).find(existsSync);
-  const executablePath = process.env.CHROMIUM ?? onPath;
-  assert(executablePath, "install chromium, or name a browser in CHROMIUM");
-  browser = await chromium.launch({ executablePath, args: QUIET });
-  page = await browser.newPage({ viewport: { width: 1400, height: 900 } });
-  page.on("console", (message) => trouble.push(message.text()));
-  page.on("pageerror", (error) => trouble.push(error.message));
-  page.on("dialog", (dialog) => trouble.push(dialog.message()));
-  page.on("request", (request) => request.isNavigationRequest() || trouble.push(request.url()));
-});
-beforeEach(async () => {
-  trouble = [];
-  await page.goto(address("report.html"));
-});
-afterEach(() => assert.deepEqual(trouble, [], "no console error and no request"));
-after(() => browser.close());
-
 const press = (name) => page.getByRole("button", { name, exact: true }).click();
 const opened = (name) => page.locator("#panel h2").getByText(name, { exact: true }).waitFor();
 const treeRows = () => page.locator(".tree .region").allTextContents();
 const focused = () => page.locator(":focus").textContent();
 
-test("a finding leads to the Fortran line, and the source leads back", async () => {
-  await page.locator("#findings").getByRole("link", { name: "kernels.f90:202" }).first().click();
-  await opened("stencil");
-  const line = page.locator(".line.current").first();
-  assert.equal(await line.locator("code").textContent(), "  call sp_begin(id)");
-  assert.equal(await line.locator(".token-k").textContent(), "call");
-  const { y } = await line.boundingBox();
-  assert(y > 0 && y < 900, "the line is in view");
-  const shadeOf = (number) => page.locator(`[data-line="${number}"]`).evaluate((row) => row.style.background);
-  assert.notEqual(await shadeOf(203), await shadeOf(206));
-  assert.deepEqual(await page.locator("details[open] .chain .place").allTextContents(), ["src/main.rs:1-3", "src/kernels.f90:202-204"]);
+describe("the report", () => {
+  before(async () => {
+    const onPath = process.env.PATH.split(delimiter).map((directory) => join(directory, "chromium")).find(existsSync);
+    const executablePath = process.env.CHROMIUM ?? onPath;
+    assert(executablePath, "install chromium, or name a browser in CHROMIUM");
+    browser = await chromium.launch({ executablePath, args: QUIET });
+    page = await browser.newPage({ viewport: { width: 1400, height: 900 } });
+    page.on("console", (message) => trouble.push(message.text()));
+    page.on("pageerror", (error) => trouble.push(error.message));
+    page.on("dialog", (dialog) => trouble.push(dialog.message()));
+    page.on("request", (request) => request.isNavigationRequest() || trouble.push(request.url()));
+  });
+  beforeEach(async () => {
+    trouble = [];
+    await page.goto(address("report.html"));
+  });
+  afterEach(() => assert.deepEqual(trouble, [], "no console error and no request"));
+  after(() => browser.close());
 
-  await page.locator(".chain").getByRole("link", { name: "advance" }).click();
-  await opened("advance");
-  await page.goBack();
-  await opened("stencil");
-  await press("In tree");
-  assert.equal(await page.locator(".tree .selected :focus").textContent(), "stencil");
-});
+  test("a finding leads to the Fortran line, and the source leads back", async () => {
+    await page.locator("#findings").getByRole("link", { name: "kernels.f90:202" }).first().click();
+    await opened("stencil");
+    const line = page.locator(".line.current").first();
+    assert.equal(await line.locator("code").textContent(), "  call sp_begin(id)");
+    assert.equal(await line.locator(".token-k").textContent(), "call");
+    const { y } = await line.boundingBox();
+    assert(y > 0 && y < 900, "the line is in view");
+    const shadeOf = (number) => page.locator(`[data-line="${number}"]`).evaluate((row) => row.style.background);
+    assert.notEqual(await shadeOf(203), await shadeOf(206));
+    assert.deepEqual(await page.locator("details[open] .chain .place").allTextContents(), ["src/main.rs:1-3", "src/kernels.f90:202-204"]);
 
-test("an MPI call shows the source of its caller", async () => {
-  await page.locator("#mpi").getByRole("link", { name: "MPI_Recv" }).click();
-  await opened("MPI_Recv");
-  assert.equal(await page.locator(".line.current code").first().textContent(), "fn advance() {");
-});
+    await page.locator(".chain").getByRole("link", { name: "advance" }).click();
+    await opened("advance");
+    await page.goBack();
+    await opened("stencil");
+    await press("In tree");
+    assert.equal(await page.locator(".tree .selected :focus").textContent(), "stencil");
+  });
 
-test("the timeline zooms, pans and opens the call under the pointer", async () => {
-  const [canvas, range] = [page.locator(".timeline canvas"), page.locator("#timeline-range")];
-  const picture = () => canvas.evaluate((element) => new Promise((done) => requestAnimationFrame(() => done(element.toDataURL()))));
-  assert.equal(await range.textContent(), "181 ms of 181 ms");
-  const whole = await picture();
-  for (let times = 0; times < 3; times++) await press("Zoom in");
-  assert.equal(await range.textContent(), "22.6 ms of 181 ms");
-  const zoomed = await picture();
-  assert.notEqual(zoomed, whole);
+  test("an MPI call shows the source of its caller", async () => {
+    await page.locator("#mpi").getByRole("link", { name: "MPI_Recv" }).click();
+    await opened("MPI_Recv");
+    assert.equal(await page.locator(".line.current code").first().textContent(), "fn advance() {");
+  });
 
-  await canvas.hover({ position: { x: 500, y: 47 } });
-  assert.match(await page.locator("#tip").textContent(), /^stencil6.00 ms, from 82.0 msrank 0 · main/);
-  await page.keyboard.down("Control");
-  await page.mouse.wheel(0, -60);
-  await page.keyboard.up("Control");
-  await range.getByText("12.4 ms of 181 ms").waitFor();
-  await canvas.click({ position: { x: 500, y: 47 } });
-  await opened("stencil");
+  test("the timeline zooms, pans and opens the call under the pointer", async () => {
+    const [canvas, range] = [page.locator(".timeline canvas"), page.locator("#timeline-range")];
+    const picture = () => canvas.evaluate((element) => new Promise((done) => requestAnimationFrame(() => done(element.toDataURL()))));
+    assert.equal(await range.textContent(), "181 ms of 181 ms");
+    const whole = await picture();
+    for (let times = 0; times < 3; times++) await press("Zoom in");
+    assert.equal(await range.textContent(), "22.6 ms of 181 ms");
+    const zoomed = await picture();
+    assert.notEqual(zoomed, whole);
 
-  const still = await picture();
-  await canvas.dragTo(canvas, { sourcePosition: { x: 500, y: 47 }, targetPosition: { x: 300, y: 47 } });
-  assert.notEqual(await picture(), still);
-});
+    await canvas.hover({ position: { x: 500, y: 47 } });
+    assert.match(await page.locator("#tip").textContent(), /^stencil6.00 ms, from 82.0 msrank 0 · main/);
+    await page.keyboard.down("Control");
+    await page.mouse.wheel(0, -60);
+    await page.keyboard.up("Control");
+    await range.getByText("12.4 ms of 181 ms").waitFor();
+    await canvas.click({ position: { x: 500, y: 47 } });
+    await opened("stencil");
 
-test("the tree sorts, searches and folds", async () => {
-  assert.deepEqual((await treeRows()).slice(0, 4), ["advance", "stencil", "MPI_Recv", "MPI_Send"]);
-  await press("Total ↓");
-  assert.deepEqual((await treeRows()).slice(-3), ["MPI_Send", "MPI_Recv", "stencil"]);
-  await press("Fold all");
-  assert.equal((await treeRows()).length, 3);
-  await page.getByRole("searchbox").fill("STEN");
-  assert.deepEqual(await treeRows(), ["advance", "stencil"]);
-});
+    const still = await picture();
+    await canvas.dragTo(canvas, { sourcePosition: { x: 500, y: 47 }, targetPosition: { x: 300, y: 47 } });
+    assert.notEqual(await picture(), still);
+  });
 
-test("the flame graph zooms", async () => {
-  const width = () => page.locator(".flame button", { hasText: "MPI_Recv" }).evaluate((box) => box.style.width);
-  assert.match(await width(), /^16\.\d+%$/);
-  await page.locator(".flame button", { hasText: "MPI_Recv" }).click();
-  assert.equal(await width(), "100%");
-});
+  test("the tree sorts, searches and folds", async () => {
+    assert.deepEqual((await treeRows()).slice(0, 4), ["advance", "stencil", "MPI_Recv", "MPI_Send"]);
+    await press("Total ↓");
+    assert.deepEqual((await treeRows()).slice(-3), ["MPI_Send", "MPI_Recv", "stencil"]);
+    await press("Fold all");
+    assert.equal((await treeRows()).length, 3);
+    await page.getByRole("searchbox").fill("STEN");
+    assert.deepEqual(await treeRows(), ["advance", "stencil"]);
+  });
 
-test("the keyboard alone reaches the source, the timeline and the charts' values", async () => {
-  for (let tabs = 0; tabs < 20 && (tabs === 0 || await focused() !== "stencil"); tabs++) await page.keyboard.press("Tab");
-  await page.keyboard.press("Enter");
-  await opened("stencil");
-  await page.keyboard.press("Escape");
-  await page.locator("#panel").waitFor({ state: "hidden" });
-  assert.equal(await focused(), "stencil");
+  test("the flame graph zooms", async () => {
+    const width = () => page.locator(".flame button", { hasText: "MPI_Recv" }).evaluate((box) => box.style.width);
+    assert.match(await width(), /^16\.\d+%$/);
+    await page.locator(".flame button", { hasText: "MPI_Recv" }).click();
+    assert.equal(await width(), "100%");
+  });
 
-  await page.locator(".timeline").press("+");
-  assert.equal(await page.locator("#timeline-range").textContent(), "90.5 ms of 181 ms");
-  await page.locator(".timeline").press("Enter");
-  await opened("advance");
-  await page.locator("#ranks .plot").press("ArrowRight");
-  assert.match(await page.locator("#tip").textContent(), /^stencilRank 1: 160 ms/);
-});
+  test("the keyboard alone reaches the source, the timeline and the charts' values", async () => {
+    for (let tabs = 0; tabs < 20 && (tabs === 0 || await focused() !== "stencil"); tabs++) await page.keyboard.press("Tab");
+    await page.keyboard.press("Enter");
+    await opened("stencil");
+    await page.keyboard.press("Escape");
+    await page.locator("#panel").waitFor({ state: "hidden" });
+    assert.equal(await focused(), "stencil");
 
-test("every section is filled, names stay text, and the theme follows the system", async () => {
-  for (const part of ["#runs .curve", "#steps .curve.measured", "#durations figure", "#ranks .cell", "#mpi .cell", "#source td"]) {
-    assert(await page.locator(part).count(), part);
-  }
-  assert((await treeRows()).includes("</script><img src=x onerror=alert(1)>"));
-  await page.locator("#source").getByRole("link", { name: "src/kernels.f90" }).click();
-  await page.getByText("! <b>hot</b>").waitFor();
-  assert.equal(await page.locator("img, b").count(), 0);
+    await page.locator(".timeline").press("+");
+    assert.equal(await page.locator("#timeline-range").textContent(), "90.5 ms of 181 ms");
+    await page.locator(".timeline").press("Enter");
+    await opened("advance");
+    await page.locator("#ranks .plot").press("ArrowRight");
+    assert.match(await page.locator("#tip").textContent(), /^stencilRank 1: 160 ms/);
+  });
 
-  const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
-  const light = await background();
-  await page.emulateMedia({ colorScheme: "dark" });
-  await page.locator("html[data-theme=dark]").waitFor();
-  assert.notEqual(await background(), light);
-  await press("Light / dark");
-  assert.equal(await background(), light);
-});
+  test("every section is filled, names stay text, and the theme follows the system", async () => {
+    for (const part of ["#runs .curve", "#steps .curve.measured", "#durations figure", "#ranks .cell", "#mpi .cell", "#source td"]) {
+      assert(await page.locator(part).count(), part);
+    }
+    assert((await treeRows()).includes("</script><img src=x onerror=alert(1)>"));
+    await page.locator("#source").getByRole("link", { name: "src/kernels.f90" }).click();
+    await page.getByText("! <b>hot</b>").waitFor();
+    assert.equal(await page.locator("img, b").count(), 0);
 
-test("a run without calls opens cleanly", async () => {
-  await page.goto(address("empty.html"));
-  await page.getByText("No calls were recorded.", { exact: true }).waitFor();
+    const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
+    const light = await background();
+    await page.emulateMedia({ colorScheme: "dark" });
+    await page.locator("html[data-theme=dark]").waitFor();
+    assert.notEqual(await background(), light);
+    await press("Light / dark");
+    assert.equal(await background(), light);
+  });
+
+  test("a run without calls opens cleanly", async () => {
+    await page.goto(address("empty.html"));
+    await page.getByText("No calls were recorded.", { exact: true }).waitFor();
+  });
 });

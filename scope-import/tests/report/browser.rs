@@ -56,9 +56,7 @@ fn the_report_works_in_a_browser() {
         .import()
         .args(["report", "empty", "-o", "empty.html"])
         .succeeds();
-    project
-        .0
-        .command("node")
-        .arg(root().join("scope-import/tests/report/browser.mjs"))
-        .succeeds();
+    let script = root().join("scope-import/tests/report/browser.mjs");
+    let printed = project.0.command("node").arg(script).succeeds();
+    assert!(printed.stdout.contains(" pass 8\n"), "{printed:?}");
 }

@@ -262,7 +262,13 @@ fn many_short_calls_are_said_to_be_distorted() {
 }
 
 #[test]
-fn few_short_calls_and_many_long_ones_are_not() {
+fn few_short_calls_many_long_ones_and_those_of_mpi_are_not() {
+    is_quiet(
+        "short_calls",
+        [Trace::of(|trace| {
+            (0..2000).for_each(|_| _ = trace.call("MPI_Irecv", 40))
+        })],
+    );
     is_quiet("short_calls", [repeated(20, 40)]);
     is_quiet("short_calls", [repeated(2000, 5000)]);
 }

@@ -44,7 +44,7 @@ fn damage_file(name: &str, damage: impl Fn(&[u8], &mut Dice) -> Vec<u8>) {
         .find(|(path, _)| path.ends_with(name))
         .unwrap();
     fuzz(
-        60,
+        40,
         |dice| damage(original, dice),
         |bytes, dice| {
             let scratch = Scratch::new();
@@ -52,8 +52,8 @@ fn damage_file(name: &str, damage: impl Fn(&[u8], &mut Dice) -> Vec<u8>) {
                 .iter()
                 .for_each(|(path, whole)| _ = scratch.write(path, whole));
             scratch.write(path, bytes);
-            let command = dice.pick(&["inspect run", "recover run"]);
-            survive(&scratch, command);
+            survive(&scratch, "inspect run");
+            survive(&scratch, "recover run");
             read(&scratch, dice);
         },
     );

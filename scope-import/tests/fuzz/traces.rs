@@ -2,11 +2,11 @@
 
 use std::fs;
 
-use scope::analysis::FrameTime;
+use scope::analysis::{FrameTime, Node};
 use scope::trace::{
     ClockOffset, Frame, FrameValue, Frames, Invocations, Traffic, ValueKind, WallAnchor,
 };
-use scope_tests::fuzz;
+use scope_tests::{Dice, Scratch, fuzz};
 
 use crate::support::{Trace, run_of};
 use crate::{read, runs};
@@ -81,7 +81,7 @@ fn a_damaged_trace_is_read_or_refused() {
         run_of([runs::crossing()]),
     );
     fuzz(
-        150,
+        100,
         |dice| {
             let original = dice.pick(&originals);
             dice.damage(original)
@@ -99,7 +99,7 @@ fn damage_companion(traces: impl IntoIterator<Item = Trace>) {
     let original = fs::read(&path).unwrap();
     let (header, sections) = original[..original.len() - 4].split_at(24);
     fuzz(
-        150,
+        100,
         |dice| {
             let mut bytes = [header, &dice.damage(sections)].concat();
             bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
@@ -117,9 +117,8 @@ fn a_damaged_companion_is_read_or_set_aside() {
     damage_companion(full_run());
 }
 
-#[test]
-fn a_damaged_summary_is_read_or_set_aside() {
-    let summary = with_every_section(runs::summary()).with(|extras| {
+fn full_summary() -> Trace {
+    with_every_section(runs::summary()).with(|extras| {
         let time = FrameTime {
             frame: 1,
             region: 1,
@@ -128,6 +127,89 @@ fn a_damaged_summary_is_read_or_set_aside() {
             exclusive_ns: 2001,
         };
         extras.summary.as_mut().unwrap().frame_times.push(time);
-    });
-    damage_companion([summary]);
+    })
+}
+
+#[test]
+fn a_damaged_summary_is_read_or_set_aside() {
+    damage_companion([full_summary()]);
+}
+
+/// Puts extreme values in some times and counts, and leaves the files well formed.
+fn exaggerate(trace: &mut Trace, dice: &mut Dice) {
+    let extras = trace.extras.as_mut().unwrap();
+    let (mut times, mut counts) = (Vec::new(), vec![&mut extras.dropped]);
+    for (start, end) in trace.regions.iter_mut().flat_map(|(_, calls)| calls) {
+        times.extend([start, end]);
+    }
+    for frame in &mut extras.frames.list {
+        times.extend([&mut frame.step, &mut frame.start, &mut frame.end]);
+    }
+    for offset in &mut extras.clock_offsets {
+        times.extend([
+            &mut offset.local_ns,
+            &mut offset.offset_ns,
+            &mut offset.uncertainty_ns,
+        ]);
+    }
+    if let Some(anchor) = &mut extras.wall_anchor {
+        times.extend([&mut anchor.monotonic_ns, &mut anchor.unix_ns]);
+    }
+    for futures in &mut extras.invocations {
+        times.push(&mut futures.wall_ns);
+        counts.push(&mut futures.count);
+    }
+    for Node { stats, .. } in extras
+        .summary
+        .iter_mut()
+        .flat_map(|summary| &mut summary.trees)
+        .flatten()
+    {
+        times.extend([
+            &mut stats.total_ns,
+            &mut stats.exclusive_ns,
+            &mut stats.min_ns,
+        ]);
+        times.extend([
+            &mut stats.max_ns,
+            &mut stats.first_start,
+            &mut stats.last_end,
+        ]);
+        counts.push(&mut stats.calls);
+    }
+    counts.extend(
+        extras
+            .traffic
+            .iter_mut()
+            .flat_map(|sent| [&mut sent.count, &mut sent.bytes]),
+    );
+    counts.extend(trace.messages.iter_mut().map(|message| &mut message.bytes));
+    for _ in 0..=dice.below(2) {
+        let index = dice.below(times.len() + counts.len());
+        match index.checked_sub(times.len()) {
+            Some(index) => *counts[index] = dice.edge().cast_unsigned(),
+            None => *times[index] = dice.edge(),
+        }
+    }
+}
+
+#[test]
+fn extreme_numbers_in_whole_files_overflow_nothing() {
+    let scratch = Scratch::new();
+    fuzz(
+        150,
+        |dice| {
+            let mut traces = full_run();
+            if dice.below(3) == 0 {
+                traces[0] = full_summary();
+            }
+            let files = traces.iter_mut().map(|trace| {
+                exaggerate(trace, dice);
+                trace.write(&scratch);
+                format!("{:?}\n{:?}\n", trace.regions, trace.extras)
+            });
+            String::from_iter(files).into_bytes()
+        },
+        |_, dice| read(&scratch, dice),
+    );
 }

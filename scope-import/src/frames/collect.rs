@@ -34,7 +34,11 @@ pub(super) fn collect(run: &Run, frame_region: Option<&str>) -> Result<Option<St
     run.for_each_rank(
         |rank| collect_rank(run, rank, region, &spool),
         |rank, steps| {
-            ranks.push((steps, Declared::from_metadata(&rank.metadata)));
+            let mut declared = Declared::from_metadata(&rank.metadata);
+            if region.is_some() {
+                declared = declared.with_default_scalars();
+            }
+            ranks.push((steps, declared));
             Ok(())
         },
     )?;

@@ -54,7 +54,27 @@ struct Case {
     index: usize,
     slowest_rank: Option<u32>,
     work: Suspect,
+    outside: Suspect,
     waiting: Suspect,
+}
+
+impl Case {
+    /// When one rank is late the others wait for as long, which is only the symptom. They wait in
+    /// an MPI region, or outside all regions: at a frame's barrier, or in MPI that is not traced.
+    fn culprit(&self) -> Suspect {
+        let is_elsewhere = self.work.rank != self.outside.rank;
+        let share = if is_elsewhere { 0.5 } else { 1.0 };
+        let late = if self.work.excess() >= share * self.outside.excess() {
+            self.work
+        } else {
+            self.outside
+        };
+        if late.excess() >= self.waiting.excess() / 2.0 {
+            late
+        } else {
+            self.waiting
+        }
+    }
 }
 
 pub(super) fn find(run: &Run, survey: &Survey, series: &Series) -> io::Result<Vec<SlowStep>> {
@@ -69,13 +89,7 @@ pub(super) fn find(run: &Run, survey: &Survey, series: &Series) -> io::Result<Ve
     }
 
     let verdict = |case: Case| {
-        // When one rank is late the others wait for as long in MPI, which is only the symptom.
-        let is_explained = case.work.excess() >= case.waiting.excess() / 2.0;
-        let suspect = if is_explained {
-            case.work
-        } else {
-            case.waiting
-        };
+        let suspect = case.culprit();
         let cause = suspect.path.map(|path| {
             let (name, region) = survey.identify(run, path);
             Cause {
@@ -134,6 +148,8 @@ fn examine(
         let case = &mut cases[at];
         let strongest = if is_waiting {
             &mut case.waiting
+        } else if path == outside {
+            &mut case.outside
         } else {
             &mut case.work
         };

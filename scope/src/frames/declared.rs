@@ -53,6 +53,15 @@ impl Declared {
         (metadata.get(Self::KEY)).map_or_else(Self::default, |json| Self::from_json(json))
     }
 
+    /// For frames that are derived from a region, in which the application set no scalar.
+    #[must_use]
+    pub fn with_default_scalars(self) -> Self {
+        Self {
+            scalars: None,
+            ..self
+        }
+    }
+
     pub(super) fn from_json(json: &str) -> Self {
         let table = parse_json(json).unwrap_or_default();
         let get = |key| table.get(key).unwrap_or(&Value::Null);

@@ -3,10 +3,10 @@
 //! The gather happens in `MPI_Finalize`, which all ranks are sure to call. Finishing a session is
 //! therefore never collective: before that point it leaves its part here to wait.
 
+use std::process;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, MutexGuard};
-use std::{io, process};
 
 use super::part::Part;
 use super::publish::{failure, publish, publish_alone};
@@ -15,6 +15,9 @@ use crate::error::warn;
 use crate::record::{Snapshot, Unpoisoned, thread};
 use crate::session::current;
 use crate::settings::Profiling;
+
+const ROOT_TAKES_NO_PART: &str = "other ranks sent their frames, but rank 0 is not set up to \
+    export or print them; `scope-import export frames-json` makes the file from the traces";
 
 /// The process that is attached, or 0. The child of a fork is no rank, and never takes the lock.
 static ATTACHED_PID: AtomicU32 = AtomicU32::new(0);
@@ -67,18 +70,20 @@ pub(super) fn defer(settings: &Profiling, snapshot: &Snapshot, part: &Part) -> R
     if gather.barrier.is_none() || !is_wanted(settings) {
         return Ok(false);
     }
-    let bytes = part.pack().map_err(|error| failure(settings, &error))?;
+    let bytes = part
+        .pack()
+        .map_err(|error| failure(&settings.output, &error))?;
     give_up(gather.waiting.replace((settings.clone(), bytes)));
     Ok(true)
 }
 
 /// There is one gather, and it is for the last session. An earlier one is exported by each rank.
 fn give_up(earlier: Option<(Profiling, Vec<u8>)>) {
-    if let Some((settings, bytes)) = earlier
-        && let Some(part) = Part::unpack(&bytes)
-        && let Err(error) = publish_alone(&settings, part, true)
-    {
-        warn(error);
+    if let Some((settings, bytes)) = earlier {
+        let part = Part::unpack(&bytes).map_err(|error| failure(&settings.output, &error));
+        if let Err(error) = part.and_then(|part| publish_alone(&settings, part, true)) {
+            warn(error);
+        }
     }
 }
 
@@ -93,7 +98,8 @@ pub fn gather_blob() -> Option<Vec<u8>> {
             let settings = settings.filter(is_wanted)?;
             let bytes = state.snapshot().and_then(|snapshot| {
                 let part = Part::new(&snapshot, Some(crate::clock::now_ns()));
-                part.pack().map_err(|error| failure(&settings, &error))
+                part.pack()
+                    .map_err(|error| failure(&settings.output, &error))
             });
             let bytes = bytes.map_err(warn).unwrap_or_default();
             Some((state.recording.id, settings, bytes))
@@ -111,16 +117,16 @@ pub fn gather_blob() -> Option<Vec<u8>> {
     })
 }
 
-/// On rank 0, writes the export and prints the table. `blobs` is indexed by rank.
+/// On rank 0, writes the export and prints the table. `blobs` is indexed by rank, and not all
+/// of them are empty.
 pub fn export_gathered(blobs: &[&[u8]]) -> Result<(), Error> {
     thread::unrecorded(|| {
         let Some(settings) = lock().and_then(|mut gather| gather.settings.take()) else {
-            return Ok(());
+            return Err(Error::Settings(ROOT_TAKES_NO_PART.into()));
         };
         let mut parts = Vec::new();
         for (rank, blob) in (0..).zip(blobs).filter(|(_, blob)| !blob.is_empty()) {
-            let unreadable = || io::Error::other(format!("rank {rank} sent unreadable frames"));
-            let mut part = Part::unpack(blob).ok_or_else(|| failure(&settings, &unreadable()))?;
+            let mut part = Part::unpack(blob).map_err(|error| failure(&settings.output, &error))?;
             // An application may have given several ranks the same number.
             part.rank = rank;
             parts.push(part);

@@ -11,6 +11,7 @@ mod memory;
 mod open;
 mod part;
 mod publish;
+mod room;
 mod steps;
 mod table;
 #[cfg(test)]

@@ -1,8 +1,8 @@
 //! Changes the open frame, for a guard or for a language that has none.
 
 use std::sync::Mutex;
-use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use super::declared::{Declared, HEAP_BYTES, RSS_BYTES};
 use super::{gather, memory};
@@ -13,6 +13,10 @@ use crate::trace::ValueKind;
 
 static SAMPLES_MEMORY: AtomicBool = AtomicBool::new(false);
 static HAS_BARRIER: AtomicBool = AtomicBool::new(false);
+/// With barriers, the ticket of the frame that has yet to meet the one at its end. The ledger
+/// cannot tell: a frame that found no room is not open there, and the other ranks still wait.
+static AWAITED: AtomicU64 = AtomicU64::new(NO_FRAME);
+const NO_FRAME: u64 = u64::MAX;
 /// The active session's declarations, and whether its settings fix the scalars.
 /// It is only locked under the ledger's lock.
 static DECLARED: Mutex<Option<(Declared, bool)>> = Mutex::new(None);
@@ -21,6 +25,7 @@ static DECLARED: Mutex<Option<(Declared, bool)>> = Mutex::new(None);
 pub(super) fn configure(settings: &Profiling, ledger: &mut Ledger) {
     SAMPLES_MEMORY.store(settings.allows(settings.memory_samples), Relaxed);
     HAS_BARRIER.store(settings.allows(settings.barrier), Relaxed);
+    AWAITED.store(NO_FRAME, Relaxed);
     let declared = Declared::from_settings(settings);
     ledger.set_metadata(Declared::KEY, &declared.to_json());
     *DECLARED.lock().unpoisoned() = Some((declared, settings.scalars.is_some()));
@@ -91,9 +96,18 @@ impl Which {
     #[inline]
     pub fn end(self) {
         if self.is_in_session() {
-            synchronise();
+            if HAS_BARRIER.load(Relaxed) && self.take_awaited() {
+                synchronise();
+            }
             self.with(|ledger, now, _| close(ledger, now()));
         }
+    }
+
+    /// An end that ends nothing may come on one rank alone, and must wait for no other.
+    fn take_awaited(self) -> bool {
+        let is_meant = |ticket| ticket != NO_FRAME && self.ticket.is_none_or(|own| own == ticket);
+        let taken = |ticket| is_meant(ticket).then_some(NO_FRAME);
+        AWAITED.fetch_update(Relaxed, Relaxed, taken).is_ok()
     }
 }
 
@@ -109,7 +123,9 @@ pub(super) fn begin_step(step: i64) -> Which {
             ledger.begin_frame(step, now())
         });
         // Tickets count from 1, so a frame that found no room can never be taken for another.
-        frame.ticket = Some(ticket.flatten().unwrap_or(0));
+        let ticket = ticket.flatten().unwrap_or(0);
+        AWAITED.store(ticket, Relaxed);
+        frame.ticket = Some(ticket);
     }
     frame
 }

@@ -3,13 +3,16 @@
 use std::borrow::Cow;
 use std::io;
 
+use rustc_hash::FxHashSet;
+
 use super::declared::Declared;
-use super::steps::{RankBuilder, RankSteps, Spool, Steps};
+use super::room;
+use super::steps::{RankBuilder, RankSteps, RunningSums, Spool, Steps, clean_path};
 use super::table::Coverage;
-use crate::analysis::{CallTree, FrameTime, FrameTimes};
+use crate::analysis::{CallTree, FrameTime};
 use crate::record::Snapshot;
 use crate::trace::wire::Wire;
-use crate::trace::{Frame, Frames};
+use crate::trace::{Frame, Frames, ValueKind};
 
 #[derive(Debug)]
 pub(super) struct Part<'a> {
@@ -27,7 +30,8 @@ pub(super) struct Part<'a> {
 #[derive(Debug)]
 enum Times<'a> {
     Unread(&'a Snapshot),
-    Summed(Vec<FrameTime>),
+    /// One after another. They are most of a part, so they are decoded only as they are used.
+    Packed(&'a [u8]),
 }
 
 impl<'a> Part<'a> {
@@ -59,42 +63,92 @@ impl<'a> Part<'a> {
 
     /// Bytes for [`unpack`](Self::unpack). They are never empty.
     pub fn pack(&self) -> io::Result<Vec<u8>> {
-        let mut sums = FrameTimes::default();
-        self.for_each_time(|time| sums.add(time))?;
+        let Frames { list, values, .. } = &*self.frames;
+        let lists =
+            size_of_val(&list[..]) + size_of_val(&values[..]) + size_of_val(&self.totals[..]);
+        let declared = self.declared.to_json();
         let mut bytes = Vec::new();
+        room::grow(
+            &mut bytes,
+            1024 + lists + declared.len() + self.room_for_names(),
+        )?;
+        // The length of all but the times goes here.
+        0_u64.put(&mut bytes);
         self.rank.put(&mut bytes);
         self.elapsed.put(&mut bytes);
         self.frames.put(&mut bytes);
-        self.declared.to_json().put(&mut bytes);
+        declared.put(&mut bytes);
         self.regions.put(&mut bytes);
         self.totals.put(&mut bytes);
-        (sums.iter().count() as u64).put(&mut bytes);
-        sums.iter().for_each(|time| time.put(&mut bytes));
-        Ok(bytes)
+        let length = bytes.len() as u64 - 8;
+        bytes[..8].copy_from_slice(&length.to_le_bytes());
+
+        room::require(self.room_for_names())?;
+        let (mut sums, mut outcome) = (RunningSums::default(), Ok(()));
+        let mut put = |sum: FrameTime| {
+            if outcome.is_ok() {
+                outcome = room::grow(&mut bytes, size_of_val(&sum)).map(|()| sum.put(&mut bytes));
+            }
+        };
+        self.for_each_time(|piece| sums.add(piece).into_iter().for_each(&mut put))?;
+        sums.rest().for_each(put);
+        outcome.map(|()| bytes)
     }
 
-    pub fn unpack(mut bytes: &[u8]) -> Option<Self> {
-        let bytes = &mut bytes;
-        Some(Self {
-            rank: Wire::take(bytes)?,
-            elapsed: Wire::take(bytes)?,
-            frames: Cow::Owned(Wire::take(bytes)?),
-            declared: Declared::from_json(&String::take(bytes)?),
-            regions: Wire::take(bytes)?,
-            totals: Wire::take(bytes)?,
-            times: Times::Summed(Wire::take(bytes)?),
-        })
+    pub fn unpack(mut bytes: &'a [u8]) -> io::Result<Self> {
+        let unreadable = || io::Error::other("a rank sent unreadable frames");
+        let length = u64::take(&mut bytes).and_then(|length| length.try_into().ok());
+        let halves = length.and_then(|length| bytes.split_at_checked(length));
+        let (mut head, times) = halves.ok_or_else(unreadable)?;
+        room::require(4 * head.len())?;
+        let take = |head: &mut &[u8]| {
+            Some(Self {
+                rank: Wire::take(head)?,
+                elapsed: Wire::take(head)?,
+                frames: Cow::Owned(Wire::take(head)?),
+                declared: Declared::from_json(&String::take(head)?),
+                regions: Wire::take(head)?,
+                totals: Wire::take(head)?,
+                times: Times::Packed(times),
+            })
+        };
+        take(&mut head).ok_or_else(unreadable)
     }
 
     fn for_each_time(&self, sink: impl FnMut(FrameTime)) -> io::Result<()> {
         match &self.times {
             Times::Unread(snapshot) => snapshot.frame_times(sink)?,
-            Times::Summed(times) => times.iter().copied().for_each(sink),
+            &Times::Packed(mut bytes) => {
+                std::iter::from_fn(|| Wire::take(&mut bytes)).for_each(sink);
+            }
         }
         Ok(())
     }
 
+    /// The totals, less those of paths that were assigned a time. In which frames the assigned
+    /// times replace a region's cannot be told from its total, so they replace all of it.
+    fn unassigned_totals(&self) -> impl Iterator<Item = FrameTime> {
+        let Frames { names, values, .. } = &*self.frames;
+        let mut assigned = FxHashSet::default();
+        for value in values.iter().filter(|it| it.kind == ValueKind::AssignTime) {
+            assigned.insert(value.name as usize);
+        }
+        let paths = FxHashSet::from_iter(assigned.iter().map(|&name| clean_path(&names[name])));
+        let is_assigned =
+            move |region: u32| paths.contains(&clean_path(&self.regions[region as usize]));
+        self.totals
+            .iter()
+            .copied()
+            .filter(move |total| !is_assigned(total.region))
+    }
+
+    fn room_for_names(&self) -> usize {
+        let names = self.regions.iter().chain(&self.frames.names);
+        room::for_names(names.map(String::as_str).chain(self.declared.catalog()))
+    }
+
     fn build(&self, spool: &Spool, coverage: Coverage) -> io::Result<(RankSteps, Declared)> {
+        room::require(self.room_for_names())?;
         let mut declared = self.declared.clone();
         let mut frames = Cow::Borrowed(&*self.frames);
         if coverage == Coverage::WholeSession && frames.list.is_empty() {
@@ -109,7 +163,7 @@ impl<'a> Part<'a> {
         let mut builder = RankBuilder::new(spool, self.rank, &frames);
         match coverage {
             Coverage::Frames => self.for_each_time(|time| builder.add(time))?,
-            Coverage::WholeSession => self.totals.iter().for_each(|&time| builder.add(time)),
+            Coverage::WholeSession => self.unassigned_totals().for_each(|time| builder.add(time)),
         }
         let steps = builder.finish(|region| &self.regions[region as usize]);
         Ok((steps, declared))
@@ -121,5 +175,6 @@ pub(super) fn join(parts: &[Part], coverage: Coverage) -> io::Result<Steps> {
     let spool = Spool::default();
     let ranks = parts.iter().map(|part| part.build(&spool, coverage));
     let ranks = ranks.collect::<io::Result<_>>()?;
+    room::require(parts.iter().map(Part::room_for_names).max().unwrap_or(0))?;
     Ok(Steps::new(spool, ranks))
 }

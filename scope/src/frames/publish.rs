@@ -32,7 +32,8 @@ pub(crate) fn on_start(config: &Config, ledger: &mut Ledger) {
     let settings = &config.profiling;
     open::configure(settings, ledger);
 
-    if config.rank.or_else(launcher_rank).unwrap_or(0) == 0 {
+    // A lone process may call itself any rank, and has nobody to speak for it.
+    if launcher_rank().unwrap_or(0) == 0 {
         let lacks_hdf5 = settings.format != ExportFormat::Json && !cfg!(feature = "hdf5");
         let foreseen = (settings.exports() && lacks_hdf5).then(|| NO_HDF5.to_owned());
         let mut said = SAID.lock().unpoisoned();
@@ -87,24 +88,28 @@ pub(super) fn publish_alone(
 }
 
 pub(super) fn publish(settings: &Profiling, parts: &[Part]) -> Result<(), Error> {
-    let failed = |error| failure(settings, &error);
-    let mut steps = None;
+    let (mut steps, mut exported) = (None, Ok(()));
     if settings.exports() {
-        export(
-            settings,
-            steps.insert(join(parts, Coverage::Frames).map_err(failed)?),
-        )?;
+        let joined =
+            join(parts, Coverage::Frames).map_err(|error| failure(&settings.output, &error));
+        exported = joined.and_then(|joined| export(settings, steps.insert(joined)));
     }
-    if settings.prints() {
-        let table = table(parts, coverage(parts), steps, &settings.table).map_err(failed)?;
-        print(&table);
-    }
-    Ok(())
+    // The table is worth most when there is no export to read instead.
+    let printed = (settings.prints())
+        .then(|| table(parts, coverage(parts), steps, &settings.table).map(|table| print(&table)));
+    exported.and(printed.unwrap_or(Ok(())))
 }
 
-/// The error for frames that could not be read back from the journal or a temporary file.
-pub(super) fn failure(settings: &Profiling, error: &io::Error) -> Error {
-    Error::writing(&settings.output, error)
+/// Unlike [`Error::OutOfMemory`], it does not suggest that the trace was lost too.
+pub(super) fn failure(path: &Path, error: &io::Error) -> Error {
+    match error.kind() {
+        kind @ io::ErrorKind::OutOfMemory => Error::Io {
+            path: path.to_owned(),
+            kind,
+            cause: "not enough memory; scope-import can make it from the trace".into(),
+        },
+        _ => Error::writing(path, error),
+    }
 }
 
 fn export(settings: &Profiling, steps: &Steps) -> Result<(), Error> {
@@ -130,7 +135,7 @@ fn replace(path: &Path, fill: impl FnOnce(&mut Draft) -> io::Result<()>) -> Resu
         fill(&mut draft)?;
         draft.commit()
     };
-    write().map_err(|error| Error::writing(path, &error))
+    write().map_err(|error| failure(path, &error))
 }
 
 fn coverage(parts: &[Part]) -> Coverage {
@@ -147,13 +152,14 @@ fn table(
     coverage: Coverage,
     exported: Option<Steps>,
     options: &TableOptions,
-) -> io::Result<String> {
+) -> Result<String, Error> {
     let steps = match exported {
-        Some(steps) if coverage == Coverage::Frames => steps,
-        _ => join(parts, coverage)?,
+        Some(steps) if coverage == Coverage::Frames => Ok(steps),
+        _ => join(parts, coverage),
     };
     let elapsed = Vec::from_iter(parts.iter().map(|part| part.elapsed));
-    render(&steps, coverage, &elapsed, options)
+    (steps.and_then(|steps| render(&steps, coverage, &elapsed, options)))
+        .map_err(|error| failure(Path::new("the timer table"), &error))
 }
 
 /// A closed pipe is no reason to disturb the program.
@@ -177,7 +183,6 @@ fn table_of(state: Option<&State>, options: &TableOptions) -> Result<String, Err
             Coverage::WholeSession
         };
         table(&parts, coverage, None, options)
-            .map_err(|error| Error::writing(Path::new("the timer table"), &error))
     })
 }
 

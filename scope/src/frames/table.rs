@@ -62,13 +62,24 @@ pub(super) fn render(
         inclusive: combine(timings.iter().map(|t| t.inclusive).collect()),
         exclusive: combine(timings.iter().map(|t| t.exclusive).collect()),
     }));
+    let name = plain(&options.denominator);
     let (whole, footer) = match combine(sums.denominators) {
         _ if coverage == Coverage::WholeSession => {
             (combine(elapsed.to_vec()), "wall (whole session)".to_owned())
         }
-        sum if sum <= 0.0 => (combine(sums.durations), "wall (sum steps)".to_owned()),
-        sum if options.denominator == WALL_STEP => (sum, "wall (sum steps)".to_owned()),
-        sum => (sum, format!("{} (sum steps)", plain(&options.denominator))),
+        sum if options.denominator == WALL_STEP => {
+            let sum = if sum > 0.0 {
+                sum
+            } else {
+                combine(sums.durations)
+            };
+            (sum, "wall (sum steps)".to_owned())
+        }
+        sum if sum > 0.0 => (sum, format!("{name} (sum steps)")),
+        _ => {
+            let footer = format!("wall (sum steps; no positive scalar \"{name}\")");
+            (combine(sums.durations), footer)
+        }
     };
 
     let headings = ["ncalls", "time", "%tot", "avg", "exclusive"];

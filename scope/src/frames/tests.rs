@@ -278,10 +278,15 @@ Tot busy (sum steps): 400 ms
 }
 
 #[test]
-fn a_missing_denominator_gives_way_to_the_length_of_the_frames() {
+fn a_missing_denominator_is_named_and_gives_way_to_the_length_of_the_frames() {
     let ranks = [rank(2, &[("a", 1, 500, 500)])];
     let missing = table(&ranks, TableOptions::new().denominator("absent"));
-    assert_eq!(missing, table(&ranks, TableOptions::new()));
+    let note = "; no positive scalar \"absent\"";
+    assert!(missing.contains(note), "{missing}");
+    assert_eq!(
+        missing.replace(note, ""),
+        table(&ranks, TableOptions::new())
+    );
 }
 
 #[test]

@@ -94,6 +94,26 @@ fn ranks_without_a_gather_write_a_file_each_and_only_rank_0_speaks() {
 }
 
 #[test]
+fn a_lone_process_names_a_misspelt_setting_whatever_its_rank() {
+    let scratch = Scratch::new();
+    let mut program = program(&scratch, || drop(start(Profiling::new())));
+    program.env("SCOPE_RANK", "3").env("SCOPE_JORNAL", "1");
+    assert!(program.succeeds().stderr.contains("SCOPE_JORNAL"));
+}
+
+#[test]
+fn the_table_is_printed_even_if_the_export_fails() {
+    let scratch = Scratch::new();
+    let mut program = program(&scratch, || {
+        let _session = start(exporting().print_report(true));
+        two_steps();
+    });
+    fs::create_dir(scratch.join("steps.json")).unwrap();
+    let printed = program.succeeds();
+    assert!(printed.stdout.contains("ncalls") && printed.stderr.contains("steps.json"));
+}
+
+#[test]
 fn a_failed_export_names_its_file_and_can_be_tried_again() {
     let scratch = Scratch::new();
     program(&scratch, || {

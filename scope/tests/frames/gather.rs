@@ -78,3 +78,33 @@ fn barriers_surround_each_frame_only_when_asked_for_and_while_mpi_is_up() {
     })
     .succeeds();
 }
+
+#[test]
+fn an_end_that_ends_no_frame_waits_for_no_other_rank() {
+    static BARRIERS: AtomicU32 = AtomicU32::new(0);
+    program(&Scratch::new(), || {
+        mpi_attach(|| _ = BARRIERS.fetch_add(1, Relaxed));
+        let _session = start(Profiling::new().barrier(true));
+        scope::__frames::end();
+        assert_eq!(BARRIERS.load(Relaxed), 0);
+
+        let (stale, open) = (scope::frame(0), scope::frame(1));
+        stale.end();
+        assert_eq!(BARRIERS.load(Relaxed), 2);
+        open.end();
+        scope::__frames::end();
+        assert_eq!(BARRIERS.load(Relaxed), 3);
+    })
+    .succeeds();
+}
+
+#[test]
+fn rank_0_says_so_when_only_the_others_ask_for_an_export() {
+    program(&Scratch::new(), || {
+        mpi_attach(|| {});
+        assert_eq!(gather_blob(), None);
+        let error = export_gathered(&[&[], b"frames"]).unwrap_err();
+        assert!(error.to_string().contains("rank 0 is not set up"));
+    })
+    .succeeds();
+}

@@ -123,6 +123,60 @@ fn a_slow_step_is_blamed_on_the_rank_that_worked_and_not_on_those_that_waited() 
 }
 
 #[test]
+fn a_wait_outside_all_regions_is_not_blamed_for_another_ranks_work() {
+    let scratch = Scratch::new();
+    program(&scratch, || {
+        for rank in 0..2 {
+            let _session = Config::new("traces/run").rank(rank).start().unwrap();
+            for step in 0..9 {
+                let (work, outside) = match (step, rank) {
+                    (3, 0) => (0.0, 5.5),
+                    (3, 1) => (5.0, 0.5),
+                    (6, 1) => (1.0, 1.5),
+                    _ => (0.0, 0.0),
+                };
+                let frame = scope::frame(step);
+                scope::record_time("solve", 1.0 + work);
+                frame.set("wall_step", 1.0 + work + outside);
+            }
+        }
+    })
+    .succeeds();
+
+    let inspected = import(&scratch, "inspect traces --frames --json").succeeds();
+    let slowest = &inspected.json()["frames"]["slowest"];
+    let cause = &slowest[0]["cause"];
+    assert_eq!(
+        (&cause["name"], &cause["rank"]),
+        (&json!("solve"), &json!(1))
+    );
+    assert_eq!(
+        (&slowest[1]["step"], &slowest[1]["cause"]),
+        (&json!(6), &json!(null))
+    );
+}
+
+#[test]
+fn frames_of_a_region_have_the_default_scalars_whatever_was_declared() {
+    let scratch = Scratch::new();
+    program(&scratch, || {
+        let _session = start(Profiling::new().scalars(&["energy"]));
+        let frame = scope::frame(0);
+        frame.set("energy", 3);
+        (0..2).for_each(|_| crate::work("sweep"));
+    })
+    .succeeds();
+    import(
+        &scratch,
+        "export frames-json traces --frame-region sweep -o a.json",
+    )
+    .succeeds();
+    let export = read_json(scratch.join("a.json"));
+    assert_eq!(scalar(&export, "step"), [0.0, 1.0]);
+    assert_eq!(export["frame_metric_names"].as_array().unwrap().len(), 6);
+}
+
+#[test]
 fn recursive_calls_make_one_frame() {
     let scratch = Scratch::new();
     program(&scratch, || {

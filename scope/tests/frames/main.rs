@@ -4,6 +4,8 @@ mod export;
 mod gather;
 mod import;
 mod record;
+#[cfg(target_os = "linux")]
+mod shortages;
 
 use std::path::Path;
 use std::process::Command;
@@ -27,7 +29,7 @@ fn program(scratch: &Scratch, program: impl FnOnce()) -> Command {
     }
     let test = thread::current().name().unwrap().to_owned();
     let mut command = scratch.command(env::current_exe().unwrap());
-    command.args([&test, "--exact", "--nocapture"]);
+    command.args([&test, "--exact", "--nocapture", "--include-ignored"]);
     command
         .env(MARK, "1")
         .env_remove("OPENPFC_PROFILING_RUN_ID");

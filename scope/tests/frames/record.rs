@@ -185,3 +185,20 @@ fn the_table_covers_the_frames_or_else_the_whole_session() {
     assert_eq!(calls(&printed.stdout, "sweep"), Some("6"));
     assert_eq!(calls(&printed.stdout, "setup"), None);
 }
+
+#[test]
+fn after_the_finish_an_assigned_time_is_not_added_to_the_measured_one() {
+    program(&Scratch::new(), || {
+        let session = start(Profiling::new());
+        for step in 0..3 {
+            let _frame = scope::frame(step);
+            work("fft");
+            scope::assign_time("fft", 2.0);
+        }
+        session.finish().unwrap();
+        let table = session.timer_table(&TableOptions::new()).unwrap();
+        let words = Vec::from_iter(table.split_whitespace()).join(" ");
+        assert!(words.contains("fft 3 6.00 s"), "{table}");
+    })
+    .succeeds();
+}

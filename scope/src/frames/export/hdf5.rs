@@ -20,6 +20,7 @@ use hdf5::{Dataset, Group, H5Type};
 use ndarray::ArrayView2;
 
 use super::WRITER;
+use crate::frames::room;
 use crate::frames::steps::path::without_nul;
 use crate::frames::steps::{RankSteps, Row, Steps};
 use crate::settings::Value;
@@ -33,21 +34,27 @@ pub fn write(steps: &Steps, draft: &Draft) -> io::Result<()> {
     if steps.schema_version() == 3 {
         return write_merged(&[(group_name(&steps.run_id), steps)], draft);
     }
-    create(draft, size_bound(steps), |root| write_payload(root, steps))
+    create(draft, &[steps], |root| write_payload(root, steps))
 }
 
 /// Writes runs in schema 3, each under a [`group_name`] of its own.
 pub fn write_merged(runs: &[(String, &Steps)], draft: &Draft) -> io::Result<()> {
-    let size = runs.iter().map(|(_, steps)| size_bound(steps)).sum();
-    create(draft, size, |root| {
+    let all = Vec::from_iter(runs.iter().map(|&(_, steps)| steps));
+    create(draft, &all, |root| {
         write_versions(root, 3)?;
         let group = root.create_group("runs")?;
         (runs.iter()).try_for_each(|(name, steps)| write_run(&group.create_group(name)?, steps))
     })
 }
 
-fn create(draft: &Draft, size: u64, fill: impl FnOnce(&Group) -> io::Result<()>) -> io::Result<()> {
-    check_room(draft, size)?;
+fn create(
+    draft: &Draft,
+    runs: &[&Steps],
+    fill: impl FnOnce(&Group) -> io::Result<()>,
+) -> io::Result<()> {
+    runs.iter()
+        .try_for_each(|steps| room::require(memory_bound(steps)))?;
+    check_room(draft, runs.iter().copied().map(size_bound).sum())?;
     let file = hdf5::File::create(draft.path())?;
     fill(&file.create_group("openpfc/profiling")?)?;
     Ok(file.close()?)
@@ -70,7 +77,7 @@ fn size_bound(steps: &Steps) -> u64 {
     let text = |names: &[String]| names.iter().map(|name| 64 + name.len()).sum::<usize>();
     let paths = steps.paths();
     let per_rank = GROUP_BYTES * (paths.len() + 1) + 2 * text(paths);
-    let per_frame = 8 * (steps.scalars().len() + 2 * paths.len());
+    let per_frame = 8 * width(steps);
     let metadata = steps.metadata.iter();
     let metadata: usize = metadata
         .map(|(key, value)| 256 + key.len() + value.to_string().len())
@@ -79,6 +86,20 @@ fn size_bound(steps: &Steps) -> u64 {
         + 2 * (metadata + text(paths) + text(steps.scalars())) as u64
         + per_rank as u64 * steps.ranks().len() as u64
         + per_frame as u64 * steps.total_frames() as u64
+}
+
+/// The library's own needs, its cache of groups, and one block. It does not survive a failed
+/// allocation any better than a failed write.
+fn memory_bound(steps: &Steps) -> usize {
+    let groups = steps.ranks().len().saturating_mul(steps.paths().len() + 1);
+    let frames = steps.ranks().iter().map(|rank| rank.frames).max();
+    let block = 8 * width(steps) * Block::capacity(steps, frames.unwrap_or(0));
+    (4 << 20) + groups.min(8192) * (32 << 10) + block
+}
+
+/// The numbers in one frame.
+fn width(steps: &Steps) -> usize {
+    steps.scalars().len() + 2 * steps.paths().len()
 }
 
 /// The name of the group for a run id.
@@ -140,9 +161,12 @@ struct Block<'a> {
 }
 
 impl<'a> Block<'a> {
+    fn capacity(steps: &Steps, frames: usize) -> usize {
+        (BLOCK_NUMBERS / width(steps).max(1)).max(64).min(frames)
+    }
+
     fn new(group: &'a Group, steps: &'a Steps, rank: &RankSteps) -> Self {
-        let width = steps.scalars().len() + 2 * steps.paths().len();
-        let capacity = (BLOCK_NUMBERS / width.max(1)).max(64).min(rank.frames);
+        let capacity = Self::capacity(steps, rank.frames);
         let columns = |_| [(); 2].map(|()| Vec::with_capacity(capacity));
         Self {
             group,

@@ -14,6 +14,7 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashSet;
 
 pub use path::clean as clean_path;
+pub(crate) use rank::RunningSums;
 pub use rank::{RankBuilder, RankSteps};
 pub use row::{Row, Timing};
 pub use spool::Spool;

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 /// Slashes beyond this depth stay inside the last segment, as `|`.
-const MAX_DEPTH: usize = 32;
+pub(crate) const MAX_DEPTH: usize = 32;
 
 /// The path of a name: without empty segments, and without any that the export reserves.
 ///

@@ -30,6 +30,14 @@ pub(super) struct Window {
     pub times: Vec<Stored<FrameTime>>,
 }
 
+impl Window {
+    /// Its size in the spool.
+    pub fn bytes(&self) -> usize {
+        let times: usize = self.times.iter().map(|times| times.length).sum();
+        self.frames.length + self.values.length + times
+    }
+}
+
 /// One name can serve both for a scalar and for a path.
 #[derive(Debug)]
 pub(super) struct ValueName {
@@ -38,13 +46,39 @@ pub(super) struct ValueName {
     pub is_path: bool,
 }
 
+/// For each region, the sum of its pieces since it last moved to another frame.
+#[derive(Debug, Default)]
+pub(crate) struct RunningSums(Vec<Option<FrameTime>>);
+
+impl RunningSums {
+    /// Returns the sum that `piece` takes the place of, if it begins another.
+    #[inline]
+    pub fn add(&mut self, piece: FrameTime) -> Option<FrameTime> {
+        let region = piece.region as usize;
+        if region >= self.0.len() {
+            self.0.resize(region + 1, None);
+        }
+        match &mut self.0[region] {
+            Some(sum) if sum.frame == piece.frame => {
+                sum.add(&piece);
+                None
+            }
+            sum => sum.replace(piece),
+        }
+    }
+
+    /// The last sum of each region.
+    pub fn rest(&self) -> impl Iterator<Item = FrameTime> {
+        self.0.iter().flatten().copied()
+    }
+}
+
 /// A [`RankSteps`] that still takes times.
 #[derive(Debug)]
 pub struct RankBuilder<'a> {
     spool: &'a Spool,
     steps: RankSteps,
-    /// For each region, the sum of its pieces since it last moved to another frame.
-    latest: Vec<Option<FrameTime>>,
+    sums: RunningSums,
     batch: Vec<FrameTime>,
 }
 
@@ -84,7 +118,7 @@ impl<'a> RankBuilder<'a> {
                 regions: Vec::new(),
                 names,
             },
-            latest: Vec::new(),
+            sums: RunningSums::default(),
             batch: Vec::new(),
         }
     }
@@ -92,17 +126,10 @@ impl<'a> RankBuilder<'a> {
     /// Adds a piece of a region's time in a frame.
     #[inline]
     pub fn add(&mut self, piece: FrameTime) {
-        let region = piece.region as usize;
-        if region >= self.latest.len() {
-            self.latest.resize(region + 1, None);
-        }
-        match &mut self.latest[region] {
-            Some(sum) if sum.frame == piece.frame => sum.add(&piece),
-            latest => {
-                self.batch.extend(latest.replace(piece));
-                if self.batch.len() >= BATCH {
-                    self.store_batch();
-                }
+        if let Some(sum) = self.sums.add(piece) {
+            self.batch.push(sum);
+            if self.batch.len() >= BATCH {
+                self.store_batch();
             }
         }
     }
@@ -120,9 +147,9 @@ impl<'a> RankBuilder<'a> {
 
     /// Names the regions that were given times.
     pub fn finish<'n>(mut self, name_of: impl Fn(u32) -> &'n str) -> RankSteps {
-        self.batch.extend(self.latest.iter().flatten());
+        self.batch.extend(self.sums.rest());
         self.store_batch();
-        let regions = self.latest.iter().flatten().map(|time| time.region);
+        let regions = self.sums.rest().map(|time| time.region);
         self.steps.regions = regions.map(|r| (r, name_of(r).to_owned())).collect();
         self.steps
     }

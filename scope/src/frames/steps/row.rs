@@ -6,6 +6,7 @@ use super::rank::{RankSteps, WINDOW};
 use super::{Steps, path};
 use crate::analysis::FrameTime;
 use crate::frames::declared::{MPI_RANK, STEP, WALL_STEP};
+use crate::frames::room;
 use crate::trace::{Frame, FrameValue, ValueKind};
 
 /// One frame of one rank.
@@ -131,6 +132,8 @@ impl Steps {
         };
         let mut times_by_frame = vec![Vec::new(); rank.frames.min(WINDOW)];
         for window in &rank.windows {
+            // The bytes, what they decode to, and lists that double as they grow.
+            room::require(5 * window.bytes())?;
             for stored in &window.times {
                 for time in self.spool.load(stored)? {
                     if let Some(times) = times_by_frame.get_mut(time.frame as usize % WINDOW) {

@@ -1,16 +1,18 @@
 //! Blocks of data that move to a temporary file once there are too many for memory.
 
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::io::{self, Read, Seek, SeekFrom};
 use std::marker::PhantomData;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
-use crate::trace::output::check_size_limit;
+use crate::frames::room;
+use crate::record::Unpoisoned;
+use crate::trace::output::write_at;
 use crate::trace::wire::Wire;
 
-const MEMORY_BYTES: usize = 8 << 20;
+const MEMORY_BYTES: usize = 4 << 20;
 
-/// Storing cannot fail: what the file does not take stays in memory.
+/// What the file does not take stays in memory. If neither has room, loading fails.
 #[derive(Debug, Default)]
 pub struct Spool(Mutex<Bytes>);
 
@@ -21,36 +23,40 @@ struct Bytes {
     /// What comes after the file.
     tail: Vec<u8>,
     has_file_failed: bool,
+    is_incomplete: bool,
 }
 
 /// Where a `T` was put.
 #[derive(Debug)]
 pub(super) struct Stored<T> {
     offset: u64,
-    length: usize,
+    pub length: usize,
     content: PhantomData<T>,
 }
 
 impl Spool {
     /// Keeps a list, to be loaded as a `Vec`.
     pub(super) fn store<T: Wire>(&self, items: &[T]) -> Stored<T> {
-        let mut bytes = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut bytes = self.0.lock().unpoisoned();
+        // No item is larger encoded than in memory.
+        bytes.is_incomplete = bytes.is_incomplete || !bytes.make_room(8 + size_of_val(items));
         let start = bytes.tail.len();
-        (items.len() as u64).put(&mut bytes.tail);
-        items.iter().for_each(|item| item.put(&mut bytes.tail));
-        let stored = Stored {
+        if !bytes.is_incomplete {
+            (items.len() as u64).put(&mut bytes.tail);
+            items.iter().for_each(|item| item.put(&mut bytes.tail));
+        }
+        Stored {
             offset: bytes.file_length + start as u64,
             length: bytes.tail.len() - start,
             content: PhantomData,
-        };
-        if bytes.tail.len() >= MEMORY_BYTES && !bytes.has_file_failed {
-            bytes.has_file_failed = bytes.spill().is_err();
         }
-        stored
     }
 
     pub(super) fn load<T: Wire>(&self, stored: &Stored<T>) -> io::Result<Vec<T>> {
-        let bytes = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let bytes = self.0.lock().unpoisoned();
+        if bytes.is_incomplete {
+            return Err(io::ErrorKind::OutOfMemory.into());
+        }
         let items = match &bytes.file {
             Some(file) if stored.offset < bytes.file_length => {
                 let (mut file, mut block) = (file, vec![0; stored.length]);
@@ -65,17 +71,23 @@ impl Spool {
 }
 
 impl Bytes {
+    fn make_room(&mut self, size: usize) -> bool {
+        let grow = |tail: &mut Vec<u8>| room::grow(tail, size).and_then(|()| room::require(0));
+        if self.tail.len() + size <= MEMORY_BYTES && grow(&mut self.tail).is_ok() {
+            return true;
+        }
+        self.has_file_failed = self.has_file_failed || self.spill().is_err();
+        grow(&mut self.tail).is_ok()
+    }
+
     fn spill(&mut self) -> io::Result<()> {
-        let length = self.file_length + self.tail.len() as u64;
-        check_size_limit(length)?;
         let file = match &mut self.file {
             Some(file) => file,
             none => none.insert(tempfile::tempfile()?),
         };
-        file.seek(SeekFrom::Start(self.file_length))?;
-        file.write_all(&self.tail)?;
-        self.file_length = length;
-        self.tail.clear();
+        write_at(file, self.file_length, &self.tail)?;
+        self.file_length += self.tail.len() as u64;
+        self.tail = Vec::new();
         Ok(())
     }
 }

@@ -1,0 +1,124 @@
+//! The export and the table, when memory or the disk runs out.
+
+use std::process::Command;
+use std::{fs, process};
+
+use scope::__frames::{export_gathered, gather_blob, mpi_attach};
+use scope::{Error, ExportFormat, Region, TableOptions};
+use scope_tests::{Run, Scratch};
+
+use crate::{exporting, program, start};
+
+const FORMAT: ExportFormat = if cfg!(feature = "hdf5") {
+    ExportFormat::Both
+} else {
+    ExportFormat::Json
+};
+
+fn steps(count: u32) {
+    let regions = ["solve", "solve/sweep", "io"].map(Region::new);
+    for step in 0..count {
+        let _frame = scope::frame(step);
+        regions.iter().for_each(|region| region.enter().stop());
+    }
+}
+
+/// Runs `work` with only `bytes` of the address space left.
+fn with_memory<T>(bytes: usize, work: impl FnOnce() -> T) -> T {
+    let mut ballast = Vec::with_capacity(4096);
+    let spared = std::hint::black_box(Vec::<u8>::with_capacity(bytes));
+    for size in [1 << 24, 1 << 20, 1 << 16] {
+        let block = || {
+            let mut block = Vec::<u8>::new();
+            block.try_reserve_exact(size).is_ok().then_some(block)
+        };
+        ballast.extend(std::iter::from_fn(block));
+    }
+    drop(spared);
+    let result = work();
+    drop(std::hint::black_box(ballast));
+    result
+}
+
+/// Tries `work` with more and more memory until it succeeds, and returns the errors until then.
+fn failures(mut work: impl FnMut() -> Result<(), Error>) -> Vec<String> {
+    let limit = ["--as=1073741824", "--pid", &process::id().to_string()].map(String::from);
+    Command::new("prlimit").args(limit).succeeds();
+    let errors = (1..=40).map_while(|step| with_memory(step << 20, &mut work).err());
+    let errors = Vec::from_iter(errors.map(|error| error.to_string()));
+    assert!((1..40).contains(&errors.len()), "{errors:?}");
+    assert!(
+        errors
+            .iter()
+            .all(|error| error.contains("not enough memory")),
+        "{errors:?}"
+    );
+    errors
+}
+
+#[test]
+fn short_of_memory_the_export_fails_until_there_is_enough() {
+    let scratch = Scratch::new();
+    program(&scratch, || {
+        let session = start(exporting().format(FORMAT).print_report(true));
+        steps(10_000);
+        failures(|| session.timer_table(&TableOptions::new()).map(drop));
+        let errors = failures(|| session.finish());
+        assert!(errors.last().unwrap().contains("from the trace"));
+    })
+    .succeeds();
+    let export = fs::read_to_string(scratch.join("steps.json")).unwrap();
+    assert!(export.ends_with("\"total_frames\": 10000\n}"));
+}
+
+#[test]
+fn short_of_memory_the_gather_fails_and_not_the_program() {
+    program(&Scratch::new(), || {
+        let _session = start(exporting());
+        steps(5000);
+        mpi_attach(|| {});
+        let others = gather_blob().unwrap();
+        failures(|| {
+            mpi_attach(|| {});
+            let own = gather_blob().unwrap();
+            export_gathered(&[&own, &others, &others])
+        });
+    })
+    .succeeds();
+}
+
+#[test]
+#[ignore = "needs a mount namespace; run by scripts/test --full"]
+fn on_a_full_disk_the_export_fails_until_there_is_room() {
+    let scratch = Scratch::new();
+    let inner = program(&scratch, || {
+        let format = match FORMAT {
+            ExportFormat::Both => ExportFormat::Hdf5,
+            format => format,
+        };
+        let session = start(exporting().format(format).output("small/steps"));
+        steps(500);
+        let filler = fs::File::create("small/filler").unwrap();
+        assert!(std::io::copy(&mut std::io::repeat(1), &mut &filler).is_err());
+        let mut failures = 0;
+        while let Err(error) = session.finish() {
+            assert!(error.to_string().contains("No space left"), "{error}");
+            assert_eq!(fs::read_dir("small").unwrap().count(), 1);
+            let length = filler.metadata().unwrap().len();
+            filler.set_len(length - (16 << 10)).unwrap();
+            failures += 1;
+        }
+        assert!(failures > 1);
+        assert_eq!(fs::read_dir("small").unwrap().count(), 2);
+    });
+    let script = "mkdir small && mount -t tmpfs -o size=2m tmpfs small && exec \"$0\" \"$@\"";
+    let mut command = scratch.command("unshare");
+    command.args(["--map-root-user", "--mount", "sh", "-c", script]);
+    command.arg(inner.get_program()).args(inner.get_args());
+    command.envs(
+        inner
+            .get_envs()
+            .filter_map(|(name, value)| Some((name, value?))),
+    );
+    command.succeeds();
+}

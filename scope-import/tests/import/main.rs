@@ -3,9 +3,10 @@
 mod bad_input;
 mod clocks;
 mod inspect;
-mod journals;
+
 mod output;
 mod properties;
+mod recorded;
 mod round_trip;
 mod scale;
 mod support;

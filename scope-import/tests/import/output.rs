@@ -109,3 +109,15 @@ fn a_trace_that_is_replaced_while_a_run_is_open_never_gives_wrong_numbers() {
         &["changed while it was being read"],
     );
 }
+
+#[test]
+fn long_work_shows_a_progress_bar_on_a_terminal_only() {
+    let scratch = cloverleaf("base");
+    // A reader that stalls makes the work long, however fast the machine is.
+    let slow = "$0 export chrome run -o - | (head -c 1; sleep 2; cat) > /dev/null";
+    let on_terminal = scratch
+        .shell(&format!("TERM=xterm script -qec \"{slow}\" /dev/null"))
+        .succeeds();
+    assert_has(&on_terminal.stdout, &["░", "%"]);
+    assert_eq!(scratch.shell(slow).succeeds().stderr, "");
+}

@@ -26,8 +26,9 @@ pub struct Calls<'a> {
     sources: Sources<'a>,
     cursors: Vec<Cursor<'a>>,
     calls_per_read: usize,
-    /// The next call of each slice.
-    heads: Vec<Call>,
+    slices: &'a [Slice],
+    /// The end of each slice's next call. Its start is in `order`.
+    ends: Vec<i64>,
     order: Tournament,
     unmerged: u64,
     block: Vec<Call>,
@@ -41,25 +42,20 @@ impl<'a> Calls<'a> {
         let calls_per_read = share.clamp(CALLS_PER_READ.0, CALLS_PER_READ.1);
         let sources = Sources::open(rank)?;
         let mut cursors: Vec<_> = slices.iter().map(Cursor::new).collect();
-        let heads = cursors.iter_mut().zip(slices).map(|(cursor, slice)| {
-            let (start, end) = cursor.next(&sources, calls_per_read)?.unwrap_or(ENDED);
-            Ok(Call {
-                region: slice.region,
-                start,
-                end,
-            })
-        });
-        let heads = heads.collect::<Result<Vec<_>>>()?;
-        let starts: Vec<_> = heads.iter().map(|head| head.start).collect();
+        let heads = cursors
+            .iter_mut()
+            .map(|cursor| Ok(cursor.next(&sources, calls_per_read)?.unwrap_or(ENDED)));
+        let (starts, ends): (Vec<_>, Vec<_>) = heads.collect::<Result<_>>()?;
         Ok(Self {
-            order: Tournament::new(&starts, |a, b| encloses(&heads, a, b)),
+            order: Tournament::new(&starts, |a, b| encloses(&ends, a, b)),
             unmerged: slices.iter().map(|slice| slice.calls).sum(),
             block: Vec::new(),
             taken: 0,
             sources,
             cursors,
             calls_per_read,
-            heads,
+            slices,
+            ends,
         })
     }
 
@@ -72,14 +68,15 @@ impl<'a> Calls<'a> {
 
     /// Hands all the calls to `take`, a few at a time, which is the fastest way to get them.
     pub(crate) fn for_each_block(mut self, mut take: impl FnMut(&[Call])) -> Result<()> {
-        take(&self.block[self.taken..]);
-        let is_worth_a_thread =
-            self.unmerged >= CALLS_WORTH_A_THREAD && rayon::current_num_threads() > 1;
-        let mut blocks =
-            std::iter::from_fn(move || (self.unmerged > 0).then(|| self.merge_block()));
-        if !is_worth_a_thread {
-            return blocks.try_for_each(|block| block.map(|calls| take(&calls)));
+        if self.unmerged < CALLS_WORTH_A_THREAD || rayon::current_num_threads() == 1 {
+            while let Some(calls) = self.next_block()? {
+                take(calls);
+            }
+            return Ok(());
         }
+        // Merging straight into memory that the other core has read is twice as slow as copying.
+        let mut blocks =
+            std::iter::from_fn(move || Some(self.next_block().transpose()?.map(<[Call]>::to_vec)));
         std::thread::scope(|scope| {
             let (sender, receiver) = mpsc::sync_channel(BLOCKS_IN_FLIGHT);
             std::thread::Builder::new().spawn_scoped(scope, move || {
@@ -94,37 +91,49 @@ impl<'a> Calls<'a> {
     #[inline]
     fn refill(&mut self) -> Result<()> {
         if self.taken == self.block.len() {
-            (self.block, self.taken) = (self.merge_block()?, 0);
+            self.taken = 0;
+            self.merge_block().inspect_err(|_| self.block.clear())?;
         }
         Ok(())
     }
 
-    fn merge_block(&mut self) -> Result<Vec<Call>> {
+    fn merge_block(&mut self) -> Result<()> {
         let count = self.unmerged.min(CALLS_PER_BLOCK);
         // A failure leaves nothing to merge, and so ends the stream.
         let rest = std::mem::take(&mut self.unmerged) - count;
-        let mut block = Vec::with_capacity(count as usize);
-        for _ in 0..count {
-            let slice = self.order.winner();
-            let head = &mut self.heads[slice];
-            block.push(*head);
-            (head.start, head.end) = self.cursors[slice]
+        self.block.resize(
+            count as usize,
+            Call {
+                region: 0,
+                start: 0,
+                end: 0,
+            },
+        );
+        let (cursors, ends) = (self.cursors.as_mut_slice(), self.ends.as_mut_slice());
+        for call in &mut self.block {
+            let (slice, start) = self.order.winner();
+            *call = Call {
+                region: self.slices[slice].region,
+                start,
+                end: ends[slice],
+            };
+            let (start, end) = cursors[slice]
                 .next(&self.sources, self.calls_per_read)?
                 .unwrap_or(ENDED);
-            self.order
-                .advance(head.start, |a, b| encloses(&self.heads, a, b));
+            ends[slice] = end;
+            self.order.advance(start, |a, b| encloses(ends, a, b));
         }
         self.unmerged = rest;
         crate::progress::advance(count);
-        Ok(block)
+        Ok(())
     }
 }
 
-/// Of two slices whose heads start together, whether the first has the longer call, or else the
-/// earlier place in the file.
+/// Of two slices whose next calls start together, whether the first has the longer call, or else
+/// the earlier place in the file.
 #[cold]
-fn encloses(heads: &[Call], first: usize, second: usize) -> bool {
-    (heads[first].end, second) > (heads[second].end, first)
+fn encloses(ends: &[i64], first: usize, second: usize) -> bool {
+    (ends[first], second) > (ends[second], first)
 }
 
 impl Iterator for Calls<'_> {

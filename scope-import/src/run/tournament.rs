@@ -46,26 +46,24 @@ impl Tournament {
         Self { nodes }
     }
 
-    /// The stream whose item is next. There must be one.
+    /// The stream whose item is next, and its time. There must be one.
     #[inline(always)]
-    pub(super) fn winner(&self) -> usize {
-        self.nodes[0].stream
+    pub(super) fn winner(&self) -> (usize, i64) {
+        (self.nodes[0].stream, self.nodes[0].time)
     }
 
     /// Moves the winner on to its next time.
     #[inline(always)]
     pub(super) fn advance(&mut self, time: i64, wins_tie: impl Fn(usize, usize) -> bool) {
-        let mut winner = Player {
-            time,
-            stream: self.winner(),
-        };
-        let mut node = (self.nodes.len() + winner.stream) / 2;
+        let nodes = self.nodes.as_mut_slice();
+        let mut winner = Player { time, ..nodes[0] };
+        let mut node = (nodes.len() + winner.stream) / 2;
         while node > 0 {
-            if self.nodes[node].beats(winner, &wins_tie) {
-                std::mem::swap(&mut self.nodes[node], &mut winner);
+            if nodes[node].beats(winner, &wins_tie) {
+                std::mem::swap(&mut nodes[node], &mut winner);
             }
             node /= 2;
         }
-        self.nodes[0] = winner;
+        nodes[0] = winner;
     }
 }

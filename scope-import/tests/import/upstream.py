@@ -170,6 +170,9 @@ def write_unreadable_files():
         file["rank_region_index/event_counts"][0] = 2**62
     with edited("plain.h5", "negative.h5") as file:
         file["events/durations"][1] = -1
+    with edited("plain.h5", "mistyped.h5") as file:
+        del file["region_table/names"]
+        file["region_table/names"] = [1, 2]
     with edited("plain.h5", "zstd.h5") as file:
         del file["events/durations"]
         zstd = {"compression": 32015, "allow_unknown_filter": True}

@@ -103,6 +103,7 @@ fn profiles_of_python_and_of_the_c_library_are_read_and_rewritten() {
     );
 
     scratch.refuses("schema1.h5", &["schema1.h5", "schema 1"]);
+    scratch.refuses("mistyped.h5", &["mistyped.h5", "/region_table/names"]);
     scratch.refuses("zstd.h5", &["zstd.h5", "zstd filter"]);
     scratch.refuses("foreign.h5", &["foreign.h5", "no profile"]);
     scratch.refuses("overrun.h5", &["overrun.h5", "run past"]);

@@ -9,7 +9,7 @@ use hdf5::Dataset;
 use scope::trace::spt::Columns;
 
 use super::index::{Index, Row};
-use super::values::Table;
+use super::values::{Table, unreadable};
 use crate::error::{At, Error, Result};
 use crate::input::scan::{BLOCK_CALLS, Block, Lane, Lanes, Scan};
 use crate::input::slice::Encoding;
@@ -157,8 +157,8 @@ impl Events {
 }
 
 fn unpack(column: &Dataset, events: &Range<usize>) -> hdf5::Result<Vec<i64>> {
-    Ok(column
-        .read_slice_1d(events.clone())?
-        .into_raw_vec_and_offset()
-        .0)
+    let numbers = column
+        .read_slice_1d(events.clone())
+        .map_err(|cause| unreadable(column, &cause))?;
+    Ok(numbers.into_raw_vec_and_offset().0)
 }

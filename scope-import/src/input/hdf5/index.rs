@@ -87,9 +87,7 @@ impl Index {
                 .iter()
                 .enumerate()
             {
-                let times = table
-                    .column(&format!("aggregate_{name}"))?
-                    .read_raw::<i64>()?;
+                let times = values::all::<i64>(&*table.column(&format!("aggregate_{name}"))?)?;
                 rows.iter_mut()
                     .zip(times)
                     .for_each(|(row, time)| row.times[slot] = time.max(0));

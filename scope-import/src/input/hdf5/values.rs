@@ -34,20 +34,35 @@ pub(super) fn texts<T>(
 ) -> hdf5::Result<Vec<T>> {
     macro_rules! read {
         ($kind:ty) => {
-            values
-                .read_raw::<$kind>()?
+            all::<$kind>(values)?
                 .iter()
                 .map(<$kind>::as_bytes)
                 .map(convert)
                 .collect()
         };
     }
-    Ok(match values.dtype()?.to_descriptor()? {
+    let kind = values
+        .dtype()?
+        .to_descriptor()
+        .map_err(|cause| unreadable(values, &cause))?;
+    Ok(match kind {
         TypeDescriptor::VarLenAscii => read!(VarLenAscii),
         TypeDescriptor::FixedAscii(_) => read!(FixedAscii<FIXED_BYTES>),
         TypeDescriptor::FixedUnicode(_) => read!(FixedUnicode<FIXED_BYTES>),
         _ => read!(VarLenUnicode),
     })
+}
+
+/// Every value of a dataset.
+pub(super) fn all<T: H5Type>(values: &Container) -> hdf5::Result<Vec<T>> {
+    values
+        .read_raw()
+        .map_err(|cause| unreadable(values, &cause))
+}
+
+/// The library's errors do not say which dataset they are about.
+pub(super) fn unreadable(values: &Container, cause: &hdf5::Error) -> hdf5::Error {
+    format!("{} cannot be read: {cause}", values.name()).into()
 }
 
 /// Opens a list that can be read: its filters are known, and its length is possible.
@@ -121,8 +136,7 @@ impl Table {
                 .filter(|_| number >= 0)
                 .ok_or_else(|| fault().into())
         };
-        self.column(name)?
-            .read_raw()?
+        all(&*self.column(name)?)?
             .into_iter()
             .enumerate()
             .map(convert)
@@ -132,7 +146,7 @@ impl Table {
     /// A column of numbers, which are all `absent` if there is no such column.
     pub(crate) fn numbers(&self, name: &str, absent: i64) -> hdf5::Result<Vec<i64>> {
         if self.has(name) {
-            self.column(name)?.read_raw()
+            all(&*self.column(name)?)
         } else {
             Ok(vec![absent; self.rows])
         }

@@ -66,8 +66,8 @@ export function paintTimeline(context, lanes, view, selectedRegion) {
       shadePixels(left + 1, right - (lanes.nested && calls === 1 && right - left > 4 ? 1 : 0), region, busy);
       share(right, region, busy * (to - right));
       if (right - left > 34 && region !== null && lanes.nested) {
-        const name = (calls > 1 ? "≈ " : "") + report.regions[region].name;
-        const fits = Math.floor((right - left - 8) / 6);
+        const [full, fits] = [report.regions[region].name, Math.floor((right - left - 8) / 6)];
+        const name = (calls > 1 ? "≈ " : "") + (full.length > fits ? full.replace(/^.*::/, "") : full);
         names.push([name.length > fits ? `${name.slice(0, fits - 1)}…` : name, lanes.gutter + left + 4, y + ROW_HEIGHT / 2, right - left - 6]);
       }
     }

@@ -60,8 +60,8 @@ pub fn serial_region(subject: &Subject) -> Result<Option<Finding>> {
         percent(time as f64, whole),
     );
     let evidence = format!(
-        "For {} of its own time{}, {} recorded no work. More threads will not shorten that, \
-         unless it already has threads inside that enter no region.",
+        "For {} of its own time{}, {} recorded no work. That is serial code, the cost of \
+         waking and joining threads, or threaded code that enters no region.",
         duration(time as f64),
         subject.on_rank(rank.id),
         counted(workers.len() as u64, "other thread"),

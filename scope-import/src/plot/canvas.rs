@@ -178,7 +178,13 @@ fn font() -> TextStyle<'static> {
     (FONT, px(14)).into_font().color(&INK)
 }
 
-fn cut(text: &str, most: usize) -> String {
+/// A Rust path loses its outer parts first, as those are what its neighbours share.
+fn cut(mut text: &str, most: usize) -> String {
+    while text.chars().count() > most
+        && let Some((_, inner)) = text.split_once("::")
+    {
+        text = inner;
+    }
     match text.chars().nth(most) {
         Some(_) => text.chars().take(most - 1).chain(['…']).collect(),
         None => text.to_owned(),

@@ -91,4 +91,14 @@ fn no_message_arrives_before_it_was_sent_when_clocks_are_offset_and_drift(job: J
     check_delays(&report);
     assert!(number(&report["mpi"]["clock_uncertainty_ns"]) > 0);
     assert_eq!(rows(&report["messages"]).len(), 12);
+
+    let mut export = scope_import();
+    export
+        .args(["export", "chrome", "-o", "-"])
+        .arg(job.scratch.join("traces"));
+    let chrome = export.succeeds().json();
+    let arrows = rows(&chrome["traceEvents"])
+        .iter()
+        .filter(|event| event["ph"] == "f");
+    assert_eq!(arrows.count(), 3 + 12);
 }

@@ -49,7 +49,9 @@ impl Communicator {
 
 #[derive(Default)]
 pub struct Communicators {
-    live: FxHashMap<Handle, Communicator>,
+    /// The one that was used last, which most calls use again.
+    latest: Option<(Handle, Communicator)>,
+    others: FxHashMap<Handle, Communicator>,
     /// By parent and members.
     creations: FxHashMap<(u64, u64), u64>,
 }
@@ -57,7 +59,22 @@ pub struct Communicators {
 impl Communicators {
     #[inline(always)]
     pub fn get(&mut self, handle: Handle) -> Option<&mut Communicator> {
-        self.live.get_mut(&handle)
+        if self.latest.as_ref().is_none_or(|latest| latest.0 != handle) {
+            self.switch_to(handle)?;
+        }
+        self.latest.as_mut().map(|latest| &mut latest.1)
+    }
+
+    #[inline(never)]
+    fn switch_to(&mut self, handle: Handle) -> Option<()> {
+        let wanted = self.others.remove_entry(&handle)?;
+        self.others.extend(self.latest.replace(wanted));
+        Some(())
+    }
+
+    fn insert(&mut self, handle: Handle, communicator: Communicator) {
+        self.others.extend(self.latest.take());
+        self.others.insert(handle, communicator);
     }
 
     /// Adds one whose creation was seen. It has no `parent` if its ranks have none in common.
@@ -68,7 +85,7 @@ impl Communicators {
         let count = self.creations.entry((parent, members.digest)).or_default();
         *count += 1;
         let communicator = numbered((parent, *count), members);
-        self.live.insert(handle, communicator);
+        self.insert(handle, communicator);
     }
 
     pub fn duplicate(&mut self, handle: Handle, parent: Handle) {
@@ -79,11 +96,12 @@ impl Communicators {
 
     /// Adds one that is predefined or was made behind the wrappers' back.
     pub fn adopt(&mut self, handle: Handle, members: Members) {
-        self.live.insert(handle, numbered((0, 0), members));
+        self.insert(handle, numbered((0, 0), members));
     }
 
     pub fn free(&mut self, handle: Handle) {
-        if let Some(Communicator { id, members, .. }) = self.live.remove(&handle) {
+        self.others.extend(self.latest.take());
+        if let Some(Communicator { id, members, .. }) = self.others.remove(&handle) {
             // The count of its duplicates, which would otherwise pile up over a long run.
             self.creations.remove(&(id, members.digest));
         }

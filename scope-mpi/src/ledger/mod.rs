@@ -67,20 +67,23 @@ impl Ledger {
     }
 
     #[inline(always)]
-    fn track(&mut self, mode: Mode, operation: Operation) {
+    fn track(
+        &mut self,
+        mode: Mode,
+        operation: impl FnOnce(&mut Communicators) -> Option<Operation>,
+    ) {
         let (handle, persistent) = match mode {
             Mode::Blocking => return,
             Mode::Nonblocking(handle) => (handle, false),
             Mode::Persistent(handle) => (handle, true),
         };
         let made = self.post();
-        let request = Request {
-            operation,
+        self.requests.with_room(handle).push(Request {
+            operation: operation(&mut self.communicators).unwrap_or(Operation::Other),
             made,
             started: (!persistent).then_some(made),
             persistent,
-        };
-        self.requests.add(handle, request);
+        });
     }
 
     /// One side of a message, or a probe for one, that is over when the call returns.
@@ -99,21 +102,21 @@ impl Ledger {
     pub fn send(&mut self, mode: Mode, comm: Handle, envelope: Envelope) -> Option<Record> {
         let send = self.message(MessageKind::Send, comm, envelope)?;
         if let Mode::Persistent(_) = mode {
-            self.track(mode, Operation::Send(send));
+            self.track(mode, |_| Some(Operation::Send(send)));
             return None;
         }
-        self.track(mode, Operation::Other);
+        self.track(mode, |_| None);
         Some(send)
     }
 
     #[inline(always)]
     pub fn post_receive(&mut self, mode: Mode, comm: Handle, known: Envelope) -> Option<Record> {
-        let operation = if known.rank >= 0 {
-            Operation::KnownReceive(self.message(MessageKind::Receive, comm, known)?)
+        if known.rank >= 0 {
+            let receive = self.message(MessageKind::Receive, comm, known);
+            self.track(mode, |_| receive.map(Operation::KnownReceive));
         } else {
-            Operation::Receive(self.communicators.get(comm)?.clone())
-        };
-        self.track(mode, operation);
+            self.track(mode, |all| all.get(comm).cloned().map(Operation::Receive));
+        }
         None
     }
 
@@ -128,7 +131,7 @@ impl Ledger {
             whole.communicator = digest(&(whole.communicator, order));
             whole.order = 0;
         }
-        self.track(mode, Operation::Collective(whole));
+        self.track(mode, |_| Some(Operation::Collective(whole)));
         match mode {
             Mode::Blocking => Some(whole),
             Mode::Nonblocking(_) => Some(beginning(whole)),
@@ -138,7 +141,7 @@ impl Ledger {
 
     /// Notes a request of no interest, so that it is not taken for an older one with its handle.
     pub fn other_request(&mut self, request: Handle) {
-        self.track(Mode::Nonblocking(request), Operation::Other);
+        self.track(Mode::Nonblocking(request), |_| None);
     }
 
     pub fn free_request(&mut self, request: Handle) {

@@ -41,13 +41,16 @@ pub struct Requests {
 }
 
 impl Requests {
+    /// The stack of `handle`, with room for one more. A request that is built only after this goes
+    /// straight to its place.
     #[inline(always)]
-    pub fn add(&mut self, handle: Handle, request: Request) {
+    pub fn with_room(&mut self, handle: Handle) -> &mut Vec<Request> {
         let stack = self.stacks.entry(handle).or_default();
         if stack.len() == MOST_PER_HANDLE {
             stack.drain(..MOST_PER_HANDLE / 2);
         }
-        stack.push(request);
+        stack.reserve(1);
+        stack
     }
 
     pub fn newest(&mut self, handle: Handle) -> Option<&mut Request> {

@@ -1,10 +1,11 @@
 //! What the build reports, and the mistakes in building that would otherwise be silent.
 
 use std::fs;
+use std::sync::PoisonError;
 
 use scope_tests::{Run, Scratch};
 
-use crate::harness::{Job, MPICH, OPEN_MPI, alone, build_mpi, on_each_mpi};
+use crate::harness::{BUILDING, Job, MPICH, OPEN_MPI, alone, build_mpi, calls, on_each_mpi};
 
 on_each_mpi!(every_routine_is_wrapped_in_every_binding);
 
@@ -61,6 +62,29 @@ fn a_missing_compiler_is_named_with_what_to_install() {
             .stderr
             .contains("no-such-mpicc was not found. Install"),
         "{printed:?}"
+    );
+}
+
+#[test]
+fn an_mpi_without_fortran_gets_the_c_binding_and_a_reason_for_the_rest() {
+    let job = OPEN_MPI.job();
+    let printed = {
+        let _alone = BUILDING.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut build = build_mpi(job.scratch.path());
+        build
+            .envs(OPEN_MPI.compilers())
+            .env("MPIFC", "no-such-mpif90")
+            .succeeds()
+    };
+    let reason = "not enabled: cannot run no-such-mpif90";
+    assert_eq!(printed.stdout.matches(reason).count(), 3, "{printed:?}");
+
+    job.compile("threads.c", &["-pthread"]);
+    let command = ["LD_PRELOAD=./libscope_mpi.so", "./program"];
+    alone(|| job.launcher(2).args(command).succeeds());
+    assert_eq!(
+        calls(&job.inspect("profile_rank00001.spt"), "MPI_Isend"),
+        600
     );
 }
 

@@ -21,7 +21,7 @@ pub static MPICH: Mpi = Mpi::named("mpich");
 pub const HOST: &str = "mpi-rust-host";
 
 /// Builds for two MPIs share Cargo's files.
-static BUILDING: Mutex<()> = Mutex::new(());
+pub static BUILDING: Mutex<()> = Mutex::new(());
 /// Ranks spin while they wait, so two jobs at once are much slower than one after the other.
 static RUNNING: Mutex<()> = Mutex::new(());
 

@@ -16,14 +16,17 @@ pub struct Parts {
 
 pub struct Compiler {
     pub program: String,
+    /// The user's, for all but the probes.
+    flags: String,
     /// Where it runs, and so where Fortran modules go.
     directory: PathBuf,
 }
 
 impl Compiler {
-    /// The program that `variable` names, or else `default`.
+    /// The program that `variable` names, or else `default`, with the flags in `variable_FLAGS`.
     pub fn from_env(variable: &str, default: &str, directory: &Path) -> Self {
         println!("cargo::rerun-if-env-changed={variable}");
+        println!("cargo::rerun-if-env-changed={variable}_FLAGS");
         let named = env::var(variable).ok().filter(|name| !name.is_empty());
         let mut program = named.unwrap_or_else(|| default.to_owned());
         if let (true, Ok(absolute)) = (program.contains('/'), path::absolute(&program)) {
@@ -31,6 +34,7 @@ impl Compiler {
         }
         Self {
             program,
+            flags: env::var(format!("{variable}_FLAGS")).unwrap_or_default(),
             directory: directory.to_owned(),
         }
     }
@@ -55,17 +59,19 @@ impl Compiler {
     /// The same for code that never runs.
     pub fn compile_probe(&self, file: &str, source: &str) -> Result<String> {
         self.write(file, source)?;
-        self.compile_at("-O0", file)
+        self.compile_with(vec!["-O0"], file)
     }
 
     pub fn compile_file(&self, file: &str) -> Result<String> {
         let optimized = env::var("OPT_LEVEL").is_ok_and(|level| level != "0");
-        self.compile_at(if optimized { "-O2" } else { "-O0" }, file)
+        let mut flags = vec![if optimized { "-O2" } else { "-O0" }];
+        flags.extend(self.flags.split_whitespace());
+        self.compile_with(flags, file)
     }
 
-    fn compile_at(&self, level: &str, file: &str) -> Result<String> {
+    fn compile_with(&self, flags: Vec<&str>, file: &str) -> Result<String> {
         let object = format!("{file}.o");
-        self.run(&[level, "-fPIC", "-c", file, "-o", &object])?;
+        self.run(&[flags, vec!["-fPIC", "-c", file, "-o", &object]].concat())?;
         Ok(object)
     }
 

@@ -7,9 +7,9 @@ use scope_tests::{Run, Scratch};
 
 use crate::harness::{BUILDING, Job, MPICH, OPEN_MPI, alone, build_mpi, calls, on_each_mpi};
 
-on_each_mpi!(every_routine_is_wrapped_in_every_binding);
+on_each_mpi!(every_routine_is_wrapped_in_every_binding_without_a_warning);
 
-fn every_routine_is_wrapped_in_every_binding(job: Job) {
+fn every_routine_is_wrapped_in_every_binding_without_a_warning(job: Job) {
     let summary = fs::read_to_string(job.mpi.wrappers().join("scope-mpi.txt")).unwrap();
     assert_eq!(summary.matches("  enabled, ").count(), 4, "{summary}");
     // MPICH 4.0 has no large-count file routines in Fortran.
@@ -20,30 +20,6 @@ fn every_routine_is_wrapped_in_every_binding(job: Job) {
         left_out.all(|name| name.starts_with("MPI_File_") && name.ends_with("_c")),
         "{summary}"
     );
-}
-
-#[test]
-fn the_hooks_and_the_generated_wrappers_compile_without_warnings() {
-    let scratch = Scratch::new();
-    let sources = fs::read_dir(concat!(env!("OUT_DIR"), "/wrappers")).unwrap();
-    let sources: Vec<_> = sources.map(|entry| entry.unwrap().path()).collect();
-    let c = sources
-        .iter()
-        .filter(|path| path.extension().is_some_and(|e| e == "c"));
-    let strict = ["-fsyntax-only", "-Wall", "-Wextra", "-Werror"];
-    scratch
-        .command(option_env!("MPICC").unwrap_or("mpicc"))
-        .args(strict)
-        .args(c)
-        .succeeds();
-
-    let fortran = ["call", "f08_constants", "f08"]
-        .map(|name| format!("{}/wrappers/{name}.f90", env!("OUT_DIR")));
-    scratch
-        .command(option_env!("MPIFC").unwrap_or("mpif90"))
-        .args(strict)
-        .args(fortran)
-        .succeeds();
 }
 
 #[test]
@@ -72,7 +48,7 @@ fn an_mpi_without_fortran_gets_the_c_binding_and_a_reason_for_the_rest() {
         let _alone = BUILDING.lock().unwrap_or_else(PoisonError::into_inner);
         let mut build = build_mpi(job.scratch.path());
         build
-            .envs(OPEN_MPI.compilers())
+            .envs(OPEN_MPI.build_settings())
             .env("MPIFC", "no-such-mpif90")
             .succeeds()
     };

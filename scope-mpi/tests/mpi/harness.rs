@@ -57,10 +57,15 @@ impl Mpi {
         format!("{tool}.{}", self.name)
     }
 
-    pub fn compilers(&self) -> [(&str, String); 2] {
+    /// With these, a warning fails the build or costs it a routine or a binding.
+    pub fn build_settings(&self) -> [(&str, String); 4] {
+        let strict = "-Wall -Wextra -Werror";
         [
             ("MPICC", self.tool("mpicc")),
             ("MPIFC", self.tool("mpif90")),
+            ("MPICC_FLAGS", strict.into()),
+            // mpif.h declares every constant of MPI.
+            ("MPIFC_FLAGS", format!("{strict} -Wno-unused-parameter")),
         ]
     }
 
@@ -70,10 +75,10 @@ impl Mpi {
         self.wrappers.get_or_init(|| {
             let directory = Path::new(env!("CARGO_TARGET_TMPDIR")).join(self.name);
             let _alone = BUILDING.lock().unwrap_or_else(PoisonError::into_inner);
-            build_mpi(&directory).envs(self.compilers()).succeeds();
+            build_mpi(&directory).envs(self.build_settings()).succeeds();
             let mut host = cargo();
             host.args(["build", "--package", HOST])
-                .envs(self.compilers())
+                .envs(self.build_settings())
                 .succeeds();
             fs::copy(target_dir().join("debug").join(HOST), directory.join(HOST)).unwrap();
             directory

@@ -29,7 +29,7 @@ pub struct Team {
     size: usize,
 }
 
-/// The ranks brought more than one `MPI_Gatherv` can carry: this many bytes.
+/// The ranks brought more than one `MPI_Gatherv` can carry or rank 0 can hold: this many bytes.
 pub struct TooLarge(pub i64);
 
 impl Team {
@@ -79,7 +79,13 @@ impl Team {
         let sizes: Vec<_> = sizes.into_iter().map(|size| size as c_int).collect();
         let next = |end: &mut c_int, size| Some(std::mem::replace(end, *end + size));
         let offsets: Vec<_> = sizes.iter().copied().scan(0, next).collect();
-        let mut all = vec![0; if self.rank == 0 { total as usize } else { 0 }];
+        let (mut all, length) = (Vec::new(), if self.rank == 0 { total as usize } else { 0 });
+        let mut has_room = [all.try_reserve_exact(length).is_ok().into()];
+        self.broadcast(&mut has_room);
+        if has_room == [0] {
+            return Err(TooLarge(total));
+        }
+        all.resize(length, 0);
         let (size, to) = (sizes[self.rank], all.as_mut_ptr());
         // SAFETY: MPI writes to `all` on rank 0 only, where it holds the sum of `sizes`.
         unsafe { scope_mpi_team_gather(own.as_ptr(), size, to, sizes.as_ptr(), offsets.as_ptr()) };

@@ -1,11 +1,25 @@
 //! Refuses the comparisons that would pass because something is missing.
 
+use std::path::Path;
+
 use scope::analysis::table::units;
+use scope::internal::journal;
 
 use super::{Comparison, Sides};
 use crate::cli::Filter;
 use crate::error::{Error, Result};
 use crate::run::{Run, rank_list};
+
+/// A trace beside a journal is a snapshot of only the start of a run.
+pub(super) fn require_finished(input: &Path) -> Result<()> {
+    if journal::find(input).is_empty() {
+        return Ok(());
+    }
+    Err(Error::file(
+        input,
+        "holds a run that has not finished; to judge it anyway, use `scope-import recover` first",
+    ))
+}
 
 /// Every run must be whole, and all must have the same ranks unless `any_size`.
 pub(super) fn require_whole(sides: &Sides, filter: &Filter, any_size: bool) -> Result<()> {

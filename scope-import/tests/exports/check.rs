@@ -175,6 +175,21 @@ fn whatever_is_missing_never_passes() {
 }
 
 #[test]
+fn the_snapshot_of_a_run_that_has_not_finished_never_passes() {
+    let scratch = Scratch::new();
+    let config = scope::Config::new(scratch.join("run/p")).rank(0);
+    let session = config.journal(true).start().unwrap();
+    scope::Region::new("solve").enter().stop();
+    session.flush().unwrap();
+    scratch.refuses(
+        "check run run --max-regression 10",
+        &["has not finished", "recover"],
+    );
+    session.finish().unwrap();
+    assert_eq!(status(&scratch, "run run"), 0);
+}
+
+#[test]
 fn json_gives_the_verdict_and_the_numbers_behind_it() {
     let scratch = timed(&[1000, 1500]);
     let check = scratch

@@ -119,9 +119,13 @@ impl ReturnedFuture {
             return None;
         }
         let mut before: Vec<_> = body.content.clone().into_iter().collect();
-        if let [.., ty, _, _, pin, TokenTree::Group(arguments)] = &before[..]
+        if let [start @ .., ty, _, _, pin, TokenTree::Group(arguments)] = &before[..]
             && is_word(ty, "Box")
             && is_word(pin, "pin")
+            && start
+                .iter()
+                .rfind(|token| !is_in_path(token))
+                .is_none_or(ends_statement)
         {
             let pin_arguments = Some(arguments.clone());
             let mut inside: Vec<_> = arguments.stream().into_iter().collect();
@@ -167,6 +171,13 @@ fn split_off_async_block(tokens: &mut Vec<TokenTree>) -> Option<Vec<TokenTree>> 
         _ => false,
     };
     is_block.then(|| tokens.split_off(start))
+}
+
+fn is_in_path(token: &TokenTree) -> bool {
+    match token {
+        TokenTree::Punct(punct) => punct.as_char() == ':',
+        token => matches!(token, TokenTree::Ident(_)),
+    }
 }
 
 fn is_braced(token: &TokenTree) -> bool {

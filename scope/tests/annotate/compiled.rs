@@ -63,9 +63,11 @@ fn every_shape_of_async_function_behaves_as_before_and_has_its_polls_recorded() 
         "async_shapes::not_sync x2",
         "async_shapes::one_line x1",
         "async_shapes::opaque x1",
+        "async_shapes::opaque_closure x2",
         "async_shapes::returns_block x2",
         "async_shapes::returns_box x1",
         "async_shapes::returns_box > async_shapes::returns_box x1",
+        "async_shapes::returns_factory x1",
         "async_shapes::temporary_borrows_argument x2",
     ];
     for edition in ["2021", "2024"] {

@@ -141,11 +141,27 @@ fn returns_box(n: u8) -> Pin<Box<dyn Future<Output = u8> + Send>> {
     })
 }
 
+/// The future is the closure's, so this is timed like any other function.
+#[profile]
+fn returns_factory() -> impl Fn() -> Pin<Box<dyn Future<Output = u8> + Send>> {
+    || Box::pin(async { 1 })
+}
+
+/// Under `impl Fn`, the parameter's type has to be written out.
+#[profile]
+async fn opaque_closure() -> impl Fn(&str) -> usize {
+    pause().await;
+    |text: &str| text.len() + 1
+}
+
 fn main() -> Result<(), scope::Error> {
     let session = scope::init("run")?;
     assert_eq!(run(coerces(0)).unwrap()() + run(coerces(1)).unwrap()(), 2);
     assert_eq!(run(opaque(3)).unwrap().to_string(), "3");
     assert_eq!(run(closure())("ab"), "b");
+    assert_eq!(run(opaque_closure())("ab"), 3);
+    let factory = returns_factory();
+    assert_eq!(run(factory()) + run(factory()), 2);
     assert!(poll(pin!(diverges())).is_pending());
     assert_eq!(run(not_sync(Cell::new(1), 2)), 3);
     assert_eq!(run(borrows(&mut [1], 0)), [1]);

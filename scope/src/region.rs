@@ -82,6 +82,7 @@ impl Region {
 /// One call of a region, which ends when this is dropped. It stays on its thread.
 #[derive(Debug)]
 #[must_use = "the call ends when the guard is dropped; bind it, as in `let _guard = ...`"]
+#[cfg_attr(scope_off, allow(dead_code))]
 pub struct Guard {
     /// The session that recorded the enter, or 0 if none did.
     epoch: u64,

@@ -21,9 +21,9 @@ thread_local! {
 /// One call of a profiled `main`.
 #[derive(Debug)]
 pub enum MainGuard {
-    /// It waits for sessions to start.
+    /// It has a call in each session that it meets.
     Root,
-    /// It was called like any other function, during a session or from itself.
+    /// It was called from a `main`, like any other function.
     Inner(Guard),
 }
 
@@ -39,10 +39,12 @@ impl Drop for MainGuard {
 impl Site {
     /// Begins a call of `main`.
     pub fn enter_main(&'static self) -> MainGuard {
-        if thread::epoch() != 0 || MAIN.get().is_some() {
+        if MAIN.get().is_some() {
             return MainGuard::Inner(self.enter());
         }
         MAIN.set(Some(self));
+        // A later poll of an `async fn main` begins in the session, and may well finish it.
+        session_started();
         MainGuard::Root
     }
 

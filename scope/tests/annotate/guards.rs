@@ -190,19 +190,6 @@ fn a_profiled_main_is_the_root_of_its_session_however_it_ends() {
 }
 
 #[test]
-fn a_profiled_async_main_records_the_poll_that_starts_the_session() {
-    let program = Program::build("async_main");
-    program.run(&[]);
-    assert_eq!(
-        program.trace().tree(),
-        [
-            "async_main::app::main x1",
-            "async_main::app::main > work x1"
-        ]
-    );
-}
-
-#[test]
 fn a_panic_hook_that_exits_keeps_the_status_and_the_completed_calls() {
     let program = Program::build("profiled_main");
     assert_eq!(program.command().fails().status.code(), Some(3));

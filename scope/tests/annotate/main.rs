@@ -7,5 +7,6 @@ mod guards;
 mod layer;
 mod mixed;
 mod names;
+mod runtime;
 mod support;
 mod threads;

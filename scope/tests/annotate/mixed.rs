@@ -6,7 +6,7 @@ use crate::support::program::{JSON, compiler_with, rlib};
 use crate::support::{Trace, source};
 
 #[test]
-fn spans_nest_with_fortran_regions_both_ways() {
+fn spans_of_any_crate_nest_with_fortran_regions_both_ways() {
     let mut build = cargo();
     build.args([
         "build",
@@ -26,6 +26,11 @@ fn spans_nest_with_fortran_regions_both_ways() {
         .args([module, kernel])
         .succeeds();
 
+    compiler_with("rustc", &[("tracing", rlib(&built, "tracing"))])
+        .args(["--edition=2024", "--crate-type=lib", "--out-dir"])
+        .args([scratch.path(), &source("third_party")])
+        .succeeds();
+
     let mut rustc = compiler_with("rustc", &names.map(|name| (name, rlib(&built, name))));
     // A library, so that the kernel comes before what it needs on the linker's command line.
     scratch
@@ -33,7 +38,12 @@ fn spans_nest_with_fortran_regions_both_ways() {
         .args(["rcs", "libkernel.a", "kernel.o"])
         .succeeds();
     rustc
-        .args(["--edition=2024", "-lstatic=kernel", "-L"])
+        .args([
+            "--edition=2024",
+            "--extern=third_party",
+            "-lstatic=kernel",
+            "-L",
+        ])
         .arg(scratch.path());
     rustc
         .arg(source("mixed"))
@@ -48,5 +58,8 @@ fn spans_nest_with_fortran_regions_both_ways() {
         "mixed::main > outer span > kernel x1",
         "mixed::main > outer span > kernel > inner span x1",
     ];
-    assert_eq!(Trace::read(&scratch).tree(), expected);
+    let trace = Trace::read(&scratch);
+    assert_eq!(trace.tree(), expected);
+    let place = format!("{}:4", source("third_party").display());
+    assert_eq!(trace.locations("outer span"), [place]);
 }

@@ -1,4 +1,4 @@
-//! A span around a Fortran region around a span.
+//! Another crate's span around a Fortran region around a span.
 
 use scope_fortran as _;
 use tracing_subscriber::prelude::*;
@@ -16,6 +16,6 @@ extern "C" fn callback() {
 fn main() -> Result<(), scope::Error> {
     tracing_subscriber::registry().with(scope::layer()).init();
     let session = scope::init("run")?;
-    tracing::info_span!("outer span").in_scope(|| kernel());
+    third_party::solve(|| kernel());
     session.finish()
 }

@@ -38,7 +38,8 @@ fn build_library(cfg: &str) -> PathBuf {
         "--features=tracing",
         JSON,
     ]);
-    rlib(&rustc.args(["--", "--cfg", cfg]).succeeds(), "scope")
+    rustc.args(["--", "--cfg", cfg, "-Ddead_code"]);
+    rlib(&rustc.succeeds(), "scope")
 }
 
 /// Makes cargo print what it built.

@@ -106,15 +106,26 @@ fn recover(leftover: &Path, args: &Args) -> Result<String> {
     Ok(account)
 }
 
-/// A trace may replace an earlier snapshot of its own recording, and no other run's.
+/// A trace may replace an earlier snapshot of its own recording, and nothing else.
 fn destination(journal: &Journal, directory: &Path) -> PathBuf {
-    let is_same_recording = |path: &PathBuf| {
-        let read = File::open(path).and_then(spx::read);
-        read.is_ok_and(|it| it.extras.recording_id == journal.extras().recording_id)
-    };
     let is_free = |directory: &Path| {
         let trace = directory.join(journal.name());
-        !trace.exists() || spx::paths(&trace).iter().any(is_same_recording)
+        if !trace.exists() {
+            return true;
+        }
+        let own: Vec<_> = spx::paths(&trace)
+            .iter()
+            .filter_map(|path| Some(File::open(path).and_then(spx::read).ok()?.extras))
+            .filter(|saved| saved.recording_id == journal.extras().recording_id)
+            .collect();
+        let is_ahead = own.iter().any(|saved| journal.is_behind(saved));
+        if is_ahead {
+            output::warn(&format!(
+                "{}: this snapshot has calls that its journal has lost, so it is kept",
+                trace.display()
+            ));
+        }
+        !own.is_empty() && !is_ahead
     };
     let mut candidate = directory.to_owned();
     for number in 1.. {

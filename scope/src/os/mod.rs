@@ -5,4 +5,6 @@ mod files;
 mod process;
 
 pub(crate) use files::{can_map_safely, file_size_limit, hold_lock, is_locked, preallocate};
-pub(crate) use process::{KeepErrno, at_exit, host_name, is_main_thread, thread_id, thread_name};
+pub(crate) use process::{
+    KeepErrno, after_thread_locals, at_exit, host_name, is_main_thread, thread_id, thread_name,
+};

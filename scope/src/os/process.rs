@@ -74,6 +74,33 @@ pub(crate) fn at_exit(handler: extern "C" fn()) {
     unsafe { atexit(handler) };
 }
 
+/// Runs `handler` when the calling thread, which is ending, has dropped its thread-locals.
+/// Where the system cannot, it does not run.
+pub(crate) fn after_thread_locals(handler: fn()) {
+    #[cfg(unix)]
+    {
+        use std::ffi::c_void;
+        use std::sync::OnceLock;
+
+        unsafe extern "C" fn run(handler: *mut c_void) {
+            // SAFETY: the key only ever holds a `fn()`.
+            unsafe { std::mem::transmute::<*mut c_void, fn()>(handler)() }
+        }
+        static KEY: OnceLock<Option<libc::pthread_key_t>> = OnceLock::new();
+        let key = KEY.get_or_init(|| {
+            let mut key = 0;
+            // SAFETY: `key` is a valid place to write to.
+            (unsafe { libc::pthread_key_create(&raw mut key, Some(run)) } == 0).then_some(key)
+        });
+        if let Some(key) = *key {
+            // SAFETY: the key exists, and is never deleted.
+            unsafe { libc::pthread_setspecific(key, handler as *const c_void) };
+        }
+    }
+    #[cfg(not(unix))]
+    let _ = handler;
+}
+
 /// Puts `errno` back when dropped: a profiled function's caller may be about to read it.
 pub(crate) struct KeepErrno(errno::Errno);
 

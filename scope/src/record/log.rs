@@ -34,6 +34,16 @@ pub(super) enum Stored {
     Journal(Segment),
 }
 
+impl Stored {
+    /// The length of the chunk.
+    pub(super) fn words(&self) -> usize {
+        match self {
+            Self::Memory(chunk) => chunk.words().len(),
+            Self::Journal(segment) => segment.words,
+        }
+    }
+}
+
 /// Consecutive chunks of a log. All but the last are complete.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Shelf {

@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::chunk::Budget;
 use super::digest::Digest;
-use super::journal::{Note, Spool};
+use super::journal::{Note, Spool, tail};
 use super::ledger::Ledger;
 use super::log::{Log, Position, Shelf};
 use super::sync::{Mutex, RwLock, Unpoisoned};
@@ -124,23 +124,45 @@ impl Recording {
 
     /// Frees the calls of a finished session. Their statistics stay.
     pub(crate) fn release_calls(&self) {
-        self.each_log().for_each(|log| self.fold(&log));
+        for log in self.each_log() {
+            self.fold(&log);
+            // A mapped chunk would keep the whole of its deleted file on the disk.
+            if let Storage::Journal(_) = self.storage() {
+                let mut shelf = log.shelf.lock().unpoisoned();
+                shelf.first += shelf.chunks.len() as u64;
+                shelf.chunks.clear();
+            }
+        }
+    }
+
+    /// Gives a journal that is not mapped the calls that are only in memory, so that it is not
+    /// behind a snapshot taken before. If that fails, `recover` notices and keeps the snapshot.
+    pub(crate) fn update_journal(&self) {
+        if let Storage::Journal(spool) = self.storage()
+            && !spool.is_mapped()
+        {
+            for (index, log) in self.each_log().enumerate() {
+                let _ = self.digest(&log, |digest, shelf| {
+                    tail::write(spool.directory(), index, &shelf, digest.position())
+                });
+            }
+        }
     }
 
     /// Forgets the calls and frames that have ended.
     pub(crate) fn reset(&self) -> io::Result<()> {
+        // The frames get new numbers, so no thread may fold by the old ones once it is reset.
+        let mut ledger = self.ledger.write().unpoisoned();
         let mut positions = Vec::new();
         for log in self.each_log() {
-            positions.push(self.digest(&log, |digest, _| {
+            positions.push(log.digest(Position::END, &[], |digest, _| {
                 digest.reset();
                 digest.position()
             })?);
         }
+        ledger.discard_ended_frames();
+        ledger.note(|| Note::Reset { positions });
         self.dropped.store(0, Relaxed);
-        self.ledger(|ledger| {
-            ledger.discard_ended_frames();
-            ledger.note(|| Note::Reset { positions });
-        });
         if let Storage::Journal(spool) = self.storage() {
             spool.set_dropped(0);
         }

@@ -208,8 +208,10 @@ impl Local {
             return None;
         };
         self.log.set((epoch, index));
-        // This fails while the thread is ending. The writer, with one small chunk, then stays.
-        let _ = FAREWELL.try_with(|_| ());
+        if FAREWELL.try_with(|_| ()).is_err() {
+            // A thread-local's destructor records after ours has run.
+            crate::os::after_thread_locals(detach);
+        }
         Some(Box::new(Writer::new(recording, index, &self.cursor)))
     }
 }
@@ -247,6 +249,15 @@ fn detach() {
             Some(writer) if local.log.get().0 == epoch() => writer.close(&local.cursor),
             _ => local.cursor.set_chunk(None),
         });
+    });
+}
+
+/// Frees the chunk that this thread had in a session that is over. The other threads free theirs
+/// when they end or next record.
+pub(crate) fn release_writer() {
+    LOCAL.with(|local| {
+        local.cursor.set_chunk(None);
+        local.writer.set(None);
     });
 }
 

@@ -152,6 +152,7 @@ impl Writer {
             words => words.max(FIRST_WORDS),
         };
         let chunk = match storage {
+            _ if self.file.as_ref().is_some_and(ThreadFile::is_resting) => None,
             Storage::Memory { limit } => self.allocate(grown, *limit),
             Storage::Summary => {
                 self.recording.fold(&self.log);

@@ -104,7 +104,10 @@ fn disposition(signal: c_int) -> libc::sigaction {
 
 fn install(index: usize) {
     let mut action = disposition(SIGNALS[index]);
-    if PREVIOUS[index].set(action).is_err() {
+    // A shell shields background jobs from Ctrl-C this way. The programs that this one starts
+    // inherit that, and would not inherit a handler.
+    let is_shielded = SIGNALS[index] == SIGINT && action.sa_sigaction == SIG_IGN;
+    if is_shielded || PREVIOUS[index].set(action).is_err() {
         return;
     }
     // The application's handler keeps its mask and flags. Without one, no call is interrupted.

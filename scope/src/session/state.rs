@@ -224,6 +224,7 @@ impl State {
 
     pub(super) fn save(&self, control: &mut Control) -> Result<Snapshot, Error> {
         let mut snapshot = self.take_snapshot(control)?;
+        self.recording.update_journal();
         save_as(&mut snapshot, &control.trace())?;
         control.saved = Some(extent(&snapshot));
         Ok(snapshot)
@@ -236,10 +237,13 @@ impl State {
             #[cfg(unix)]
             super::signals::enable(false);
             thread::activate(None);
+            thread::release_writer();
         }
         self.recording.release_calls();
-        if let (Storage::Journal(spool), true) = (self.recording.storage(), remove_journal) {
-            spool.remove();
+        match self.recording.storage() {
+            Storage::Journal(spool) if remove_journal => spool.remove(),
+            Storage::Journal(spool) => spool.close(),
+            _ => {}
         }
     }
 

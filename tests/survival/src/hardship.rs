@@ -3,6 +3,7 @@
 
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
+use std::process::Command;
 
 pub fn cause(verb: &str, argument: &str) {
     let number = || argument.parse::<u64>().unwrap_or(libc::RLIM_INFINITY);
@@ -14,6 +15,18 @@ pub fn cause(verb: &str, argument: &str) {
         "segfault" => unsafe { std::ptr::without_provenance_mut::<u8>(8).write_volatile(1) },
         // SAFETY: the call takes no pointers.
         "default" => _ = unsafe { libc::signal(number() as i32, libc::SIG_DFL) },
+        // SAFETY: as above.
+        "ignore" => _ = unsafe { libc::signal(number() as i32, libc::SIG_IGN) },
+        "child-outlives" => {
+            let script = format!("kill -{argument} $$");
+            assert!(
+                Command::new("sh")
+                    .args(["-c", &script])
+                    .status()
+                    .unwrap()
+                    .success()
+            );
+        }
         "handle" => handle(number() as i32, note_signal),
         "handle-by-exiting" => handle(number() as i32, exit_at_once),
         "file-size-limit" => limit(libc::RLIMIT_FSIZE as _, number()),
@@ -68,6 +81,15 @@ fn mapped_bytes() -> u64 {
         .find_map(|line| line.strip_prefix("VmSize:"))
         .unwrap();
     1024 * size.trim().trim_end_matches(" kB").parse::<u64>().unwrap()
+}
+
+/// How many mappings and descriptors of a journal this process has.
+pub fn journal_files_held() -> usize {
+    let maps = fs::read_to_string("/proc/self/maps").unwrap();
+    let descriptors = fs::read_dir("/proc/self/fd").unwrap();
+    let open = descriptors.filter_map(|entry| fs::read_link(entry.unwrap().path()).ok());
+    let open = open.filter(|path| path.to_string_lossy().contains(".journal/"));
+    maps.matches(".journal/").count() + open.count()
 }
 
 /// Permissions do not bind root, who therefore becomes `user` meanwhile.

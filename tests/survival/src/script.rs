@@ -47,6 +47,8 @@ pub fn run(words: &[String]) {
                 calls("work", 10);
             }),
             "stuck-thread" => stuck_thread(),
+            "late-threads" => (0..number()).for_each(|_| late_thread()),
+            "held" => say(format!("held: {}", hardship::journal_files_held())),
             "busy-threads" => busy_threads(),
             "simulate" => simulate(started()),
             "say" => say(argument.into()),
@@ -77,6 +79,19 @@ fn stuck_thread() {
         std::thread::sleep(Duration::MAX);
     });
     arrival.recv().unwrap();
+}
+
+/// Makes one call, and another after the profiler's own thread-local has been dropped.
+fn late_thread() {
+    struct Late;
+    impl Drop for Late {
+        fn drop(&mut self) {
+            calls("work", 1);
+        }
+    }
+    thread_local!(static LATE: Late = const { Late });
+    let work = || LATE.with(|_| calls("work", 1));
+    std::thread::spawn(work).join().unwrap();
 }
 
 /// Keeps the profiler's locks taken as much of the time as it can.

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::notes::{self, Note};
-use super::{JOURNAL, UNSAVED, thread_file};
+use super::{JOURNAL, UNSAVED, tail, thread_file};
 use crate::clock::Clock;
 use crate::record::log::{Log, Position};
 use crate::record::registry::MAX_REGIONS;
@@ -68,7 +68,11 @@ pub struct Journal {
 
 #[derive(Debug)]
 enum Contents {
-    Log(Snapshot),
+    Log {
+        snapshot: Snapshot,
+        /// The time of each thread's last event, by its native id.
+        reached: BTreeMap<u64, i64>,
+    },
     Saved {
         extras: Extras,
         extras_path: PathBuf,
@@ -106,23 +110,26 @@ impl Journal {
         let is_live = crate::os::is_locked(&File::open(&notes_path)?);
         let noted = Noted::read(&notes_path)?;
         let recording = &noted.recording;
-        let (mut open_calls, mut latest) = (Vec::new(), 0);
+        let (mut open_calls, mut reached) = (Vec::new(), BTreeMap::new());
         for (&index, thread) in &noted.threads {
-            let shelf = match thread_file::read_shelf(&thread_file::path(directory, index)) {
-                Err(error) if error.kind() == io::ErrorKind::NotFound => continue,
-                shelf => shelf?,
-            };
+            let mut shelf = thread_file::read_shelf(&thread_file::path(directory, index))?;
+            // A running job could replace the tail while it is read.
+            if !is_live {
+                tail::extend(&mut shelf, directory, index)?;
+            }
             let log = Arc::new(Log::new(thread.clone(), shelf));
             if let Some(&position) = noted.reset.get(index) {
                 log.digest(position, &[], |digest, _| digest.reset())?;
             }
             log.digest(Position::END, &[], |digest, _| {
-                latest = latest.max(digest.latest());
+                let latest = reached.entry(thread.native_id).or_insert(0);
+                *latest = digest.latest().max(*latest);
                 open_calls.push((thread.clone(), digest.nesting.open_calls().to_vec()));
             })?;
             recording.logs.lock().unpoisoned().push(log);
         }
         // The calls of the frame that the run died in are complete, and belong to it.
+        let latest = reached.values().copied().max().unwrap_or(0);
         recording.ledger(|ledger| ledger.end_frame(latest));
 
         let mut snapshot = Snapshot::take(recording, noted.rank, Vec::new)?;
@@ -168,7 +175,7 @@ impl Journal {
             directory: directory.to_owned(),
             name: with_suffix(&stem(Path::new(&noted.name), noted.rank), ".spt"),
             open_regions: open_regions.collect(),
-            contents: Contents::Log(snapshot),
+            contents: Contents::Log { snapshot, reached },
             is_live,
             is_whole: noted.is_mapped,
         })
@@ -192,8 +199,19 @@ impl Journal {
     /// All that it holds but its calls.
     pub fn extras(&self) -> &Extras {
         match &self.contents {
-            Contents::Log(Snapshot { extras, .. }) | Contents::Saved { extras, .. } => extras,
+            Contents::Log { snapshot, .. } => &snapshot.extras,
+            Contents::Saved { extras, .. } => extras,
         }
+    }
+
+    /// Whether `saved`, a snapshot of the same recording, has calls that came after this ends.
+    /// A snapshot is synced and a journal is not, so a power loss can leave them that way.
+    pub fn is_behind(&self, saved: &Extras) -> bool {
+        let Contents::Log { reached, .. } = &self.contents else {
+            return false;
+        };
+        let mut threads = saved.threads.iter();
+        threads.any(|thread| reached.get(&thread.native_id) < Some(&thread.end))
     }
 
     /// The file name of its trace.
@@ -210,7 +228,7 @@ impl Journal {
             io::Result::Ok(draft)
         };
         match &mut self.contents {
-            Contents::Log(snapshot) => snapshot.save(&trace)?,
+            Contents::Log { snapshot, .. } => snapshot.save(&trace)?,
             Contents::Saved { extras_path, .. } => {
                 let extras = copy(extras_path, &spx::paths(&trace)[1])?;
                 spx::commit_pair(

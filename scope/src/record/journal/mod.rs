@@ -6,6 +6,7 @@
 //! |---|---|
 //! | `notes` | all that is not an event: see `notes` |
 //! | `thread<N>` | the chunks of one log: see `thread_file` |
+//! | `tail<N>` | where they are not mapped, those that were in memory at the last flush |
 //!
 //! A directory that ends in `.unsaved` instead holds an ordinary trace, which a program that
 //! had flushed before saved as it exited.
@@ -13,6 +14,7 @@
 mod leftover;
 mod notes;
 mod spool;
+pub(super) mod tail;
 mod thread_file;
 
 use std::path::{Path, PathBuf};

@@ -9,8 +9,10 @@
 //!
 //! The first note that is not whole ends the file. Notes of an unknown kind are skipped.
 
+use std::fs::File;
 use std::io;
 
+use crate::record::chunk::Chunk;
 use crate::record::log::Position;
 use crate::trace::wire::{Wire, wire_enum};
 use crate::trace::{ClockOffset, RegionInfo, ThreadInfo, ValueKind, WallAnchor};
@@ -85,6 +87,11 @@ pub(super) fn header() -> Vec<u8> {
     let mut header = MAGIC.to_vec();
     (VERSION, 0u64).put(&mut header);
     header
+}
+
+/// Maps the count of dropped calls, as a chunk of one word that follows the version.
+pub(super) fn map_dropped(file: &File) -> io::Result<Chunk> {
+    Chunk::in_file(file, DROPPED_OFFSET - 8, 2, VERSION.to_le())
 }
 
 /// Appends `note` with its length and CRC.

@@ -4,11 +4,11 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
-use std::sync::atomic::AtomicI64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::notes::{self, Note};
 use crate::record::Unpoisoned;
+use crate::record::chunk::Chunk;
 use crate::trace::output::write_at;
 use crate::{clock, os};
 
@@ -23,8 +23,8 @@ const DROPPED_INTERVAL_NS: i64 = 1_000_000;
 pub(crate) struct Spool {
     directory: PathBuf,
     is_mapped: bool,
-    notes: Mutex<NotesFile>,
-    dropped_written_ns: AtomicI64,
+    /// Nothing once it is closed.
+    notes: Mutex<Option<NotesFile>>,
 }
 
 #[derive(Debug)]
@@ -33,6 +33,10 @@ struct NotesFile {
     length: u64,
     allocated: u64,
     unwritten: Vec<u8>,
+    /// The count of dropped calls in the file's header, where that can be mapped.
+    mapped_count: Option<Chunk>,
+    dropped: u64,
+    dropped_written_ns: i64,
 }
 
 impl Spool {
@@ -52,7 +56,11 @@ impl Spool {
         let begin = || {
             // The name `notes` makes it a journal, so the file gets it only once it is valid.
             let draft = directory.join("notes.new");
-            let file = File::options().write(true).create_new(true).open(&draft)?;
+            let file = File::options()
+                .read(true)
+                .write(true)
+                .create_new(true)
+                .open(&draft)?;
             os::hold_lock(&file);
             let is_mapped = can_map(&file);
             let mut notes = NotesFile {
@@ -60,13 +68,19 @@ impl Spool {
                 length: 0,
                 allocated: 0,
                 unwritten: notes::header(),
+                mapped_count: None,
+                dropped: 0,
+                dropped_written_ns: 0,
             };
             notes.append(&Note::Began {
                 recording_id,
                 is_mapped,
             })?;
+            if is_mapped {
+                notes.mapped_count = Some(notes::map_dropped(&notes.file)?);
+            }
             fs::rename(draft, directory.join(notes::FILE))?;
-            Ok((is_mapped, Mutex::new(notes)))
+            Ok((is_mapped, Mutex::new(Some(notes))))
         };
         let (is_mapped, notes) =
             begin().inspect_err(|_: &io::Error| _ = fs::remove_dir_all(&directory))?;
@@ -74,7 +88,6 @@ impl Spool {
             directory,
             is_mapped,
             notes,
-            dropped_written_ns: AtomicI64::new(0),
         })
     }
 
@@ -83,7 +96,7 @@ impl Spool {
         self.is_mapped
     }
 
-    pub(super) fn directory(&self) -> &Path {
+    pub(in crate::record) fn directory(&self) -> &Path {
         &self.directory
     }
 
@@ -97,26 +110,47 @@ impl Spool {
 
     /// A note that cannot be written now goes out with the next.
     pub(in crate::record) fn note(&self, note: &Note) {
-        let _ = self.notes.lock().unpoisoned().append(note);
+        if let Some(notes) = &mut *self.notes.lock().unpoisoned() {
+            let _ = notes.append(note);
+        }
     }
 
-    /// Writes the count, but while calls are dropped by the million, only once a millisecond.
+    /// Raises the count of dropped calls, or with 0 clears it.
     pub(in crate::record) fn set_dropped(&self, count: u64) {
-        let now = clock::now_ns();
-        if count == 0 || now - self.dropped_written_ns.load(Relaxed) >= DROPPED_INTERVAL_NS {
-            self.dropped_written_ns.store(now, Relaxed);
-            let notes = self.notes.lock().unpoisoned();
-            let _ = write_at(&notes.file, notes::DROPPED_OFFSET, &count.to_le_bytes());
+        if let Some(notes) = &mut *self.notes.lock().unpoisoned()
+            && (count == 0 || count > notes.dropped)
+        {
+            notes.set_dropped(count);
         }
+    }
+
+    /// Closes the notes, after which the journal counts as abandoned.
+    pub(crate) fn close(&self) {
+        *self.notes.lock().unpoisoned() = None;
     }
 
     /// Deletes the journal. Its notes go first, so that no one takes the rest for a whole one.
     pub(crate) fn remove(&self) {
+        // On NFS, a directory cannot be removed while a file that was in it is open.
+        self.close();
         let _ = super::leftover::remove(&self.directory);
     }
 }
 
 impl NotesFile {
+    /// Calls are dropped by the million, so where it takes a write, that is once a millisecond.
+    fn set_dropped(&mut self, count: u64) {
+        self.dropped = count;
+        if let Some(mapped) = &self.mapped_count {
+            return mapped.words()[0].store(count.to_le(), Relaxed);
+        }
+        let now = clock::now_ns();
+        if count == 0 || now - self.dropped_written_ns >= DROPPED_INTERVAL_NS {
+            self.dropped_written_ns = now;
+            let _ = write_at(&self.file, notes::DROPPED_OFFSET, &count.to_le_bytes());
+        }
+    }
+
     fn append(&mut self, note: &Note) -> io::Result<()> {
         if self.unwritten.len() < MAX_UNWRITTEN_BYTES {
             notes::put(note, &mut self.unwritten);

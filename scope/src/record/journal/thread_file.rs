@@ -36,7 +36,7 @@ pub(super) fn path(directory: &Path, index: usize) -> PathBuf {
 pub(in crate::record) struct Segment {
     path: Arc<Path>,
     offset: u64,
-    words: usize,
+    pub(in crate::record) words: usize,
 }
 
 impl Segment {
@@ -59,9 +59,14 @@ impl Segment {
     }
 }
 
-/// Finds the chunks of a file that another process wrote, or is still writing.
+/// Finds the chunks of a file that another process wrote, or is still writing. A file that was
+/// never created has none.
 pub(super) fn read_shelf(path: &Path) -> io::Result<Shelf> {
-    let (mut file, path) = (File::open(path)?, Arc::<Path>::from(path));
+    let mut file = match File::open(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Shelf::default()),
+        file => file?,
+    };
+    let path = Arc::<Path>::from(path);
     let (length, mut offset, mut shelf) = (file.metadata()?.len(), 0, Shelf::default());
     while offset + 8 <= length {
         let mut header = [0; 8];
@@ -90,6 +95,17 @@ pub(super) fn read_shelf(path: &Path) -> io::Result<Shelf> {
         offset += 8 * words as u64;
     }
     Ok(shelf)
+}
+
+/// A chunk with its header.
+pub(super) fn encode(number: u64, words: &[AtomicU64]) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(8 + 8 * words.len())?;
+    bytes.extend(word(number as u32, words.len() as u32).to_ne_bytes());
+    words
+        .iter()
+        .for_each(|word| bytes.extend(word.load(Relaxed).to_ne_bytes()));
+    Ok(bytes)
 }
 
 /// Moves one log's chunks to its file. The file is open only for a moment at a time, so that
@@ -137,6 +153,11 @@ impl ThreadFile {
         } else {
             clock::now_ns() - self.changed_ns > WRITE_OUT_NS
         }
+    }
+
+    /// Whether the disk refused a chunk only a moment ago.
+    pub(in crate::record) fn is_resting(&self) -> bool {
+        clock::now_ns() < self.retry_ns
     }
 
     /// Seals the live chunk, and maps the next, of about `words`.
@@ -196,13 +217,7 @@ impl ThreadFile {
     }
 
     fn write(&mut self, number: u64, words: &[AtomicU64]) -> io::Result<Segment> {
-        let mut bytes = Vec::new();
-        bytes.try_reserve_exact(8 + 8 * words.len())?;
-        bytes.extend(word(number as u32, words.len() as u32).to_ne_bytes());
-        words
-            .iter()
-            .for_each(|word| bytes.extend(word.load(Relaxed).to_ne_bytes()));
-        write_at(&self.open()?, self.length, &bytes)?;
+        write_at(&self.open()?, self.length, &encode(number, words)?)?;
         Ok(self.add_segment(words.len()))
     }
 
@@ -236,9 +251,6 @@ impl ThreadFile {
 
     fn attempt<T>(&mut self, change: impl FnOnce(&mut Self) -> io::Result<T>) -> Option<T> {
         let now = clock::now_ns();
-        if now < self.retry_ns {
-            return None;
-        }
         let result = change(self).ok();
         match result {
             Some(_) => self.changed_ns = now,

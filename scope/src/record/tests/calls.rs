@@ -7,7 +7,9 @@ use proptest::test_runner::RngSeed;
 
 use super::*;
 use crate::analysis::{FrameTime, Stats};
+use crate::record::digest::Digest;
 use crate::record::journal::{self, Journal, Spool};
+use crate::record::log::Position;
 use crate::trace::spt;
 
 /// The calls in an `.spt` file, in start order.
@@ -258,4 +260,53 @@ fn a_journal_that_is_not_mapped_loses_one_chunk_at_most() {
             .is_whole()
     );
     assert!((50_000 - 4096..=50_000).contains(&recovered_calls(directory.path()).len()));
+}
+
+#[test]
+fn a_journal_that_is_not_mapped_has_every_call_of_the_last_flush() {
+    for count in [3, 5000] {
+        let directory = tempfile::tempdir().unwrap();
+        let recording = recording(journaled(directory.path(), false));
+        let mut recorder = Recorder::new(&recording);
+        (0..count).for_each(|_| recorder.call(1));
+        recording.update_journal();
+        assert_eq!(recovered_calls(directory.path()).len(), count);
+
+        // The tail is now out of date, and must not count twice.
+        (0..10_000).for_each(|_| recorder.call(2));
+        recorder.writer.close(&recorder.cursor);
+        assert_eq!(recovered_calls(directory.path()).len(), count + 10_000);
+    }
+}
+
+#[test]
+fn a_fold_during_a_reset_does_not_use_the_old_frame_numbers() {
+    let recording = recording(Storage::Summary);
+    let (mut recorder, _second) = (Recorder::new(&recording), Recorder::new(&recording));
+    let (first, second) = (recording.log(0), recording.log(1));
+    for step in 0..3 {
+        recording.ledger(|ledger| ledger.begin_frame(step, 0));
+    }
+    recorder.call(1);
+    recording.fold(&first);
+    let is_reset = |digest: &mut Digest, _| digest.nesting.tree().by_region().is_empty();
+
+    std::thread::scope(|threads| {
+        // The reset has to wait for the second log, while the first folds a new call.
+        let held = second.digest(Position::END, &[], |_, _| {
+            threads.spawn(|| recording.reset().unwrap());
+            while !first.digest(Position::END, &[], is_reset).unwrap() {
+                std::thread::yield_now();
+            }
+            recorder.call(2);
+            threads.spawn(|| recording.fold(&first));
+            std::thread::sleep(std::time::Duration::from_millis(20));
+        });
+        held.unwrap();
+    });
+    recording.ledger(|ledger| ledger.end_frame(1000));
+    assert_eq!(
+        Vec::from_iter(by_frame(&snapshot(&recording)).into_keys()),
+        [(0, 2)]
+    );
 }

@@ -135,3 +135,40 @@ fn a_summary_is_as_small_after_many_calls_as_after_few() {
     });
     assert!(sizes[1] < sizes[0] + 20, "{sizes:?}");
 }
+
+#[test]
+fn a_finished_session_holds_on_to_no_file_of_its_journal() {
+    for (script, count) in [("calls=9000", 9000), ("late-threads=20", 40)] {
+        let scratch = Scratch::new();
+        let script = format!("SCOPE_JOURNAL=1 start held {script} finish held");
+        let printed = survivor(&scratch, &script).succeeds();
+        assert_eq!(printed.stdout, "held: 2\nfinish: ok\nheld: 0\n", "{script}");
+        assert_eq!(calls(scratch.join(TRACE), "work"), count);
+    }
+}
+
+#[test]
+fn a_snapshot_is_kept_if_its_journal_has_lost_calls() {
+    let scratch = Scratch::new();
+    survivor(&scratch, "SCOPE_JOURNAL=1 start calls=9000 flush kill").fails();
+    // As after a power loss.
+    let journal = &scope::internal::journal::find(&scratch.join("traces"))[0];
+    let log = fs::File::options()
+        .write(true)
+        .open(journal.join("thread0"));
+    log.unwrap().set_len(4096).unwrap();
+
+    let stderr = recover(&scratch).stderr;
+    assert!(stderr.contains("so it is kept"), "{stderr}");
+    assert_eq!(calls(scratch.join(TRACE), "work"), 9000);
+    assert!((1..256).contains(&calls(scratch.join("traces/recovered-1"), "work")));
+}
+
+#[test]
+fn a_snapshot_from_before_a_reset_is_replaced() {
+    let scratch = Scratch::new();
+    let script = "SCOPE_JOURNAL=1 start stuck-thread calls=90 flush reset calls=5 kill";
+    survivor(&scratch, script).fails();
+    recover(&scratch);
+    assert_eq!(calls(scratch.join(TRACE), "work"), 5);
+}

@@ -50,6 +50,18 @@ fn a_journal_under_a_file_size_limit_drops_calls_and_says_how_many() {
 }
 
 #[test]
+fn a_killed_run_knows_exactly_how_many_calls_it_dropped() {
+    let scratch = Scratch::new();
+    let script = "SCOPE_JOURNAL=1 start file-size-limit=100000 calls=50000 kill";
+    survivor(&scratch, script).fails();
+    recover(&scratch);
+    let inspected = inspect(scratch.join("traces"));
+    let dropped = dropped(&inspected);
+    assert!(dropped > 0);
+    assert_eq!(region(&inspected, "work")["calls"], 50_000 - dropped);
+}
+
+#[test]
 fn a_read_only_directory_fails_the_save_until_it_is_writable() {
     let scratch = Scratch::new();
     let printed = survivor(&scratch, "start calls=7 read-only finish writable finish").succeeds();

@@ -80,3 +80,11 @@ fn without_the_setting_signals_are_not_touched() {
     assert_eq!(status.signal(), Some(SIGUSR1));
     assert!(!scratch.join(TRACE).exists());
 }
+
+#[test]
+fn an_ignored_sigint_stays_ignored_in_the_programs_children() {
+    let (output, _) = run(&format!(
+        "ignore={SIGINT} start calls=1 child-outlives={SIGINT}"
+    ));
+    assert!(output.status.success(), "{output:?}");
+}

@@ -9,7 +9,7 @@ use scope::trace::Invocations;
 
 use super::groups::{Group, Row};
 use super::{Sort, View};
-use crate::profile::Histogram;
+use crate::profile::Durations;
 use crate::{Profile, Run};
 
 pub(super) const PERCENTILES: [f64; 3] = [0.50, 0.95, 0.99];
@@ -18,7 +18,7 @@ pub(super) fn print(
     out: &mut dyn Write,
     run: &Run,
     profile: &Profile,
-    histograms: &[Histogram],
+    durations: &Durations,
     view: &View,
 ) -> io::Result<()> {
     if run.call_count() == 0 {
@@ -42,7 +42,7 @@ pub(super) fn print(
             .chain([("location", Left)]),
     );
     for row in rows {
-        let histogram = &histograms[row.key as usize];
+        let histogram = durations.histogram(row.key);
         let percentile = |fraction| {
             histogram
                 .percentile(fraction, &row.sum)

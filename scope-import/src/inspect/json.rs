@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 
 use super::groups::{Group, Row, Threads};
 use super::{View, flat, tree};
-use crate::profile::Histogram;
+use crate::profile::Durations;
 use crate::{Profile, Run};
 
 #[derive(Serialize)]
@@ -105,7 +105,7 @@ pub(super) fn print(
     out: &mut dyn Write,
     run: &Run,
     profile: &Profile,
-    histograms: &[Histogram],
+    durations: &Durations,
     view: &View,
     more: Map<String, Value>,
 ) -> io::Result<()> {
@@ -123,7 +123,7 @@ pub(super) fn print(
             .collect(),
         wall_ns: run.wall_ns(),
         dropped: run.dropped(),
-        regions: regions(run, profile, histograms, view),
+        regions: regions(run, profile, durations, view),
         tree: paths(run, profile, nodes.collect(), view),
         threads: threads(run, profile, view),
         more,
@@ -139,21 +139,22 @@ fn rows(shares: Vec<(u32, Stats)>) -> Vec<Row> {
 fn regions<'a>(
     run: &'a Run,
     profile: &Profile,
-    histograms: &[Histogram],
+    durations: &Durations,
     view: &View,
 ) -> Vec<Region<'a>> {
     let (mut rows, futures) = (rows(profile.regions()), flat::futures(run));
     flat::arrange(run, &mut rows, view);
     let region = |Row { key: id, sum, .. }| {
-        let percentiles = histograms.get(id as usize).and_then(|histogram| {
-            let [p50, p95, p99] =
-                flat::PERCENTILES.map(|p| Some(histogram.percentile(p, &sum)?.round() as i64));
-            Some(Percentiles {
-                p50_ns: p50?,
-                p95_ns: p95?,
-                p99_ns: p99?,
-            })
-        });
+        let histogram = durations.histogram(id);
+        let percentiles =
+            match flat::PERCENTILES.map(|p| Some(histogram.percentile(p, &sum)?.round() as i64)) {
+                [Some(p50_ns), Some(p95_ns), Some(p99_ns)] => Some(Percentiles {
+                    p50_ns,
+                    p95_ns,
+                    p99_ns,
+                }),
+                _ => None,
+            };
         let locations = run.regions()[id as usize].locations.iter();
         Region {
             name: run.name(id),

@@ -17,7 +17,7 @@ pub(crate) use unfinished::open_regions;
 use self::groups::Threads;
 use crate::cli::Inputs;
 use crate::error::Result;
-use crate::profile::{Durations, Histogram};
+use crate::profile::Durations;
 use crate::{Profile, Run, findings, frames, mpi, output};
 
 #[derive(Debug, clap::Args)]
@@ -82,10 +82,10 @@ pub(crate) struct Section {
 
 pub(crate) fn run(args: &Args) -> Result<()> {
     let run = args.inputs.open_with_journals()?;
-    let (profile, histograms) = if args.flat {
-        with_histograms(&run)?
+    let (profile, durations) = if args.flat {
+        with_durations(&run)?
     } else {
-        (run.profile()?, Vec::new())
+        (run.profile()?, Durations::default())
     };
     let mpi = mpi::analyse(&run, &profile)?;
     let sections = [
@@ -106,17 +106,12 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         if args.json {
             let more = sections.flat_map(|section| section.json).collect();
             return Ok(json::print(
-                out,
-                &run,
-                &profile,
-                &histograms,
-                &args.view,
-                more,
+                out, &run, &profile, &durations, &args.view, more,
             )?);
         }
         heading::print(out, &run)?;
         if args.flat {
-            flat::print(out, &run, &profile, &histograms, &args.view)?;
+            flat::print(out, &run, &profile, &durations, &args.view)?;
         } else {
             tree::print(out, &run, &profile, &args.view)?;
         }
@@ -134,7 +129,7 @@ pub(crate) fn print_tree(out: &mut dyn Write, run: &Run, profile: &Profile) -> i
     tree::print(out, run, profile, &View::default())
 }
 
-fn with_histograms(run: &Run) -> Result<(Profile, Vec<Histogram>)> {
+fn with_durations(run: &Run) -> Result<(Profile, Durations)> {
     let mut durations = Durations::default();
     let profile = run.profile_with(
         |_, _| Durations::default(),
@@ -143,5 +138,5 @@ fn with_histograms(run: &Run) -> Result<(Profile, Vec<Histogram>)> {
             Ok(())
         },
     )?;
-    Ok((profile, durations.into_histograms(run.regions().len())))
+    Ok((profile, durations))
 }

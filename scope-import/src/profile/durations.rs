@@ -1,50 +1,109 @@
 //! The distribution of each region's durations, in space that does not grow with the calls.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::FxHashMap;
 use scope::analysis::{Closed, Open, Stats, Visitor};
 
 /// Each doubling is cut into 2^6 buckets, so the middle of one is within 0.8% of all that it holds.
 const FRACTION_BITS: u32 = 6;
 
+/// A region's counts grow by this many buckets at a time.
+const BUCKETS_PER_STEP: u32 = 32;
+
 /// A visitor that counts calls by region and duration.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Durations {
-    counts: FxHashMap<(u32, u32), u64>,
+    by_region: FxHashMap<u32, Counts>,
 }
 
 impl Visitor for Durations {
     #[inline]
     fn closed(&mut self, Closed { call, .. }: &Closed, _: &[Open]) {
-        *self
-            .counts
-            .entry((call.region, bucket(call.end.abs_diff(call.start))))
-            .or_default() += 1;
+        let counts = self.by_region.entry(call.region).or_default();
+        counts.add(bucket(call.end.abs_diff(call.start)), 1);
     }
 }
 
 impl Durations {
     /// Adds the calls of another thread.
     pub(crate) fn add(&mut self, mut other: Self) {
-        if self.counts.len() < other.counts.len() {
+        if self.by_region.len() < other.by_region.len() {
             std::mem::swap(self, &mut other);
         }
-        for (key, count) in other.counts {
-            *self.counts.entry(key).or_default() += count;
+        for (region, counts) in other.by_region {
+            let sum = self.by_region.entry(region).or_default();
+            counts
+                .iter()
+                .for_each(|(bucket, calls)| sum.add(bucket, calls));
         }
     }
 
-    /// One histogram for each of the run's `regions`.
-    pub(crate) fn into_histograms(self, regions: usize) -> Vec<Histogram> {
-        let mut histograms = vec![Histogram::default(); regions];
-        for ((region, bucket), count) in self.counts {
-            histograms[region as usize]
-                .buckets
-                .push((middle(bucket), count));
+    /// The histogram of one region.
+    pub(crate) fn histogram(&self, region: u32) -> Histogram {
+        let counts = self
+            .by_region
+            .get(&region)
+            .into_iter()
+            .flat_map(Counts::iter);
+        Histogram {
+            buckets: counts
+                .map(|(bucket, calls)| (middle(bucket), calls))
+                .collect(),
         }
-        histograms
-            .iter_mut()
-            .for_each(|histogram| histogram.buckets.sort_unstable());
-        histograms
+    }
+
+    /// One histogram for each of the run's `regions`, which takes several times the memory.
+    pub(crate) fn into_histograms(self, regions: usize) -> Vec<Histogram> {
+        (0..regions as u32)
+            .map(|region| self.histogram(region))
+            .collect()
+    }
+}
+
+/// Calls by bucket, in four bytes each, as there can be tens of thousands of regions.
+#[derive(Clone, Debug, Default)]
+struct Counts {
+    first_bucket: u32,
+    low: Vec<u32>,
+    /// The few counts that have outgrown `low`, by bucket.
+    overflow: BTreeMap<u32, u64>,
+}
+
+impl Counts {
+    #[inline]
+    fn add(&mut self, bucket: u32, calls: u64) {
+        if bucket.wrapping_sub(self.first_bucket) as usize >= self.low.len() {
+            self.widen_to(bucket);
+        }
+        let low = &mut self.low[(bucket - self.first_bucket) as usize];
+        let sum = u64::from(*low) + calls;
+        *low = sum.try_into().unwrap_or_else(|_| {
+            *self.overflow.entry(bucket).or_default() += sum;
+            0
+        });
+    }
+
+    #[cold]
+    fn widen_to(&mut self, bucket: u32) {
+        let step = bucket - bucket % BUCKETS_PER_STEP;
+        if self.low.is_empty() {
+            self.first_bucket = step;
+        }
+        let first = self.first_bucket.min(step);
+        let end = (self.first_bucket + self.low.len() as u32).max(step + BUCKETS_PER_STEP);
+        let mut low = vec![0; (end - first) as usize];
+        low[(self.first_bucket - first) as usize..][..self.low.len()].copy_from_slice(&self.low);
+        (self.first_bucket, self.low) = (first, low);
+    }
+
+    /// The buckets that have calls, ascending.
+    fn iter(&self) -> impl Iterator<Item = (u32, u64)> {
+        let overflow = |bucket| self.overflow.get(&bucket).copied().unwrap_or(0);
+        (self.first_bucket..)
+            .zip(&self.low)
+            .map(move |(bucket, &low)| (bucket, u64::from(low) + overflow(bucket)))
+            .filter(|&(_, calls)| calls > 0)
     }
 }
 
@@ -88,4 +147,21 @@ fn bucket(ns: u64) -> u32 {
 fn middle(bucket: u32) -> u64 {
     let shift = (bucket >> FRACTION_BITS).saturating_sub(1);
     (u64::from(bucket - (shift << FRACTION_BITS)) << shift) + (1 << shift) / 2
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn counts_widen_both_ways_and_pass_four_billion() {
+        let mut counts = Counts::default();
+        for (bucket, calls) in [(500, u32::MAX.into()), (3, 1), (500, 2), (900, 7), (500, 1)] {
+            counts.add(bucket, calls);
+        }
+        assert_eq!(
+            Vec::from_iter(counts.iter()),
+            [(3, 1), (500, (1 << 32) + 2), (900, 7)]
+        );
+    }
 }

@@ -68,10 +68,8 @@ fn limit(resource: i32, value: u64) {
         rlim_max: libc::RLIM_INFINITY,
     };
     // SAFETY: `limit` is valid to read.
-    assert_eq!(
-        unsafe { libc::setrlimit(resource as _, &raw const limit) },
-        0
-    );
+    let status = unsafe { libc::setrlimit(resource as _, &raw const limit) };
+    assert_eq!(status, 0);
 }
 
 fn mapped_bytes() -> u64 {

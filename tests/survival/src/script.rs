@@ -97,7 +97,9 @@ fn late_thread() {
 /// Keeps the profiler's locks taken as much of the time as it can.
 fn busy_threads() {
     spawn("naming", || {
-        (0u64..).for_each(|name| _ = Region::new((name % 100).to_string()))
+        loop {
+            (0..100).for_each(|name| _ = Region::new(name.to_string()));
+        }
     });
     spawn("framing", || {
         loop {

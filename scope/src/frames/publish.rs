@@ -46,7 +46,7 @@ pub(crate) fn on_start(config: &Config, ledger: &mut Ledger) {
     }
 }
 
-/// A session has saved its last trace. An error leaves it active.
+/// A session has saved its last trace. An error leaves it active, unless it is in the settings.
 pub(crate) fn on_finish(config: &Config, snapshot: &Snapshot) -> Result<(), Error> {
     let settings = &config.profiling;
     if !settings.exports() && !settings.prints() {

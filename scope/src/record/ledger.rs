@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::chunk::can_allocate;
 use super::journal::{Note, Spool};
 use crate::trace::{ClockOffset, Frame, FrameValue, Frames, ValueKind, WallAnchor};
 
@@ -76,12 +77,15 @@ impl Ledger {
         if self.open_frame().is_none() || self.frames.values.try_reserve(1).is_err() {
             return false;
         }
+        let Some(id) = self.name_id(name) else {
+            return false;
+        };
         self.note(|| Note::FrameValue {
             kind,
             name: name.into(),
             value,
         });
-        let (frame, name) = (self.frames.list.len() as u32 - 1, self.name_id(name));
+        let (frame, name) = (self.frames.list.len() as u32 - 1, id);
         self.frames.values.push(FrameValue {
             frame,
             name,
@@ -91,12 +95,15 @@ impl Ledger {
         true
     }
 
-    fn name_id(&mut self, name: &str) -> u32 {
-        self.name_ids.get(name).copied().unwrap_or_else(|| {
+    fn name_id(&mut self, name: &str) -> Option<u32> {
+        self.name_ids.get(name).copied().or_else(|| {
+            self.frames.names.try_reserve(1).ok()?;
+            self.name_ids.try_reserve(1).ok()?;
+            can_allocate(2 * name.len() + (16 << 10)).then_some(())?;
             let id = self.frames.names.len() as u32;
             self.frames.names.push(name.into());
             self.name_ids.insert(name.into(), id);
-            id
+            Some(id)
         })
     }
 

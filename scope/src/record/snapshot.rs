@@ -39,20 +39,27 @@ impl Snapshot {
         let mut extras = facts(recording).ok_or(io::ErrorKind::OutOfMemory)?;
         let is_summary = recording.is_summary();
         let (mut threads, mut totals) = (Vec::new(), Totals::default());
-        let mut frame_times = FrameTimes::default();
+        let (mut frame_times, mut room) = (FrameTimes::default(), 0);
         for log in recording.each_log() {
             let calls = recording.digest(&log, |digest, shelf| {
                 totals.add(&digest.totals);
+                // They are summed and then settled, into lists that double as they grow.
+                let more = 4 * size_of::<FrameTime>() * digest.frame_times.iter().count();
+                room += more;
+                if more > 0 && !can_allocate(room + (1 << 20)) {
+                    return None;
+                }
                 digest
                     .frame_times
                     .iter()
                     .for_each(|&time| frame_times.add(time));
-                ThreadCalls {
+                Some(ThreadCalls {
                     tree: digest.nesting.tree().pruned(),
                     events: (!is_summary).then(|| digest.events(shelf)),
                     has_messages: digest.totals.messages > 0,
-                }
+                })
             })?;
+            let calls = calls.ok_or(io::ErrorKind::OutOfMemory)?;
             let mut all = Stats::default();
             calls
                 .tree

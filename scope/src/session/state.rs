@@ -131,11 +131,15 @@ impl State {
             }
             control.was_asked_to_save = true;
             let snapshot = self.save(control)?;
-            crate::frames::on_finish(&control.config, &snapshot)?;
+            let published = match crate::frames::on_finish(&control.config, &snapshot) {
+                // No second try can mend a setting, so the session ends all the same.
+                lasting @ Err(Error::Settings(_)) => lasting,
+                other => Ok(other?),
+            };
             let open = self.recording.open_regions();
             explain_missing_calls(&snapshot, open.is_empty(), control.owner);
             self.end(control, true);
-            Ok(open.into_iter().map(Region).collect())
+            published.map(|()| open.into_iter().map(Region).collect())
         });
         open.unwrap_or(Ok(Vec::new()))
     }

@@ -149,6 +149,8 @@ fn hdf5_without_the_feature_is_an_error_once_the_json_is_written() {
                 .to_string()
                 .contains("feature `hdf5`")
         );
+        // Trying again could not help, so the session has ended.
+        assert_eq!(session.flush(), Err(scope::Error::Finished));
     })
     .succeeds();
     assert_eq!(files(&scratch), ["steps.json", "traces"]);

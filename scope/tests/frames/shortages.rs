@@ -1,11 +1,12 @@
 //! The export and the table, when memory or the disk runs out.
 
 use std::process::Command;
+use std::sync::Once;
 use std::{fs, process};
 
 use scope::__frames::{export_gathered, gather_blob, mpi_attach};
-use scope::{Error, ExportFormat, Region, TableOptions};
-use scope_tests::{Run, Scratch};
+use scope::{Config, Error, ExportFormat, Profiling, Region, TableOptions};
+use scope_tests::{Run, Scratch, inspect};
 
 use crate::{exporting, program, start};
 
@@ -25,6 +26,9 @@ fn steps(count: u32) {
 
 /// Runs `work` with only `bytes` of the address space left.
 fn with_memory<T>(bytes: usize, work: impl FnOnce() -> T) -> T {
+    static LIMITED: Once = Once::new();
+    let limit = ["--as=1073741824", "--pid", &process::id().to_string()].map(String::from);
+    LIMITED.call_once(|| drop(Command::new("prlimit").args(limit).succeeds()));
     let mut ballast = Vec::with_capacity(4096);
     let spared = std::hint::black_box(Vec::<u8>::with_capacity(bytes));
     for size in [1 << 24, 1 << 20, 1 << 16] {
@@ -42,8 +46,6 @@ fn with_memory<T>(bytes: usize, work: impl FnOnce() -> T) -> T {
 
 /// Tries `work` with more and more memory until it succeeds, and returns the errors until then.
 fn failures(mut work: impl FnMut() -> Result<(), Error>) -> Vec<String> {
-    let limit = ["--as=1073741824", "--pid", &process::id().to_string()].map(String::from);
-    Command::new("prlimit").args(limit).succeeds();
     let errors = (1..=40).map_while(|step| with_memory(step << 20, &mut work).err());
     let errors = Vec::from_iter(errors.map(|error| error.to_string()));
     assert!((1..40).contains(&errors.len()), "{errors:?}");
@@ -69,6 +71,43 @@ fn short_of_memory_the_export_fails_until_there_is_enough() {
     .succeeds();
     let export = fs::read_to_string(scratch.join("steps.json")).unwrap();
     assert!(export.ends_with("\"total_frames\": 10000\n}"));
+}
+
+#[test]
+fn short_of_memory_a_trace_of_many_frames_is_saved_once_there_is_enough() {
+    let scratch = Scratch::new();
+    let mut program = program(&scratch, || {
+        let session = Config::new("traces/run").start().unwrap();
+        steps(20_000);
+        for step in 0..20_000 {
+            let frame = scope::frame(step);
+            (0..4).for_each(|_| frame.set("residual", 0.5));
+        }
+        // Brings the sums up to date, so that only the saving is short of memory.
+        assert_eq!(session.stats(Region::new("io")).calls, 20_000);
+        failures(|| session.finish());
+    });
+    for summary in ["0", "1"] {
+        program.env("SCOPE_SUMMARY", summary).succeeds();
+        assert_eq!(
+            inspect(scratch.join("traces"))["regions"][0]["calls"],
+            20_000
+        );
+    }
+}
+
+#[test]
+fn short_of_memory_a_scalar_with_a_new_name_is_left_out() {
+    program(&Scratch::new(), || {
+        let session = start(Profiling::new());
+        let (frame, name) = (scope::frame(0), "n".repeat(1 << 20));
+        frame.set("residual", 1);
+        with_memory(1 << 16, || frame.set(&name, 1));
+        frame.end();
+        let table = session.timer_table(&TableOptions::new().denominator(name));
+        assert!(table.unwrap().contains("no positive scalar"));
+    })
+    .succeeds();
 }
 
 #[test]

@@ -148,6 +148,7 @@ impl<W: Write> Writer<W> {
     /// Writes the extras and seals the file.
     pub fn finish(mut self, extras: &Extras) -> io::Result<W> {
         self.end_block()?;
+        self.buffer.try_reserve_exact(room_for_frames(extras))?;
         put_sections(extras, &mut self)?;
         self.out.write_all(&self.hasher.finalize().to_le_bytes())?;
         Ok(self.out)
@@ -179,6 +180,25 @@ impl<W: Write> Writer<W> {
         self.buffer.clear();
         Ok(())
     }
+}
+
+/// A bound on the sections that grow with the run. Growing the buffer for them could abort.
+fn room_for_frames(
+    Extras {
+        frames, summary, ..
+    }: &Extras,
+) -> usize {
+    let names: usize = frames.names.iter().map(|name| 8 + name.len()).sum();
+    let frames = size_of_val(&frames.list[..]) + size_of_val(&frames.values[..]) + names;
+    let summary = summary.as_ref().map_or(0, |summary| {
+        let trees: usize = summary
+            .trees
+            .iter()
+            .map(|tree| 8 + size_of_val(&tree[..]))
+            .sum();
+        trees + size_of_val(&summary.frame_times[..])
+    });
+    frames.max(summary) + 4096
 }
 
 /// An `.spx` file, read and checked.

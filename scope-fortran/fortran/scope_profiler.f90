@@ -67,7 +67,7 @@ module scope_profiler
    end interface sp_frame_set
 
    interface sp_frame_set_heap
-      module procedure frame_set_heap_int32, frame_set_heap_int64
+      module procedure frame_set_heap_int32, frame_set_heap_int64, frame_set_heap_int64_int32, frame_set_heap_int32_int64
    end interface sp_frame_set_heap
 
    interface sp_record_time
@@ -498,6 +498,22 @@ contains
       call frame_set_heap_int64(int(model_bytes, int64), int(secondary_bytes, int64), stat, errmsg)
    end subroutine frame_set_heap_int32
 
+   recursive subroutine frame_set_heap_int64_int32(model_bytes, secondary_bytes, stat, errmsg)
+      integer(int64), intent(in) :: model_bytes
+      integer(SHORT_INTEGER), intent(in) :: secondary_bytes
+      integer, intent(out), optional :: stat
+      character(len=*), intent(out), optional :: errmsg
+      call frame_set_heap_int64(model_bytes, int(secondary_bytes, int64), stat, errmsg)
+   end subroutine frame_set_heap_int64_int32
+
+   recursive subroutine frame_set_heap_int32_int64(model_bytes, secondary_bytes, stat, errmsg)
+      integer(SHORT_INTEGER), intent(in) :: model_bytes
+      integer(int64), intent(in) :: secondary_bytes
+      integer, intent(out), optional :: stat
+      character(len=*), intent(out), optional :: errmsg
+      call frame_set_heap_int64(int(model_bytes, int64), secondary_bytes, stat, errmsg)
+   end subroutine frame_set_heap_int32_int64
+
    !> Adds time that was measured elsewhere to a path of the open frame.
    recursive subroutine record_time_real64(path, seconds, stat, errmsg)
       character(len=*), intent(in) :: path
@@ -567,25 +583,36 @@ contains
       integer, intent(in), optional :: unit
       integer, intent(out), optional :: stat
       character(len=*), intent(out), optional :: errmsg
-      character(len=:), allocatable :: heading, whole
       character(kind=c_char), pointer :: table(:)
       type(c_ptr) :: start
       integer(c_size_t) :: bytes
       integer(c_int) :: flags, status
 
-      heading = ''
-      if (present(title)) heading = title
-      whole = ''
-      if (present(denominator)) whole = denominator
       flags = flag(ascii, REPORT_ASCII) + flag(sort_by_time, REPORT_BY_TIME) + flag(exclusive, REPORT_EXCLUSIVE)
 
-      status = scope_try_report(heading, length(heading), whole, length(whole), flags, start, bytes)
+      if (present(title)) then
+         call ask_for_table(title)
+      else
+         call ask_for_table('')
+      end if
       if (status == SP_OK) then
          ! Fortran writes the table, so that it keeps its place among the program's buffered output.
          call c_f_pointer(start, table, [bytes])
          status = write_lines(int(given(unit, int(output_unit, c_int64_t))), table)
       end if
       call conclude(status, stat, errmsg)
+
+   contains
+
+      !> Copies no text: an assignment that finds no memory would crash.
+      recursive subroutine ask_for_table(heading)
+         character(len=*), intent(in) :: heading
+         if (present(denominator)) then
+            status = scope_try_report(heading, length(heading), denominator, length(denominator), flags, start, bytes)
+         else
+            status = scope_try_report(heading, length(heading), '', 0_c_size_t, flags, start, bytes)
+         end if
+      end subroutine ask_for_table
    end subroutine sp_print_report
 
    recursive integer(c_int) function write_lines(unit, text) result(status)

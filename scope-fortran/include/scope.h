@@ -13,8 +13,8 @@
  * leaves the explanation to scope_last_error(). The Fortran module is written over the latter.
  * Strings are copied, and a null string is an empty one.
  */
-#ifndef SCOPE_H
-#define SCOPE_H
+#ifndef SCOPE_FORTRAN_SCOPE_H
+#define SCOPE_FORTRAN_SCOPE_H
 
 #include <errno.h>
 #include <stddef.h>
@@ -204,14 +204,14 @@ int scope_try_report(const char *title, size_t title_length, const char *denomin
 int scope_report_failed(const char *cause, size_t cause_length);
 
 /* Prints the table. `denominator` names the scalar whose sum is 100%. An empty title or
- * denominator is that of the settings. */
+ * denominator is that of the settings, and a null stream is stdout. */
 static inline int scope_print_report(FILE *stream, const char *title, const char *denominator,
                                      int flags) {
     const char *table;
     size_t length;
     int status = scope_try_report(title, scope_length_(title), denominator,
                                   scope_length_(denominator), flags, &table, &length);
-    if (status == SCOPE_OK && fwrite(table, 1, length, stream) != length) {
+    if (status == SCOPE_OK && fwrite(table, 1, length, stream ? stream : stdout) != length) {
         const char *cause = strerror(errno);
         status = scope_report_failed(cause, strlen(cause));
     }
@@ -306,4 +306,4 @@ private:
 #endif
 #endif
 
-#endif /* SCOPE_H */
+#endif /* SCOPE_FORTRAN_SCOPE_H */

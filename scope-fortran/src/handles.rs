@@ -102,8 +102,8 @@ fn lock<T>(work: impl FnOnce(&mut Table) -> T) -> T {
         let mut table = of_this_process()
             .lock()
             .unwrap_or_else(PoisonError::into_inner);
-        match session::epoch() {
-            Ok(epoch) if epoch != table.epoch => *table = Table::new(epoch),
+        match session::current() {
+            Some(epoch) if epoch != table.epoch => *table = Table::new(epoch),
             _ => {}
         }
         work(&mut table)

@@ -61,6 +61,7 @@ impl Known {
 /// The handle of `name`, for a program that keeps it.
 pub(crate) fn register(epoch: u64, name: &[u8], file: &[u8], line: i64) -> Result<Handle> {
     let site = Site::unplaced(name, Side::Begin);
+    thread::check_outside()?;
     if file.is_empty() {
         return look_up(epoch, site);
     }

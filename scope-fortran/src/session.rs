@@ -12,8 +12,11 @@ use scope::{Config, Region};
 
 use crate::handles::{self, Handle};
 use crate::status::{Fault, Result};
+use crate::thread;
 
 const MAX_PREFIX: usize = 512;
+/// Covers the small allocations of one operation. The large ones can fail without aborting.
+const WORKING_MEMORY: usize = 32 << 10;
 /// Stands in for the epoch of a session that the settings switched off.
 const SWITCHED_OFF: u64 = u64::MAX;
 
@@ -21,12 +24,30 @@ const SWITCHED_OFF: u64 = u64::MAX;
 static IS_SWITCHED_OFF: AtomicBool = AtomicBool::new(false);
 
 /// The epoch of the session between `init` and `finalize`, which may be [`SWITCHED_OFF`].
-pub(crate) fn epoch() -> Result<u64> {
+pub(crate) fn current() -> Option<u64> {
     match internal::epoch() {
-        0 if IS_SWITCHED_OFF.load(Relaxed) => Ok(SWITCHED_OFF),
-        0 => Err(Fault::inactive()),
-        epoch => Ok(epoch),
+        0 => IS_SWITCHED_OFF.load(Relaxed).then_some(SWITCHED_OFF),
+        epoch => Some(epoch),
     }
+}
+
+/// Like [`current`], for a call that fails without a session.
+pub(crate) fn epoch() -> Result<u64> {
+    current().ok_or_else(Fault::inactive)
+}
+
+/// Refuses an operation on the whole session that would hang or abort the program.
+fn check_can_work() -> Result {
+    if internal::is_inside() {
+        return Err(Fault::Io.because(
+            "called from a signal handler or an allocator while the profiler was at work on this \
+             thread; nothing was done",
+        ));
+    }
+    if !thread::aside(|| internal::can_allocate(WORKING_MEMORY)) {
+        return Err(Fault::NoMemory.because("no memory is left to work in; nothing was done"));
+    }
+    Ok(())
 }
 
 /// Runs `work` in the session's epoch, unless the session is switched off.
@@ -40,6 +61,7 @@ pub(crate) fn when_recording<T: Default>(work: impl FnOnce(u64) -> Result<T>) ->
 
 /// Like [`when_recording`], for a query, which a session still answers after it has ended.
 pub(crate) fn when_measured<T: Default>(query: impl FnOnce() -> Result<T>) -> Result<T> {
+    check_can_work()?;
     match handles::latest_epoch() {
         0 => Err(Fault::inactive()),
         SWITCHED_OFF => Ok(T::default()),
@@ -48,6 +70,7 @@ pub(crate) fn when_measured<T: Default>(query: impl FnOnce() -> Result<T>) -> Re
 }
 
 pub(crate) fn init(prefix: &[u8], rank: Option<i64>) -> Result {
+    check_can_work()?;
     let mut config = Config::new(path(prefix)?);
     if let Some(rank) = rank {
         if !(0..=i32::MAX.into()).contains(&rank) {
@@ -85,11 +108,15 @@ fn path(prefix: &[u8]) -> Result<PathBuf> {
 }
 
 pub(crate) fn flush() -> Result {
-    when_recording(|_| Ok(latest()?.flush()?))
+    when_recording(|_| {
+        check_can_work()?;
+        Ok(latest()?.flush()?)
+    })
 }
 
 pub(crate) fn reset() -> Result {
     when_recording(|_| {
+        check_can_work()?;
         let Some(state) = ours() else { return Ok(()) };
         match &state.open_regions()[..] {
             [] => Ok(state.reset()?),
@@ -102,6 +129,10 @@ pub(crate) fn reset() -> Result {
 
 pub(crate) fn finalize() -> Result {
     IS_SWITCHED_OFF.store(false, Relaxed);
+    if current().is_none() {
+        return Ok(());
+    }
+    check_can_work()?;
     let Some(state) = ours() else { return Ok(()) };
     match &state.finish()?[..] {
         [] => Ok(()),

@@ -32,14 +32,22 @@ const MAX_MESSAGE: usize = 1024;
 
 thread_local! {
     static LATEST: RefCell<Message> = const {
-        RefCell::new(Message { text: ArrayString::new_const(), is_dropped_call: false })
+        RefCell::new(Message { text: ArrayString::new_const(), kind: Kind::Other })
     };
 }
 
 struct Message {
     /// One line, ended by a NUL.
     text: ArrayString<MAX_MESSAGE>,
-    is_dropped_call: bool,
+    kind: Kind,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    /// Has no `text`: every annotation outside a session ends up here, so it must cost little.
+    Inactive,
+    DroppedCall,
+    Other,
 }
 
 /// Keeps control characters off the terminal, and cuts what does not fit.
@@ -61,22 +69,23 @@ impl fmt::Write for Message {
 impl Fault {
     #[cold]
     pub(crate) fn because(self, cause: impl fmt::Display) -> Self {
-        self.explain(&cause, false)
+        self.explain(&cause, Kind::Other)
     }
 
     /// For a call that is lost for lack of memory. Millions may follow, and the trace counts
     /// them, so only the session's first is printed.
     #[cold]
     pub(crate) fn dropping_call(self, cause: impl fmt::Display) -> Self {
-        self.explain(&cause, true)
+        self.explain(&cause, Kind::DroppedCall)
     }
 
     #[cold]
     pub(crate) fn inactive() -> Self {
-        Self::Inactive.because("no profiling session is active")
+        let _ = LATEST.with(|latest| latest.try_borrow_mut().map(|mut m| m.kind = Kind::Inactive));
+        Self::Inactive
     }
 
-    fn explain(self, cause: &dyn fmt::Display, is_dropped_call: bool) -> Self {
+    fn explain(self, cause: &dyn fmt::Display, kind: Kind) -> Self {
         LATEST.with(|latest| {
             let Ok(mut message) = latest.try_borrow_mut() else {
                 return;
@@ -84,7 +93,7 @@ impl Fault {
             message.text.clear();
             let _ = write!(message, "{cause}");
             message.text.push('\0');
-            message.is_dropped_call = is_dropped_call;
+            message.kind = kind;
         });
         self
     }
@@ -116,6 +125,7 @@ pub(crate) fn code<T>(result: Result<T>) -> c_int {
 /// The explanation of this thread's latest failure.
 pub(crate) fn latest() -> *const c_char {
     LATEST.with(|latest| match latest.try_borrow() {
+        Ok(message) if message.kind == Kind::Inactive => c"no profiling session is active".as_ptr(),
         Ok(message) if !message.text.is_empty() => message.text.as_ptr().cast(),
         _ => c"".as_ptr(),
     })
@@ -134,7 +144,7 @@ pub(crate) fn warn(status: c_int) {
             return;
         };
         let epoch = internal::epoch();
-        if message.is_dropped_call && DROPPED_IN.swap(epoch, Relaxed) == epoch {
+        if message.kind == Kind::DroppedCall && DROPPED_IN.swap(epoch, Relaxed) == epoch {
             return;
         }
         let mut line = ArrayString::<{ MAX_MESSAGE + 8 }>::new();

@@ -69,22 +69,32 @@ unsafe fn peek<'a>(epoch: u64) -> Option<&'a Thread> {
     (thread.epoch == epoch).then_some(thread)
 }
 
-/// The way in for work that may allocate. To an annotation that this reaches, in a wrapper of
-/// `malloc` say, there is no session.
+/// The way in for work that may allocate.
 pub(crate) fn update<T>(epoch: u64, work: impl FnOnce(&mut Thread) -> Result<T>) -> Result<T> {
-    if internal::is_inside() {
-        return Err(Fault::inactive());
-    }
+    check_outside()?;
     aside(|| {
         THREAD.with(|thread| {
             let mut thread = thread.try_borrow_mut().map_err(|_| Fault::inactive())?;
             if thread.epoch != epoch {
+                // The C library aborts if it has no memory to note a thread's destructor.
+                if !internal::can_allocate(4096) {
+                    return Err(Fault::NoMemory.dropping_call("not enough memory for this thread"));
+                }
                 *thread = Thread::new(epoch);
                 will_be_freed();
             }
             work(&mut thread)
         })
     })
+}
+
+/// There is no session for a call from within the profiler's own code, which may hold a lock.
+/// Such calls come from a wrapper of `malloc` or a signal handler.
+pub(crate) fn check_outside() -> Result {
+    if internal::is_inside() {
+        return Err(Fault::inactive());
+    }
+    Ok(())
 }
 
 /// Runs our own slow work without a trace: no call is recorded, and `errno` stays as it was.

@@ -28,6 +28,7 @@ module scope_profiler
    end type sp_region_stats
 
    integer, parameter :: MAX_PREFIX = 512
+   character(len=*), parameter :: NOT_OPEN = "it was ended but is not open"
    !> The end of a call that is still open, and the reading of a clock that failed.
    integer(int64), parameter :: NO_TIME = -1
 
@@ -56,6 +57,8 @@ module scope_profiler
    type(region_box), allocatable, save :: regions(:)
    integer, save :: region_count = 0
    logical, save :: active = .false., output_was_tried = .false.
+   !> A signal handler that interrupts the writing must not wait for the file.
+   logical, volatile, save :: is_writing = .false.
    character(len=:), allocatable, save :: path
    integer(int32), save :: session_rank = 0
    integer(c_int), save :: session_process = 0
@@ -116,6 +119,7 @@ contains
       integer(int64) :: chosen_rank
       character(len=10) :: digits
 
+      if (.not. can_work(stat, errmsg)) return
       chosen_rank = launcher_rank()
       if (present(rank)) chosen_rank = rank
       if (len_trim(prefix) < 1 .or. len_trim(prefix) > MAX_PREFIX) then
@@ -213,17 +217,22 @@ contains
       integer, intent(in), optional :: line
       integer, intent(out), optional :: stat
       character(len=*), intent(out), optional :: errmsg
+      character(len=:), allocatable :: converted
+      integer :: status
 
       id = 0
       if (.not. ready(stat, errmsg)) return
       id = handle_of(name)
       if (id == 0) id = added_region(name)
       if (id == 0) then
-         call fail(SP_ERR_NO_MEMORY, "no memory for region '"//trim(name)//"'", stat, errmsg)
+         call fail_in(name, SP_ERR_NO_MEMORY, "there is no memory for it", stat, errmsg)
       else if (present(file)) then
          associate (r => regions(id)%it)
             if (r%file /= "" .or. file == "") return
-            r%file = as_utf8(trim(file), huge(0))
+            allocate (character(len=2*len_trim(file)) :: converted, stat=status)
+            if (status /= 0) return
+            call copy_as_utf8(file, converted)
+            call move_alloc(converted, r%file)
             if (present(line)) then
                if (line >= 0 .and. line <= huge(r%line)) r%line = int(line, int32)
             end if
@@ -235,7 +244,7 @@ contains
       character(len=*), intent(in) :: name
       character(len=SP_MAX_NAME) :: key
 
-      key = as_utf8(trim(name), SP_MAX_NAME)
+      call copy_as_utf8(name, key)
       do id = 1, region_count
          if (regions(id)%it%name == key) return
       end do
@@ -245,6 +254,7 @@ contains
    integer function added_region(name) result(id)
       character(len=*), intent(in) :: name
       type(region_box), allocatable :: larger(:)
+      type(region), allocatable :: new
       integer :: i, status
       logical :: full
 
@@ -259,12 +269,13 @@ contains
          end do
          call move_alloc(larger, regions)
       end if
-      allocate (regions(region_count + 1)%it, stat=status)
+      allocate (new, stat=status)
+      if (status == 0) allocate (character(len=0) :: new%file, stat=status)
       if (status /= 0) return
+      call copy_as_utf8(name, new%name)
       region_count = region_count + 1
       id = region_count
-      regions(id)%it%name = as_utf8(trim(name), SP_MAX_NAME)
-      regions(id)%it%file = ""
+      call move_alloc(new, regions(id)%it)
    end function added_region
 
    !> Enters a region. Call `sp_end` for it even if this fails.
@@ -277,18 +288,18 @@ contains
       if (.not. known(id, stat, errmsg)) return
       associate (r => regions(id)%it)
          if (r%depth == SP_MAX_DEPTH .or. r%refused > 0) then
-            call refuse(r, SP_ERR_DEPTH, "it is 64 calls deep, or inside an entry that failed", stat, errmsg)
+            call refuse(r, SP_ERR_DEPTH, "not timed, being 64 calls deep or inside an entry that failed", stat, errmsg)
             return
          end if
          if (r%entries == r%capacity) call grow(r)
          if (r%entries == r%capacity) then
-            call refuse(r, SP_ERR_NO_MEMORY, "there is no memory for more calls", stat, errmsg)
+            call refuse(r, SP_ERR_NO_MEMORY, "not timed, for lack of memory", stat, errmsg)
             return
          end if
          r%ends(r%entries + 1) = NO_TIME
          r%starts(r%entries + 1) = next_stamp()
          if (r%starts(r%entries + 1) == NO_TIME) then
-            call refuse(r, SP_ERR_NO_CLOCK, "the clock cannot be read", stat, errmsg)
+            call refuse(r, SP_ERR_NO_CLOCK, "not timed, because the clock cannot be read", stat, errmsg)
             return
          end if
          r%entries = r%entries + 1
@@ -309,7 +320,7 @@ contains
          if (r%refused > 0) then
             r%refused = r%refused - 1
          else if (r%depth == 0) then
-            call fail_unmatched(r%name, stat, errmsg)
+            call fail_in(r%name, SP_ERR_UNMATCHED_END, NOT_OPEN, stat, errmsg)
          else
             r%ends(r%open_slots(r%depth)) = next_stamp()
             if (r%ends(r%open_slots(r%depth)) == NO_TIME) then
@@ -341,7 +352,7 @@ contains
       if (.not. ready(stat, errmsg)) return
       id = handle_of(name)
       if (id == 0) then
-         call fail_unmatched(name, stat, errmsg)
+         call fail_in(name, SP_ERR_UNMATCHED_END, NOT_OPEN, stat, errmsg)
       else
          call sp_end(id, stat, errmsg)
       end if
@@ -434,7 +445,10 @@ contains
       integer(c_int) :: descriptor
       integer :: unit, status, ignored
 
+      saved = can_work(stat, errmsg)
+      if (.not. saved) return
       output_was_tried = .true.
+      is_writing = .true.
       temporary = path//".tmp"
       ! flang would make the file private, whatever the umask. If this fails, `open` says why.
       descriptor = create_file(temporary//c_null_char, int(o'666', c_int))
@@ -457,6 +471,7 @@ contains
          end if
          if (status /= 0) ignored = remove_file(temporary//c_null_char)
       end if
+      is_writing = .false.
       saved = status == 0
       if (.not. saved) call fail(SP_ERR_IO, "cannot write "//path//": "//trim(cause), stat, errmsg)
    end function saved
@@ -480,7 +495,7 @@ contains
             calls = completed_calls(r)
             if (calls == 0) cycle
             write (unit, iostat=status, iomsg=cause) len_trim(r%name, int32), trim(r%name), &
-               len(r%file, int32), r%file, r%line, calls
+               len_trim(r%file, int32), trim(r%file), r%line, calls
             call write_column(r%starts(:r%entries), r%ends)
             call write_column(r%ends(:r%entries), r%ends)
          end associate
@@ -512,30 +527,29 @@ contains
 
    ! ---- Text ----
 
-   !> As many whole characters as fit in `limit` bytes. A byte that is not UTF-8 is read as Latin-1.
-   function as_utf8(text, limit) result(valid)
+   !> Copies as many whole characters as fit. A byte that is not UTF-8 is read as Latin-1.
+   subroutine copy_as_utf8(text, valid)
       character(len=*), intent(in) :: text
-      integer, intent(in) :: limit
-      character(len=:), allocatable :: valid
-      character(len=2*len(text)) :: buffer
-      integer :: from, used, width, byte
+      character(len=*), intent(out) :: valid
+      integer :: from, last, used, width, byte
 
+      valid = ""
       from = 1
+      last = len_trim(text)
       used = 0
-      do while (from <= len(text))
+      do while (from <= last)
          width = utf8_width(text(from:))
-         if (used + merge(width, 2, width > 0) > limit) exit
+         if (used + merge(width, 2, width > 0) > len(valid)) exit
          if (width > 0) then
-            buffer(used + 1:used + width) = text(from:from + width - 1)
+            valid(used + 1:used + width) = text(from:from + width - 1)
          else
             byte = ichar(text(from:from))
-            buffer(used + 1:used + 2) = char(192 + byte/64)//char(128 + mod(byte, 64))
+            valid(used + 1:used + 2) = char(192 + byte/64)//char(128 + mod(byte, 64))
          end if
          used = used + merge(width, 2, width > 0)
          from = from + max(width, 1)
       end do
-      valid = buffer(:used)
-   end function as_utf8
+   end subroutine copy_as_utf8
 
    !> The length of the UTF-8 character that `text` starts with, or 0 if it is malformed.
    integer function utf8_width(text) result(width)
@@ -585,8 +599,33 @@ contains
       if (present(stat)) stat = code
       if (present(errmsg)) errmsg = message
       if (present(stat) .or. present(errmsg) .or. code == SP_ERR_INACTIVE) return
-      write (error_unit, '(2a)', iostat=ignored) "scope: ", message
+      if (has_memory(2**15)) write (error_unit, '(2a)', iostat=ignored) "scope: ", trim(message)
    end subroutine fail
+
+   !> The runtime's input and output crash where they find no memory, so we ask first.
+   logical function has_memory(bytes)
+      integer, intent(in) :: bytes
+      character, allocatable, volatile :: probe(:)
+      integer :: status
+
+      allocate (probe(bytes), stat=status)
+      has_memory = status == 0
+   end function has_memory
+
+   !> Refuses to start or save a session where that would hang or crash the program.
+   logical function can_work(stat, errmsg)
+      integer, intent(out), optional :: stat
+      character(len=*), intent(out), optional :: errmsg
+
+      can_work = .false.
+      if (is_writing) then
+         call fail(SP_ERR_IO, "called from a signal handler while the trace was being written", stat, errmsg)
+      else if (.not. has_memory(2**18)) then
+         call fail(SP_ERR_NO_MEMORY, "no memory is left to work in", stat, errmsg)
+      else
+         can_work = .true.
+      end if
+   end function can_work
 
    !> Whether a session is active. If so, this reports success, which a later failure overwrites.
    logical function ready(stat, errmsg)
@@ -615,38 +654,51 @@ contains
       character(len=*), intent(in) :: reason
       integer, intent(out), optional :: stat
       character(len=*), intent(out), optional :: errmsg
-      ! Joining in a fixed buffer takes no memory from the heap, which may be what ran out.
-      character(len=SP_MAX_NAME + 128) :: message
-      integer :: used
 
       r%refused = r%refused + 1
-      message = "this call is not timed in region '"
-      used = len_trim(message)
-      message(used + 1:) = r%name
-      used = len_trim(message)
-      message(used + 1:) = "': "
-      message(used + 4:) = reason
-      call fail(code, message(:len_trim(message)), stat, errmsg)
+      call fail_in(r%name, code, reason, stat, errmsg)
    end subroutine refuse
 
-   subroutine fail_unmatched(name, stat, errmsg)
-      character(len=*), intent(in) :: name
+   subroutine fail_in(name, code, reason, stat, errmsg)
+      character(len=*), intent(in) :: name, reason
+      integer, intent(in) :: code
       integer, intent(out), optional :: stat
       character(len=*), intent(out), optional :: errmsg
+      character(len=SP_MAX_NAME + 128) :: message
 
-      call fail(SP_ERR_UNMATCHED_END, "region '"//trim(name)//"' was ended but is not open", stat, errmsg)
-   end subroutine fail_unmatched
+      message = "region"
+      call append_quoted(name, message)
+      message(len_trim(message) + 1:) = ":"
+      message(len_trim(message) + 2:) = reason
+      call fail(code, message, stat, errmsg)
+   end subroutine fail_in
 
-   !> The names of the open regions, each quoted after a blank.
+   !> The names of the open regions, as many as fit.
    function open_regions() result(names)
-      character(len=:), allocatable :: names
+      character(len=4*SP_MAX_NAME) :: names
       integer :: id
 
       names = ""
       do id = 1, region_count
          associate (r => regions(id)%it)
-            if (r%depth > 0 .or. r%refused > 0) names = names//" '"//trim(r%name)//"'"
+            if (r%depth > 0 .or. r%refused > 0) call append_quoted(r%name, names)
          end associate
       end do
    end function open_regions
+
+   !> Takes no memory from the heap, which may be what ran out, and keeps control characters off the terminal.
+   subroutine append_quoted(name, message)
+      character(len=*), intent(in) :: name
+      character(len=*), intent(inout) :: message
+      character(len=SP_MAX_NAME + 3) :: quoted
+      integer :: i
+
+      quoted = " '"
+      call copy_as_utf8(name, quoted(3:SP_MAX_NAME + 2))
+      do i = 3, len(quoted)
+         if (ichar(quoted(i:i)) < ichar(" ")) quoted(i:i) = "?"
+      end do
+      quoted(len_trim(quoted) + 1:) = "'"
+      message(len_trim(message) + 1:) = quoted
+   end subroutine append_quoted
 end module scope_profiler

@@ -141,7 +141,7 @@ unsafe extern "C" fn scope_try_report(
     };
     code(cleared(table).and_then(|start| {
         let length = cleared(table_length)?;
-        let table = report(&title, &denominator, flags)?;
+        let table = when_measured(|| report(&title, &denominator, flags))?;
         (*start, *length) = (table.as_ptr(), table.len());
         keep(table);
         Ok(())
@@ -173,7 +173,7 @@ fn report(title: &str, denominator: &str, flags: c_int) -> Result<String> {
             options = set(options, flags & on != 0);
         }
     }
-    when_measured(|| Ok(frames::report(&options)?))
+    Ok(frames::report(&options)?)
 }
 
 /// Keeps the text alive until this thread's next table.

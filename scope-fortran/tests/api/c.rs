@@ -13,6 +13,7 @@ static PROGRAM: LazyLock<Program> = LazyLock::new(|| Program::c("c", &["cc", "-s
 
 cases! { PROGRAM, cfg(test):
     the_try_forms_are_silent_and_keep_the_message
+    the_last_error_outlasts_calls_that_succeed
     null_pointers_crash_nothing
     annotations_leave_errno_alone
     a_forked_child_can_start_a_session_whatever_the_other_threads_held

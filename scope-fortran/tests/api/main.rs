@@ -4,6 +4,7 @@ mod additions;
 mod c;
 mod conformance;
 mod frames;
+mod hardship;
 mod host;
 mod macros;
 mod program;

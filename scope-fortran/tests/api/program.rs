@@ -74,6 +74,10 @@ impl Program {
         Self(directory.join("program"))
     }
 
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
     /// The command that runs `case` in `directory`.
     pub fn case(&self, directory: &Scratch, case: &str) -> Command {
         let mut command = directory.command(&self.0);

@@ -1,4 +1,7 @@
 /* The functions of scope.h. Runs the case its argument names. */
+/* As if the program had a scope.h of its own, with the obvious include guard. */
+#define SCOPE_H
+
 #include <pthread.h>
 #include <scope.h>
 #include <sys/wait.h>
@@ -59,12 +62,19 @@ int main(int argc, char **argv) {
         EXPECT(strstr(scope_last_error(), "\"a\"") != NULL);
         EXPECT(scope_try_init("u", 1, (int64_t)INT32_MAX + 1) == SCOPE_ERR_INVALID_ARGUMENT);
         EXPECT(scope_try_init("u\0v", 3, 0) == SCOPE_ERR_INVALID_ARGUMENT);
+    } else if (CASE("the_last_error_outlasts_calls_that_succeed")) {
+        EXPECT(strstr(scope_last_error(), "no profiling session") != NULL);
+        scope_begin(a);
+        EXPECT(scope_try_finalize() == SCOPE_ERR_OPEN_SCOPES);
+        EXPECT(scope_try_get_stats(a, &stats) == SCOPE_OK);
+        EXPECT(strstr(scope_last_error(), "open call") != NULL);
     } else if (CASE("plain errors")) {
         record_by_name("a");
         scope_end(a);
         EXPECT(scope_end_name("b") == SCOPE_ERR_UNMATCHED_END);
     } else if (CASE("null_pointers_crash_nothing")) {
         record_by_name(NULL);
+        EXPECT(scope_print_report(NULL, NULL, NULL, 0) == SCOPE_OK);
         EXPECT(scope_try_init(NULL, 5, 0) == SCOPE_ERR_INVALID_ARGUMENT);
         EXPECT(scope_try_region("b", 1, NULL, 0, -1, NULL) == SCOPE_ERR_INVALID_ARGUMENT);
         EXPECT(scope_try_get_stats(a, NULL) == SCOPE_ERR_INVALID_ARGUMENT);

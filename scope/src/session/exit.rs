@@ -1,12 +1,13 @@
 //! Saves a session that is still active when the process exits.
 
 use std::fs;
+use std::io::{self, Write as _};
 
 use super::current;
 use super::state::{Control, State, extent, save_as};
 use crate::Error;
 use crate::error::warn;
-use crate::record::{Storage, journal, thread};
+use crate::record::{Storage, can_allocate, journal, thread};
 use crate::trace::output::name_of;
 
 pub(super) extern "C" fn save() {
@@ -19,6 +20,11 @@ pub(super) extern "C" fn save() {
     let Some(state) = current::latest().filter(|state| state.is_active()) else {
         return;
     };
+    // Often the reason for the exit. An abort here would replace the program's own status.
+    if !thread::unrecorded(|| can_allocate(64 << 10)) {
+        let _ = io::stderr().write_all(b"scope: at exit, not enough memory to save the profile\n");
+        return;
+    }
     let saved = match state.control(|control| control.was_asked_to_save) {
         Some(false) => state.finish().map(drop),
         _ => state.while_recording(|control| save_beside(&state, control)),

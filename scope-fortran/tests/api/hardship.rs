@@ -1,0 +1,65 @@
+//! Both of our modules, called with no memory left, from a signal handler or with odd names.
+
+use std::sync::LazyLock;
+
+use scope_tests::{GFORTRAN, Scratch};
+
+use crate::program::{Module, Program};
+
+const SOURCES: [&str; 2] = ["conformance/support.f90", "hardship.F90"];
+const SP_ERR_IO: i32 = 4;
+
+static PROGRAMS: LazyLock<[Program; 2]> = LazyLock::new(|| {
+    [
+        ("hardship", Module::Bridged, "-DBRIDGED"),
+        ("hardship-standalone", Module::Standalone, "-O2"),
+    ]
+    .map(|(label, module, flag)| Program::fortran(label, module, &[GFORTRAN, flag], &SOURCES))
+});
+
+#[test]
+fn a_first_call_with_the_heap_used_up_is_refused() {
+    for program in &*PROGRAMS {
+        program.run("first call with no heap");
+    }
+}
+
+#[test]
+fn a_message_keeps_the_control_characters_of_a_name_off_the_terminal() {
+    for program in &*PROGRAMS {
+        program.passes("control characters");
+    }
+}
+
+#[test]
+fn an_exit_with_the_heap_used_up_keeps_its_status() {
+    for program in &*PROGRAMS {
+        let directory = Scratch::new();
+        let output = program.case(&directory, "exit with no heap").output();
+        assert_eq!(output.unwrap().status.code(), Some(5));
+    }
+}
+
+#[test]
+fn with_the_heap_used_up_calls_are_refused_and_the_session_stays() {
+    for program in &*PROGRAMS {
+        program.passes("no heap");
+    }
+}
+
+#[test]
+fn finalize_in_a_signal_handler_that_interrupted_a_flush_is_refused() {
+    for program in &*PROGRAMS {
+        // The signal may also fall between two flushes, and then the finalize succeeds.
+        let is_refused = |_| {
+            let directory = Scratch::new();
+            let mut timeout = directory.command("timeout");
+            timeout.arg("60").arg(program.path()).arg("signal");
+            let status = timeout.status().unwrap().code();
+            assert!(matches!(status, Some(0 | SP_ERR_IO)), "{status:?}");
+            assert!(directory.join("t_rank00000.spt").exists());
+            status == Some(SP_ERR_IO)
+        };
+        assert!((0..20).any(is_refused));
+    }
+}

@@ -7,7 +7,7 @@ use super::chunk::can_allocate;
 use super::digest::{Events, Totals};
 use super::recording::Recording;
 use super::sync::Unpoisoned;
-use crate::analysis::{CallTree, FrameSplit, FrameTime, FrameTimes, Nesting, Stats};
+use crate::analysis::{CallTree, FrameSplit, FrameTime, Nesting, Stats};
 use crate::trace::{Extras, RegionInfo, Summary, ThreadInfo};
 
 /// The calls and frames that had ended when it was taken. It shares the log's chunks.
@@ -39,20 +39,13 @@ impl Snapshot {
         let mut extras = facts(recording).ok_or(io::ErrorKind::OutOfMemory)?;
         let is_summary = recording.is_summary();
         let (mut threads, mut totals) = (Vec::new(), Totals::default());
-        let (mut frame_times, mut room) = (FrameTimes::default(), 0);
+        let mut frame_times = Vec::new();
         for log in recording.each_log() {
             let calls = recording.digest(&log, |digest, shelf| {
                 totals.add(&digest.totals);
-                // They are summed and then settled, into lists that double as they grow.
-                let more = 4 * size_of::<FrameTime>() * digest.frame_times.iter().count();
-                room += more;
-                if more > 0 && !can_allocate(room + (1 << 20)) {
-                    return None;
-                }
-                digest
-                    .frame_times
-                    .iter()
-                    .for_each(|&time| frame_times.add(time));
+                let times = || digest.frame_times.iter();
+                frame_times.try_reserve_exact(times().count()).ok()?;
+                frame_times.extend(times());
                 Some(ThreadCalls {
                     tree: digest.nesting.tree().pruned(),
                     events: (!is_summary).then(|| digest.events(shelf)),
@@ -84,7 +77,7 @@ impl Snapshot {
                 .iter()
                 .map(|thread| thread.tree.nodes().to_vec())
                 .collect(),
-            frame_times: settled(&frame_times, extras.frames.list.len()),
+            frame_times: settled(frame_times, extras.frames.list.len()),
         });
         Ok(Self {
             rank,
@@ -140,16 +133,21 @@ fn facts(recording: &Recording) -> Option<Extras> {
     })
 }
 
-/// Leaves out the open frame, and the exclusive time that open calls have gathered so far.
-fn settled(times: &FrameTimes, frames: usize) -> Vec<FrameTime> {
-    let mut settled: Vec<FrameTime> = times
-        .iter()
-        .filter(|time| (time.frame as usize) < frames && (time.inclusive_ns > 0 || time.calls > 0))
-        .map(|&time| FrameTime {
-            exclusive_ns: time.exclusive_ns.min(time.inclusive_ns),
-            ..time
-        })
-        .collect();
-    settled.sort_unstable_by_key(|time| (time.frame, time.region));
-    settled
+/// Sums the threads' times, in place. Leaves out the open frame, and the exclusive time that open
+/// calls have gathered so far.
+fn settled(mut times: Vec<FrameTime>, frames: usize) -> Vec<FrameTime> {
+    let key = |time: &FrameTime| (time.frame, time.region);
+    times.sort_unstable_by_key(key);
+    times.dedup_by(|time, sum| {
+        let is_same = key(time) == key(sum);
+        if is_same {
+            sum.add(time);
+        }
+        is_same
+    });
+    times.retain_mut(|time| {
+        time.exclusive_ns = time.exclusive_ns.min(time.inclusive_ns);
+        (time.frame as usize) < frames && (time.inclusive_ns > 0 || time.calls > 0)
+    });
+    times
 }

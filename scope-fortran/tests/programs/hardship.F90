@@ -14,6 +14,10 @@ module hardship
          integer(c_int), value :: number
          type(c_funptr), value :: handler
       end function
+      integer(c_int) function at_exit(handler) bind(c, name='atexit')
+         import
+         type(c_funptr), value :: handler
+      end function
       integer(c_int) function ualarm(delay, interval) bind(c)
          import
          integer(c_int), value :: delay, interval
@@ -43,7 +47,7 @@ contains
    end subroutine on_alarm
 
    !> Each block holds the address of the one before.
-   subroutine use_up_the_heap()
+   subroutine use_up_the_heap() bind(c)
       type(c_ptr) :: block
       type(c_ptr), pointer :: link
       integer :: bytes
@@ -135,7 +139,8 @@ program main
       call expect(scan(text, char(27)//char(10)) == 0, 'no control character')
 
    case ('exit with no heap')
-      call use_up_the_heap()
-      call exit(5)
+      ! Any sooner, and what the thread frees as it ends would be enough to work in.
+      i = at_exit(c_funloc(use_up_the_heap))
+      stop 5
    end select
 end program main

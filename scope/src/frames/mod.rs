@@ -32,7 +32,9 @@ pub mod private {
     pub use super::export::hdf5;
     pub use super::export::json;
     pub use super::gather::{export_gathered, gather_blob, mpi_attach};
-    pub use super::open::{begin, declare_paths, declare_scalars, end, set, set_elapsed, set_heap};
+    pub use super::open::{
+        begin, declare_paths, declare_scalars, end, has_barrier, set, set_elapsed, set_heap,
+    };
     pub use super::publish::{report, table_options};
     pub use super::steps::{RankBuilder, RankSteps, Row, Spool, Steps, clean_path};
 }

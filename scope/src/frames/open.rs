@@ -166,6 +166,11 @@ pub fn assign_time(path: &str, seconds: f64) {
     Which::any().add(ValueKind::AssignTime, path, seconds);
 }
 
+/// Whether the latest session's settings put a barrier at both ends of each frame.
+pub fn has_barrier() -> bool {
+    HAS_BARRIER.load(Relaxed)
+}
+
 /// Begins a frame, ending any that is open.
 pub fn begin(step: i64) {
     begin_step(step);

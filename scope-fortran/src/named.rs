@@ -51,10 +51,9 @@ impl Known {
             .iter()
             .filter(above)
             .max_by_key(|begin| begin.line)?;
-        Some(Location {
-            end_line: here.line,
-            ..begin.clone()
-        })
+        let mut span = begin.clone();
+        span.end_line = here.line;
+        Some(span)
     }
 }
 

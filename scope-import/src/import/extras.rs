@@ -97,10 +97,8 @@ fn write_image(out: impl Write, run: &Run, profile: &Profile, index: usize) -> R
         let mut trees = vec![Vec::new(); threads.len()];
         for (thread, tree) in trees.iter_mut().enumerate().take(rank.threads.len()) {
             let nodes = rank.walk(thread, &mut ())?.pruned();
-            tree.extend(nodes.nodes().iter().map(|&n| Node {
-                region: regions.local(n.region),
-                ..n
-            }));
+            let local = |n: &Node| Node::new(n.parent, regions.local(n.region), n.stats);
+            tree.extend(nodes.nodes().iter().map(local));
         }
         let times = rank.frame_times(&frames)?.into_iter();
         let frame_times = times

@@ -119,10 +119,7 @@ impl Trace<'_> {
         {
             let name = decode_name(name, self.source.path(), &mut self.warnings);
             let location = (!file.is_empty()).then(|| Location::new(decode(file).0, *line));
-            part.regions.push(RegionInfo {
-                name,
-                locations: Vec::from_iter(location),
-            });
+            part.regions.push(RegionInfo::new(name, location));
             rows.push(Row {
                 entry,
                 region: entry,

@@ -89,10 +89,7 @@ pub(super) fn arrange<'a>(
     };
     let nodes = rows.iter().map(|row| profile.nodes()[row.key as usize]);
     let nodes: Vec<_> = nodes
-        .map(|node| Node {
-            parent: node.parent.and_then(place),
-            ..node
-        })
+        .map(|node| Node::new(node.parent.and_then(place), node.region, node.stats))
         .collect();
 
     let mut is_wanted: Vec<_> = nodes.iter().map(|node| run.shows(node.region)).collect();

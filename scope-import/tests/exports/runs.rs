@@ -59,11 +59,10 @@ pub fn nested(rank: i32) -> Trace {
         &[("", main), ("worker", vec![("kernel", (1500, 2000))])],
     )
     .with(|extras| {
-        let span = |line| Location {
-            column: Some(5),
-            end_line: Some(line + 9),
-            end_column: Some(2),
-            ..Location::new("main.rs", Some(line))
+        let span = |line| {
+            let mut at = Location::new("main.rs", Some(line));
+            (at.column, at.end_line, at.end_column) = (Some(5), Some(line + 9), Some(2));
+            at
         };
         extras.regions[0].locations = vec![span(10), span(40)];
     })
@@ -71,10 +70,8 @@ pub fn nested(rank: i32) -> Trace {
 
 /// The totals of the main thread of [`nested`], without its calls.
 pub fn summary() -> Trace {
-    let node = |parent, region, (start, end): Times, own| Node {
-        parent,
-        region,
-        stats: Stats::of_call(start, end, own),
+    let node = |parent, region, (start, end): Times, own| {
+        Node::new(parent, region, Stats::of_call(start, end, own))
     };
     let main = vec![
         node(None, 0, (1000, 9000), 3000),

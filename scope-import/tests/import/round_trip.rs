@@ -44,23 +44,18 @@ fn rank(id: i32) -> Trace {
             count: 1,
             bytes: 80,
         }];
-        extras.regions[0].locations.push(Location {
-            column: Some(5),
-            ..Location::new("b.rs", Some(9))
-        });
+        let mut second = Location::new("b.rs", Some(9));
+        second.column = Some(5);
+        extras.regions[0].locations.push(second);
     })
 }
 
 /// A rank in summary mode, with one frame, that made 3 steps with 6 solves in them.
 pub fn summary(id: i32) -> Trace {
-    let stats = |calls, total_ns, exclusive_ns| Stats {
-        calls,
-        total_ns,
-        exclusive_ns,
-        min_ns: 5,
-        max_ns: 40,
-        first_start: 1,
-        last_end: 99,
+    let stats = |calls, total_ns, exclusive_ns| {
+        let mut stats = Stats::of_call(1, 99, exclusive_ns);
+        (stats.calls, stats.total_ns, stats.min_ns, stats.max_ns) = (calls, total_ns, 5, 40);
+        stats
     };
     let mut trace = Trace::threaded(id, &[("", vec![("solve", (0, 0)), ("step", (0, 0))])]);
     trace.regions.clear();
@@ -72,16 +67,8 @@ pub fn summary(id: i32) -> Trace {
             end: 100,
         }];
         let tree = vec![
-            Node {
-                parent: None,
-                region: 1,
-                stats: stats(3, 90, 30),
-            },
-            Node {
-                parent: Some(0),
-                region: 0,
-                stats: stats(6, 60, 60),
-            },
+            Node::new(None, 1, stats(3, 90, 30)),
+            Node::new(Some(0), 0, stats(6, 60, 60)),
         ];
         let time = FrameTime {
             frame: 0,

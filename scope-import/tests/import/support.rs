@@ -74,10 +74,7 @@ impl Trace {
                 });
             }
             let locations = vec![Location::new("a.f90", Some(region + 1))];
-            extras.regions.push(RegionInfo {
-                name: name.to_owned(),
-                locations,
-            });
+            extras.regions.push(RegionInfo::new(name, locations));
             trace.regions.push((name.into(), all));
         }
         Self {

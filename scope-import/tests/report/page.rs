@@ -161,11 +161,7 @@ fn a_huge_tree_is_cut_and_says_so() {
 #[test]
 fn a_summary_has_its_tree_and_says_why_it_has_no_timeline() {
     let trace = Trace::of(|trace| {
-        let node = Node {
-            parent: None,
-            region: 0,
-            stats: Stats::of_call(MS, 6 * MS, 5 * MS),
-        };
+        let node = Node::new(None, 0, Stats::of_call(MS, 6 * MS, 5 * MS));
         trace.at("solve", "a.f90", 1, 2).extras.summary = Some(Summary {
             trees: vec![vec![node]],
             frame_times: vec![],

@@ -47,10 +47,8 @@ impl Trace {
     /// Gives a region one more location.
     pub fn at(&mut self, name: &str, file: &str, first: u32, last: u32) -> &mut Self {
         let region = self.region(name) as usize;
-        let location = Location {
-            end_line: Some(last),
-            ..Location::new(file, Some(first))
-        };
+        let mut location = Location::new(file, Some(first));
+        location.end_line = Some(last);
         self.extras.regions[region].locations.push(location);
         self
     }
@@ -132,10 +130,7 @@ impl Trace {
             .iter()
             .rposition(|region| region.name == name)
             .unwrap_or_else(|| {
-                regions.push(RegionInfo {
-                    name: name.to_owned(),
-                    locations: Vec::new(),
-                });
+                regions.push(RegionInfo::new(name, []));
                 regions.len() - 1
             });
         index as u32
@@ -156,7 +151,9 @@ impl Trace {
             });
         }
         let headings = Vec::from_iter(columns.iter().map(|(&region, calls)| {
-            let RegionInfo { name, locations } = &self.extras.regions[region as usize];
+            let RegionInfo {
+                name, locations, ..
+            } = &self.extras.regions[region as usize];
             Heading {
                 name,
                 location: locations.first(),

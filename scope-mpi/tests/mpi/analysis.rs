@@ -55,10 +55,7 @@ fn write(ranks: &[&[Call]]) -> Scratch {
                 thread: 0,
                 calls: heading.calls,
             });
-            extras.regions.push(RegionInfo {
-                name: heading.name.into(),
-                locations: Vec::new(),
-            });
+            extras.regions.push(RegionInfo::new(heading.name, []));
         }
 
         let checksum = spx::Checksum::of(File::open(&path).unwrap()).unwrap();

@@ -6,6 +6,7 @@ use crate::trace::wire::wire_struct;
 
 /// The sum of some completed calls. With no calls, every field is 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Stats {
     /// How many calls.
     pub calls: u64,
@@ -26,6 +27,7 @@ wire_struct!(Stats: calls, total_ns, exclusive_ns, min_ns, max_ns, first_start, 
 
 impl Stats {
     /// The statistics of a single call.
+    #[doc(hidden)]
     #[inline(always)]
     pub fn of_call(start: i64, end: i64, exclusive_ns: i64) -> Self {
         let duration = end.saturating_sub(start);
@@ -59,6 +61,7 @@ impl Stats {
 
 /// One call path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Node {
     /// The index of the path without its last region; always less than this node's own.
     pub parent: Option<u32>,
@@ -68,6 +71,17 @@ pub struct Node {
     pub stats: Stats,
 }
 wire_struct!(Node: parent, region, stats);
+
+impl Node {
+    #[doc(hidden)]
+    pub fn new(parent: Option<u32>, region: u32, stats: Stats) -> Self {
+        Self {
+            parent,
+            region,
+            stats,
+        }
+    }
+}
 
 /// Call paths in order of first use, so parents come before their children.
 #[derive(Clone, Debug, Default)]

@@ -6,7 +6,7 @@ use std::fmt;
 
 use super::wire::wire_struct;
 
-/// One completed call.
+/// One completed call. All else is known by region or by thread, so this gains no fields.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Call {
     /// Index into the region table.
@@ -19,6 +19,7 @@ pub struct Call {
 
 /// A place in the source. Lines and columns count from 1.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub struct Location {
     /// The path as the compiler or the user gave it; never empty.
     pub file: String,
@@ -35,6 +36,7 @@ wire_struct!(Location: file, line, column, end_line, end_column);
 
 impl Location {
     /// A location of which only the start is known.
+    #[doc(hidden)]
     pub fn new(file: impl Into<String>, line: Option<u32>) -> Self {
         Self {
             file: file.into(),
@@ -66,6 +68,7 @@ impl fmt::Display for Location {
 
 /// A region is its name, wherever that name is used.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct RegionInfo {
     /// The name.
     pub name: String,
@@ -73,6 +76,16 @@ pub struct RegionInfo {
     pub locations: Vec<Location>,
 }
 wire_struct!(RegionInfo: name, locations);
+
+impl RegionInfo {
+    #[doc(hidden)]
+    pub fn new(name: impl Into<String>, locations: impl IntoIterator<Item = Location>) -> Self {
+        Self {
+            name: name.into(),
+            locations: Vec::from_iter(locations),
+        }
+    }
+}
 
 /// A thread that recorded something.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -53,10 +53,7 @@ pub fn write(directory: &Path, ranks: u32, calls: usize, shape: Shape) -> io::Re
         .filter(|(_, is_begin)| *is_begin)
         .for_each(|&(r, _)| counts[r] += rounds as u64);
 
-    let region = |index| RegionInfo {
-        name: format!("region_{index}"),
-        locations: Vec::new(),
-    };
+    let region = |index| RegionInfo::new(format!("region_{index}"), []);
     let slice = |(region, &calls)| Slice {
         region,
         thread: 0,

@@ -31,15 +31,15 @@ pub(crate) struct Row {
 
 impl Row {
     pub(super) fn stats(&self) -> Stats {
-        let [total_ns, exclusive_ns, min_ns, max_ns] = self.times;
-        Stats {
-            calls: self.calls,
-            total_ns,
-            exclusive_ns,
-            min_ns,
-            max_ns,
-            ..Stats::default()
-        }
+        let mut stats = Stats::default();
+        stats.calls = self.calls;
+        [
+            stats.total_ns,
+            stats.exclusive_ns,
+            stats.min_ns,
+            stats.max_ns,
+        ] = self.times;
+        stats
     }
 }
 
@@ -115,10 +115,7 @@ impl Index {
 
     pub(super) fn region(&self, row: &Row) -> RegionInfo {
         let location = (!row.file.is_empty()).then(|| Location::new(&row.file, row.line));
-        RegionInfo {
-            name: self.name(row).to_owned(),
-            locations: Vec::from_iter(location),
-        }
+        RegionInfo::new(self.name(row), location)
     }
 }
 

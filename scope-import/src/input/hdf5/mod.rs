@@ -247,11 +247,7 @@ impl Profile<'_> {
 
 /// The aggregate layout has no paths, so each region stands as a root of its own.
 fn flatten(rank: &mut Rank, regions: impl Iterator<Item = (u32, Stats)>) {
-    let nodes = regions.map(|(region, stats)| Node {
-        parent: None,
-        region,
-        stats,
-    });
+    let nodes = regions.map(|(region, stats)| Node::new(None, region, stats));
     rank.threads = vec![Thread {
         is_main: true,
         summary: Some(nodes.collect()),

@@ -8,6 +8,7 @@ use scope::analysis::table::plain;
 use scope::trace::output::Draft;
 
 use crate::error::{At, Error, Result};
+use crate::run::Run;
 
 const BUFFER_BYTES: usize = 256 << 10;
 
@@ -36,8 +37,10 @@ pub(crate) fn replace<T>(path: &Path, contents: impl FnOnce(&mut Draft) -> Resul
     refuse_to_replace(path)?;
     // Through a symbolic link, it is the link's target that is meant.
     let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    let mut draft = Draft::new(&target)
-        .map_err(|cause| Error::file(path, format!("cannot be created: {}", cause.kind())))?;
+    let mut draft = Draft::new(&target).map_err(|cause| match cause.kind() {
+        io::ErrorKind::NotFound => Error::file(path, "cannot be created: no such directory"),
+        kind => Error::file(path, format!("cannot be created: {kind}")),
+    })?;
     let result = contents(&mut draft).map_err(|error| match error {
         Error::Io(cause) => Error::file(path, cause),
         other => other,
@@ -50,6 +53,19 @@ pub(crate) fn replace<T>(path: &Path, contents: impl FnOnce(&mut Draft) -> Resul
     };
     committed.at(path)?;
     Ok(result)
+}
+
+/// Refuses `path` as the place for a result if it is a profile that `run` is read from.
+pub(crate) fn spare_inputs(path: &Path, run: &Run) -> Result<()> {
+    let real = |path: &Path| fs::canonicalize(path).ok();
+    let mut inputs = run.profiles.iter().filter_map(|input| real(input));
+    if real(path).is_some_and(|path| inputs.any(|input| input == path)) {
+        return Err(Error::file(
+            path,
+            "is an input, and will not be overwritten",
+        ));
+    }
+    Ok(())
 }
 
 fn refuse_to_replace(path: &Path) -> Result<()> {

@@ -83,9 +83,7 @@ pub(crate) fn check(args: &CheckArgs) -> Result<ExitCode> {
             "check takes no --salvage: a run that lost calls would look faster",
         ));
     }
-    let mut inputs =
-        (diff.base.iter().chain(&diff.bases)).chain(diff.candidate.iter().chain(&diff.candidates));
-    inputs.try_for_each(|input| soundness::require_finished(input))?;
+
     let sides = diff.open()?;
     soundness::require_whole(&sides, &diff.filter, *allow_resize)?;
     let comparison = sides.compare()?;

@@ -6,8 +6,8 @@ use scope::analysis::table::Across;
 use scope::trace::Location;
 
 use super::Metric;
-use crate::error::Result;
-use crate::profile::{Durations, Histogram, Profile};
+use crate::error::{Error, Result};
+use crate::profile::{Durations, Profile};
 use crate::run::Run;
 
 /// What a comparison needs of a run.
@@ -30,27 +30,26 @@ pub(crate) struct Measure<'a> {
 impl<'a> Sample<'a> {
     /// Reads the run. Sums are taken per rank and combined by `across`.
     pub(crate) fn read(run: &'a Run, metric: Metric, across: Across) -> Result<Self> {
-        if metric.percentile().is_none() {
-            return Ok(Self::of(run, &run.profile()?, &[], metric, across));
+        if metric == Metric::Wall && run.ranks().iter().any(|rank| rank.is_flat) {
+            return Err(Error::usage(format!(
+                "{} has no wall time, only totals by region; choose another --metric",
+                run.label()
+            )));
         }
-        run.require_calls("a percentile")?;
-        let mut durations = Durations::default();
-        let profile = run.profile_with(
-            |_, _| Durations::default(),
-            |visited| {
-                durations.add(visited.visitor);
-                Ok(())
-            },
-        )?;
-        let histograms = durations.into_histograms(run.regions().len());
-        Ok(Self::of(run, &profile, &histograms, metric, across))
+        let (profile, durations) = if metric.percentile().is_some() {
+            run.require_calls("a percentile")?;
+            run.profile_with_durations()?
+        } else {
+            (run.profile()?, Durations::default())
+        };
+        Ok(Self::of(run, &profile, &durations, metric, across))
     }
 
-    /// Of a run that has been read. Only a percentile needs the regions' `histograms`.
-    pub(crate) fn of(
+    /// Only a percentile needs the `durations`.
+    fn of(
         run: &'a Run,
         profile: &Profile,
-        histograms: &[Histogram],
+        durations: &Durations,
         metric: Metric,
         across: Across,
     ) -> Self {
@@ -88,7 +87,7 @@ impl<'a> Sample<'a> {
                 Metric::Max => Some(stats.max_ns as f64),
                 Metric::P50 | Metric::P95 | Metric::P99 => metric
                     .percentile()
-                    .and_then(|part| histograms.get(region as usize)?.percentile(part, &stats)),
+                    .and_then(|part| durations.histogram(region).percentile(part, &stats)),
                 Metric::Wall => None,
             };
             if let Some(value) = value {

@@ -1,37 +1,25 @@
 //! Refuses the comparisons that would pass because something is missing.
 
-use std::path::Path;
-
 use scope::analysis::table::units;
-use scope::internal::journal;
 
 use super::{Comparison, Sides};
 use crate::cli::Filter;
 use crate::error::{Error, Result};
 use crate::run::{Run, rank_list};
 
-/// A trace beside a journal is a snapshot of only the start of a run.
-pub(super) fn require_finished(input: &Path) -> Result<()> {
-    if journal::find(input).is_empty() {
-        return Ok(());
-    }
-    Err(Error::file(
-        input,
-        "holds a run that has not finished; to judge it anyway, use `scope-import recover` first",
-    ))
-}
-
 /// Every run must be whole, and all must have the same ranks unless `any_size`.
 pub(super) fn require_whole(sides: &Sides, filter: &Filter, any_size: bool) -> Result<()> {
     let ids = |run: &Run| Vec::from_iter(run.ranks().iter().map(|rank| rank.id));
     let first = &sides.base[0];
     for (side, run) in sides.runs() {
-        let fault = if run.call_count() == 0 {
+        let fault = if let Some(what) = run.incompleteness() {
+            format!("is {what}, so its times are too low to be judged")
+        } else if run.call_count() == 0 {
             "is empty: no calls were recorded".to_owned()
         } else if run.dropped() > 0 {
             let calls = units::counted(run.dropped(), "call");
             format!("dropped {calls}, so its times are too low to be judged")
-        } else if let Some(rank) = lost_rank(run, filter) {
+        } else if let Some(rank) = lost_rank(run, filter, any_size) {
             format!("lacks rank {rank}; to compare only some ranks, name them with --ranks")
         } else if !any_size && ids(run) != ids(first) {
             format!(
@@ -67,22 +55,17 @@ pub(super) fn require_common_region(comparison: &Comparison) -> Result<()> {
 }
 
 /// The first rank that the run must have had, and that is wanted but absent.
-fn lost_rank(run: &Run, filter: &Filter) -> Option<u32> {
-    let size = run
-        .metadata()
-        .get("mpi_size")
-        .and_then(|size| size.parse::<u32>().ok());
-    let last = run
-        .ranks()
-        .last()?
-        .id
-        .max(size.unwrap_or(0).saturating_sub(1));
+fn lost_rank(run: &Run, filter: &Filter, any_size: bool) -> Option<u32> {
+    let highest = run.ranks().last()?.id;
+    let last = highest.max(run.size().unwrap_or(0).saturating_sub(1));
     let all = [0..=last];
     let wanted = if filter.ranks.is_empty() {
         &all[..]
     } else {
         &filter.ranks
     };
+    // Without a size, only the ranks that were asked for tell that the last ones are gone.
+    let last = if any_size { last } else { u32::MAX };
     wanted
         .iter()
         .flat_map(|range| *range.start()..=last.min(*range.end()))

@@ -10,7 +10,6 @@ mod speedscope;
 mod stream;
 mod timeline;
 
-use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -125,16 +124,7 @@ impl Args {
         if self.calls || matches!(self.format, Chrome | Speedscope | Parquet | Timeline) {
             run.require_calls(&self.command())?;
         }
-        let real = |path: &Path| fs::canonicalize(path).ok();
-        if real(destination)
-            .is_some_and(|to| run.profiles.iter().any(|p| real(p).as_ref() == Some(&to)))
-        {
-            return Err(Error::file(
-                destination,
-                "is an input, and will not be overwritten",
-            ));
-        }
-        Ok(())
+        output::spare_inputs(destination, run)
     }
 }
 

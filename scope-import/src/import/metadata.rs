@@ -31,14 +31,11 @@ pub(super) fn write(&Target { run, file, .. }: &Target) -> hdf5::Result<()> {
         .or_else(|_| file.create_group("metadata"))?;
     set(&group, "label", &text(run.label()))?;
     let is_new = |key: &str| !key.is_empty() && !key.contains('\0') && group.attr(key).is_err();
-    let size = run
-        .metadata
-        .get("mpi_size")
-        .and_then(|size| size.parse().ok());
+
     let numbers = [
         ("start_time_ns", Some(start_time(run))),
         ("trace_format_version", Some(TRACE_FORMAT)),
-        ("mpi_size", size),
+        ("mpi_size", run.size().map(i64::from)),
     ];
     for (key, number) in numbers {
         if let Some(number) = number.filter(|_| is_new(key)) {

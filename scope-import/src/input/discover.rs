@@ -1,8 +1,10 @@
 //! Finds the files that the inputs name.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
+
+use scope::trace::output::directory_of;
 
 use super::Options;
 use super::journal::{self, Journals};
@@ -15,6 +17,8 @@ pub(super) struct Found {
     pub files: Vec<(PathBuf, u64)>,
     pub journals: Journals,
     pub warnings: Vec<String>,
+    /// The directories in which `recover` would find calls that the files lack.
+    pub unrecovered: HashSet<PathBuf>,
 }
 
 pub(super) fn find(inputs: &[PathBuf], options: &Options) -> Result<Found> {
@@ -22,11 +26,22 @@ pub(super) fn find(inputs: &[PathBuf], options: &Options) -> Result<Found> {
         return Err(Error::usage("no input was given"));
     }
     let (mut found, mut seen) = (Found::default(), HashSet::new());
+    let mut superseded = HashMap::new();
     for input in inputs {
         let paths = if input.is_dir() {
             found.in_directory(input, options)?
         } else {
-            vec![trace_for(input)]
+            let (trace, directory) = (trace_for(input), directory_of(input));
+            let traces = superseded
+                .entry(directory)
+                .or_insert_with(|| journal::traces_in(directory));
+            if trace
+                .file_name()
+                .is_some_and(|name| traces.contains(Path::new(name)))
+            {
+                found.point_to_recover(directory);
+            }
+            vec![trace]
         };
         for path in paths {
             let metadata = fs::metadata(&path).at(&path)?;
@@ -55,16 +70,20 @@ impl Found {
         match (traces.is_empty(), needs_recovery) {
             (true, true) => return Err(Error::file(directory, journal::pointer(directory))),
             (true, false) => return Err(nothing_in(directory, &others)),
-            (false, true) => {
-                self.warnings.push(format!(
-                    "{}: {}",
-                    directory.display(),
-                    journal::pointer(directory)
-                ));
-            }
+            (false, true) => self.point_to_recover(directory),
             (false, false) => {}
         }
         Ok(traces)
+    }
+
+    fn point_to_recover(&mut self, directory: &Path) {
+        if self.unrecovered.insert(directory.to_owned()) {
+            self.warnings.push(format!(
+                "{}: {}",
+                directory.display(),
+                journal::pointer(directory)
+            ));
+        }
     }
 }
 
@@ -91,7 +110,7 @@ fn entries(directory: &Path) -> Result<Vec<PathBuf>> {
 
 fn nothing_in(directory: &Path, others: &[PathBuf]) -> Error {
     if has_extension(directory, "journal") {
-        let parent = scope::trace::output::directory_of(directory).display();
+        let parent = directory_of(directory).display();
         return Error::file(
             directory,
             format!("is a journal; name the directory that holds it, {parent}"),

@@ -1,6 +1,6 @@
 //! Journals: what a running job is writing, or a killed one left.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::fs::File;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -119,6 +119,13 @@ impl Journals {
 /// Whether `directory` holds anything for `recover`.
 pub(super) fn exists_in(directory: &Path) -> bool {
     !journal::find(directory).is_empty()
+}
+
+/// The file names of the traces in `directory` of which `recover` has a later state.
+pub(super) fn traces_in(directory: &Path) -> HashSet<PathBuf> {
+    // `p_rank00000.<id>.journal` belongs to `p_rank00000.spt`.
+    let trace = |path: &PathBuf| Some(Path::new(path.file_stem()?).with_extension("spt"));
+    journal::find(directory).iter().filter_map(trace).collect()
 }
 
 /// What to tell the user of such a directory.

@@ -25,6 +25,11 @@ use crate::run::{RANKS_AT_ONCE, Rank};
 
 const SALVAGE_HINT: &str = "--salvage reads all that is whole";
 
+/// The key of a run's metadata that says why calls are missing. A profile of the run keeps it.
+pub(crate) const INCOMPLETE: &str = "scope_incomplete";
+const SALVAGED: &str = "what was salvaged from a damaged file";
+const UNFINISHED: &str = "a snapshot of a run that has not finished";
+
 /// How to open a run.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Options {
@@ -48,6 +53,11 @@ pub(crate) struct Input {
     pub is_settled: bool,
 }
 
+/// The metadata of an input that `lacks_calls` for this `reason`, or does not.
+fn incomplete_if(lacks_calls: bool, reason: &str) -> BTreeMap<String, String> {
+    BTreeMap::from_iter(lacks_calls.then(|| (INCOMPLETE.to_owned(), reason.to_owned())))
+}
+
 /// A rank whose region indices still point into a table of its own.
 #[derive(Debug, Default)]
 pub(crate) struct Part {
@@ -65,9 +75,11 @@ pub(crate) fn read(
         files,
         journals,
         warnings,
+        unrecovered,
     } = discover::find(inputs, options)?;
     gather(Input {
         warnings,
+        metadata: incomplete_if(!unrecovered.is_empty(), UNFINISHED),
         is_settled: true,
         ..Input::default()
     })?;

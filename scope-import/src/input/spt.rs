@@ -11,7 +11,10 @@ use scope::trace::{Extras, Location, RegionInfo};
 use super::file::{Handle, InputFile};
 use super::scan::{BLOCK_CALLS, Block, Lanes, Scan};
 use super::slice::Encoding;
-use super::{Companion, Input, Options, Part, SALVAGE_HINT, Source, decode, decode_name};
+use super::{
+    Companion, Input, Options, Part, SALVAGE_HINT, SALVAGED, Source, decode, decode_name,
+    incomplete_if,
+};
 use crate::error::{At, Error, Result};
 use crate::run::Thread;
 
@@ -33,16 +36,18 @@ pub(super) fn read(source: Source, options: &Options) -> Result<Input> {
         source: &source,
         file,
         salvage: options.salvage,
+        has_losses: false,
         warnings: Vec::new(),
     };
     let mut part = trace.index()?.map(|index| trace.part(&index)).transpose()?;
-    let warnings = trace.warnings;
+    let (warnings, metadata) = (trace.warnings, incomplete_if(trace.has_losses, SALVAGED));
     if let Some(part) = &mut part {
         part.rank.sources.push(source);
     }
     Ok(Input {
         parts: Vec::from_iter(part),
         warnings,
+        metadata,
         ..Input::default()
     })
 }
@@ -51,6 +56,8 @@ struct Trace<'a> {
     source: &'a Source,
     file: Handle,
     salvage: bool,
+    /// Whether salvaging left out any call.
+    has_losses: bool,
     warnings: Vec<String>,
 }
 
@@ -67,10 +74,12 @@ impl Trace<'_> {
             Ok((index, None)) => Ok(Some(index)),
             Err(error @ ReadError::Io(_)) => Err(Error::file(path, error)),
             Ok((index, Some(damage))) if self.salvage => {
+                self.has_losses = damage.lost_calls > 0 || damage.lost_regions > 0;
                 self.warn(losses(&index, &damage));
                 Ok(Some(index))
             }
             Err(error) if self.salvage => {
+                self.has_losses = true;
                 self.warn(format!("{error}; the whole file was left out"));
                 Ok(None)
             }
@@ -94,6 +103,7 @@ impl Trace<'_> {
             let thread = &mut part.rank.threads[row.thread as usize];
             scan.into_pieces().for_each(|piece| piece.give_to(thread));
         }
+        self.has_losses |= faults > 0;
         self.warnings
             .extend(super::scan::losses(self.source.path(), faults));
         Ok(part)

@@ -83,7 +83,7 @@ pub(crate) struct Section {
 pub(crate) fn run(args: &Args) -> Result<()> {
     let run = args.inputs.open_with_journals()?;
     let (profile, durations) = if args.flat {
-        with_durations(&run)?
+        run.profile_with_durations()?
     } else {
         (run.profile()?, Durations::default())
     };
@@ -127,16 +127,4 @@ pub(crate) fn run(args: &Args) -> Result<()> {
 pub(crate) fn print_tree(out: &mut dyn Write, run: &Run, profile: &Profile) -> io::Result<()> {
     heading::print(out, run)?;
     tree::print(out, run, profile, &View::default())
-}
-
-fn with_durations(run: &Run) -> Result<(Profile, Durations)> {
-    let mut durations = Durations::default();
-    let profile = run.profile_with(
-        |_, _| Durations::default(),
-        |visited| {
-            durations.add(visited.visitor);
-            Ok(())
-        },
-    )?;
-    Ok((profile, durations))
 }

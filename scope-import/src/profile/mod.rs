@@ -42,6 +42,19 @@ impl Run {
         self.profile_with(|_, _| (), |_| Ok(()))
     }
 
+    /// As [`profile`](Self::profile), and in the same pass counts the calls by duration.
+    pub(crate) fn profile_with_durations(&self) -> Result<(Profile, Durations)> {
+        let mut durations = Durations::default();
+        let profile = self.profile_with(
+            |_, _| Durations::default(),
+            |visited| {
+                durations.add(visited.visitor);
+                Ok(())
+            },
+        )?;
+        Ok((profile, durations))
+    }
+
     /// As [`profile`](Self::profile), and in the same pass leads a new visitor through each
     /// thread. `gather` gets them in order of rank and thread.
     pub(crate) fn profile_with<'a, V: Visitor + Send>(

@@ -11,6 +11,9 @@ use super::{Rank, Run, clock, merge};
 use crate::error::{Error, Result};
 use crate::input::{Input, Part};
 
+/// How the warning about missing ranks begins.
+const MISSING: &str = "missing:";
+
 #[derive(Default)]
 pub(super) struct Assembly {
     run: Run,
@@ -140,6 +143,16 @@ impl Assembly {
             self.ranks.insert(id, rank);
         }
         run.ranks = self.ranks.into_values().collect();
+        if run.ranks.is_empty()
+            && run.incompleteness().is_some()
+            && let Some(cause) = run.notes.first()
+        {
+            return Err(Error::usage(format!("nothing could be salvaged: {cause}")));
+        }
+        let is_unsettled = self.is_unsettled || run.profiles.len() > 1;
+        // The ranks that one profile lacked may be in another input.
+        run.notes
+            .retain(|note| !(is_unsettled && note.starts_with(MISSING)));
         run.notes = abridged(
             std::mem::take(&mut run.notes),
             "warnings about the input files",
@@ -156,7 +169,7 @@ impl Assembly {
                 run.metadata.entry(key).or_insert(value);
             }
         }
-        if self.is_unsettled || run.profiles.len() > 1 {
+        if is_unsettled {
             let is_one_by_choice = run.ranks.len() == 1 && !inputs.iter().any(|path| path.is_dir());
             let missing = missing_ranks(&run).filter(|_| !is_one_by_choice);
             run.notes.extend(missing);
@@ -182,12 +195,8 @@ impl Assembly {
 }
 
 fn missing_ranks(run: &Run) -> Option<String> {
-    let size = run
-        .metadata
-        .get("mpi_size")
-        .and_then(|size| size.parse::<u32>().ok());
     let (mut gaps, mut next) = (Vec::new(), 0);
-    for id in run.ranks.iter().map(|rank| rank.id).chain(size) {
+    for id in run.ranks.iter().map(|rank| rank.id).chain(run.size()) {
         if id > next {
             gaps.push(next..=id - 1);
         }
@@ -196,7 +205,7 @@ fn missing_ranks(run: &Run) -> Option<String> {
     let present = scope::analysis::table::units::counted(run.ranks.len() as u64, "rank");
     (!gaps.is_empty()).then(|| {
         format!(
-            "missing: {}; statistics cover the {present} present",
+            "{MISSING} {}; statistics cover the {present} present",
             range_list(&gaps)
         )
     })

@@ -9,6 +9,14 @@ pub(super) fn join(driver: Rank, mut rank: Rank, warnings: &mut Vec<String>) -> 
         let cause = "has only totals, so it cannot be merged: nesting needs the single calls";
         return Err(Error::file(summary.sources[0].path(), cause));
     }
+    let (outer, inner) = (driver.span(), rank.span());
+    let is_apart = inner.end < outer.start || outer.end < inner.start;
+    if is_apart && driver.call_count() > 0 && rank.call_count() > 0 {
+        let [native, driver] = [&rank, &driver].map(|side| side.sources[0].path().display());
+        warnings.push(format!(
+            "{native}: no call was made during those of {driver}; they may be from different runs"
+        ));
+    }
     let slices = driver.threads.iter().flat_map(|thread| &thread.slices);
     let rows = slices.map(|slice| slice.row + 1).max().unwrap_or(0);
     let native_main = rank.main_thread();

@@ -141,6 +141,16 @@ impl Run {
             .fold(0, u64::saturating_add)
     }
 
+    /// How many ranks the job had, if it said so.
+    pub(crate) fn size(&self) -> Option<u32> {
+        self.metadata.get("mpi_size")?.parse().ok()
+    }
+
+    /// What it is, if it is known to lack calls that were recorded.
+    pub(crate) fn incompleteness(&self) -> Option<&str> {
+        self.metadata.get(input::INCOMPLETE).map(String::as_str)
+    }
+
     /// When the oldest of its files was last written.
     pub(crate) fn written(&self) -> Option<std::time::SystemTime> {
         self.ranks

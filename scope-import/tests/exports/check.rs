@@ -157,6 +157,7 @@ fn whatever_is_missing_never_passes() {
         ),
         ("base base --exclude .", "matches no region"),
         ("base base --ranks 7", "matches nothing"),
+        ("short short --ranks 0-2", "lacks rank 2"),
         ("base base --salvage", "no --salvage"),
         ("--base base", "no candidate"),
     ] {
@@ -171,6 +172,7 @@ fn whatever_is_missing_never_passes() {
         assert_has(&printed.stderr, &[cause]);
     }
     assert_eq!(status(&scratch, "base short --allow-resize"), 0);
+    assert_eq!(status(&scratch, "base short --allow-resize --ranks 0-2"), 0);
     assert_eq!(status(&scratch, "base gap --ranks 0,2"), 0);
 }
 
@@ -181,12 +183,35 @@ fn the_snapshot_of_a_run_that_has_not_finished_never_passes() {
     let session = config.journal(true).start().unwrap();
     scope::Region::new("solve").enter().stop();
     session.flush().unwrap();
-    scratch.refuses(
-        "check run run --max-regression 10",
-        &["has not finished", "recover"],
-    );
+    scratch.text("run -q -o early.h5");
+    for input in ["run", "run/p_rank00000.spt", "early.h5"] {
+        let check = format!("check {input} {input} --max-regression 10");
+        let printed = scratch.cli(&check).fails();
+        assert_eq!(printed.status.code(), Some(2));
+        assert_has(
+            &printed.stderr,
+            &["is a snapshot", "scope-import recover run"],
+        );
+    }
     session.finish().unwrap();
     assert_eq!(status(&scratch, "run run"), 0);
+}
+
+#[test]
+fn a_salvaged_profile_passes_only_if_it_lost_no_call() {
+    let scratch = Scratch::new();
+    let trace = |end| Trace::new(0, &[("a", &[(10, 20), (30, end)])]);
+    save(&scratch, "base", [trace(40)]);
+    let whole = trace(40).bytes();
+    for (bytes, expected) in [
+        (whole[..whole.len() - 1].to_vec(), 2),
+        (trace(29).bytes(), 2),
+        ([&whole[..], b"trailing"].concat(), 0),
+    ] {
+        scratch.write("damaged.spt", bytes);
+        scratch.text("damaged.spt --salvage -q -o salvaged.h5");
+        assert_eq!(status(&scratch, "base salvaged.h5"), expected);
+    }
 }
 
 #[test]

@@ -287,3 +287,42 @@ fn hostile_names_are_plain_text_in_the_terminal_and_exact_in_json() {
         name
     );
 }
+
+#[test]
+fn a_salvage_that_finds_nothing_leaves_the_output_as_it_was() {
+    let scratch = Scratch::new();
+    scratch.write("notes.txt", "these are no calls");
+    let output = scratch.write("out.h5", "the last profile");
+    scratch.refuses(
+        "notes.txt --salvage -o out.h5",
+        &["nothing could be salvaged", "notes.txt"],
+    );
+    assert_eq!(std::fs::read(output).unwrap(), b"the last profile");
+}
+
+#[test]
+fn ranks_that_one_profile_lacks_are_not_missing_if_another_input_has_them() {
+    let scratch = run_of([0, 2].map(simple));
+    scratch.text("run -q -o even.h5");
+    scratch.write("odd.spt", simple(1).bytes());
+    assert_warns(&scratch.json("even.h5"), &["missing: rank 1;"]);
+    assert_eq!(scratch.json("even.h5 odd.spt")["warnings"], json!([]));
+}
+
+#[test]
+fn a_merge_with_the_driver_of_another_run_draws_a_warning() {
+    let scratch = run_of([simple(0)]);
+    scratch.text("run -q -o driver.h5");
+    let warnings = |call| {
+        scratch.write("native.spt", Trace::new(0, &[("kernel", &[call])]).bytes());
+        scratch
+            .cli("native.spt --merge driver.h5")
+            .succeeds()
+            .stderr
+    };
+    assert_eq!(warnings((41, 50)), "");
+    assert_has(
+        &warnings((500, 600)),
+        &["native.spt", "driver.h5", "different runs"],
+    );
+}

@@ -40,7 +40,7 @@ fn an_output_that_cannot_be_or_must_not_be_written_is_refused() {
     let scratch = cloverleaf("np1");
     scratch.refuses(
         "run -o no/such/out.h5",
-        &["no/such/out.h5", "cannot be created"],
+        &["no/such/out.h5", "cannot be created: no such directory"],
     );
     scratch.refuses("run -o run", &["not a regular file"]);
     scratch.refuses("run -o run/profile_rank00000.spt", &["is a trace"]);

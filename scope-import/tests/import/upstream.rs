@@ -136,6 +136,8 @@ fn a_merge_nests_native_calls_in_the_drivers_threads_and_keeps_what_we_do_not_mo
         &["plain.h5", "\"kernel\"", "cannot be merged"],
     );
     scratch.refuses("run --merge aggregate.h5", &["aggregate.h5", "only totals"]);
+    let check = "check gzip.h5 aggregate.h5 --max-regression 5 --metric wall";
+    scratch.refuses(check, &["aggregate.h5", "no wall time"]);
 
     let threads = [
         ("", vec![("kernel", within("tasks", "step"))]),

@@ -18,7 +18,7 @@ use self::events::Events;
 use self::extras::Extras;
 use self::index::{Row, Threads};
 use super::scan::{Lane, Piece};
-use super::{Input, Options, Part, Source};
+use super::{Input, Options, Part, SALVAGED, Source, incomplete_if};
 use crate::error::{At, Error, Result};
 use crate::run::{RANKS_AT_ONCE, Rank, Thread};
 
@@ -160,6 +160,7 @@ impl Profile<'_> {
         });
         part.rank.sources.push(self.source.clone());
 
+        let mut faults = 0;
         if let Some(events) = &self.events {
             // Our own profile of one thread needs no look at the ids, unless it has tasks.
             let only_thread = (has_extras && part.rank.threads.len() == 1).then_some(0);
@@ -180,7 +181,7 @@ impl Profile<'_> {
                 .enumerate()
                 .map(scan)
                 .collect();
-            let (mut pieces, mut faults) = (Vec::new(), 0);
+            let mut pieces = Vec::new();
             for scan in scans {
                 let scan = scan?;
                 faults += scan.faults;
@@ -204,6 +205,7 @@ impl Profile<'_> {
         Ok(Input {
             parts: vec![part],
             warnings,
+            metadata: incomplete_if(faults > 0, SALVAGED),
             ..Input::default()
         })
     }

@@ -9,7 +9,7 @@ use super::{Metric, Sample};
 
 /// What changed from a base to a candidate.
 #[derive(Debug)]
-pub(crate) struct Comparison<'a> {
+pub(super) struct Comparison<'a> {
     /// Every region of either side, the largest change first.
     pub regions: Vec<Row<'a>>,
     /// The regions together, if the metric has such a value.
@@ -18,7 +18,7 @@ pub(crate) struct Comparison<'a> {
 
 /// One region on both sides.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Row<'a> {
+pub(super) struct Row<'a> {
     pub name: &'a str,
     /// In the candidate if it is there, since that is the code at hand.
     pub location: Option<&'a Location>,
@@ -30,7 +30,7 @@ pub(crate) struct Row<'a> {
 
 /// A value over the runs of one side.
 #[derive(Clone, Copy, Debug, serde::Serialize)]
-pub(crate) struct Values {
+pub(super) struct Values {
     pub median: f64,
     pub min: f64,
     pub max: f64,
@@ -40,7 +40,7 @@ pub(crate) struct Values {
 }
 
 impl<'a> Comparison<'a> {
-    pub(crate) fn new(base: &[Sample<'a>], candidate: &[Sample<'a>], metric: Metric) -> Self {
+    pub(super) fn new(base: &[Sample<'a>], candidate: &[Sample<'a>], metric: Metric) -> Self {
         let samples = || candidate.iter().chain(base);
         let names = samples().flat_map(|sample| sample.regions.keys().copied());
         let row = |name| Row {
@@ -70,32 +70,32 @@ impl<'a> Comparison<'a> {
     }
 
     /// The regions, and then their sum.
-    pub(crate) fn rows(&self) -> impl Iterator<Item = &Row<'a>> {
+    pub(super) fn rows(&self) -> impl Iterator<Item = &Row<'a>> {
         self.regions.iter().chain(&self.overall)
     }
 }
 
 impl Row<'_> {
     /// The base and the candidate, if both have the region.
-    pub(crate) fn sides(&self) -> Option<(Values, Values)> {
+    pub(super) fn sides(&self) -> Option<(Values, Values)> {
         self.base.zip(self.candidate)
     }
 
     /// The candidate's median less the base's. A side without the region counts as 0.
-    pub(crate) fn change(&self) -> f64 {
+    pub(super) fn change(&self) -> f64 {
         let median = |side: Option<Values>| side.map_or(0.0, |values| values.median);
         median(self.candidate) - median(self.base)
     }
 
     /// The change as a percentage of the base, if both sides have the region and the base is not 0.
-    pub(crate) fn percent(&self) -> Option<f64> {
+    pub(super) fn percent(&self) -> Option<f64> {
         let (base, _) = self.sides().filter(|(base, _)| base.median > 0.0)?;
         Some(100.0 * self.change() / base.median)
     }
 
     /// Whether repeating a run could account for the change: the ranges of the two sides overlap,
     /// or the runs of the base differ by as much among themselves.
-    pub(crate) fn is_within_spread(&self) -> bool {
+    pub(super) fn is_within_spread(&self) -> bool {
         self.sides().is_some_and(|(base, candidate)| {
             let overlap = candidate.min <= base.max && base.min <= candidate.max;
             self.change() != 0.0 && (overlap || self.change().abs() <= base.max - base.min)

@@ -5,7 +5,7 @@ use scope::analysis::table::units;
 /// A number that each region of a run has, or for [`Wall`](Self::Wall) the run as a whole.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Metric {
+pub(super) enum Metric {
     /// Time in the region and in no region nested in it
     #[default]
     #[value(alias = "exclusive")]

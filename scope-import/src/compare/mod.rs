@@ -14,11 +14,10 @@ use std::process::ExitCode;
 
 use scope::analysis::table::Across;
 
-pub(crate) use comparison::{Comparison, Row};
-pub(crate) use metric::Metric;
-pub(crate) use sample::Sample;
-
 use self::budget::Budget;
+use self::comparison::{Comparison, Row};
+use self::metric::Metric;
+use self::sample::Sample;
 use crate::cli::Filter;
 use crate::error::{Error, Result};
 use crate::output;

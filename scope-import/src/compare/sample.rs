@@ -12,7 +12,7 @@ use crate::run::Run;
 
 /// What a comparison needs of a run.
 #[derive(Debug)]
-pub(crate) struct Sample<'a> {
+pub(super) struct Sample<'a> {
     /// By name, the regions that have calls and that no filter hides.
     pub regions: BTreeMap<&'a str, Measure<'a>>,
     /// The value for those regions together, if the metric has one.
@@ -21,7 +21,7 @@ pub(crate) struct Sample<'a> {
 
 /// One region of a [`Sample`].
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Measure<'a> {
+pub(super) struct Measure<'a> {
     pub value: f64,
     pub calls: f64,
     pub location: Option<&'a Location>,
@@ -29,7 +29,7 @@ pub(crate) struct Measure<'a> {
 
 impl<'a> Sample<'a> {
     /// Reads the run. Sums are taken per rank and combined by `across`.
-    pub(crate) fn read(run: &'a Run, metric: Metric, across: Across) -> Result<Self> {
+    pub(super) fn read(run: &'a Run, metric: Metric, across: Across) -> Result<Self> {
         if metric == Metric::Wall && run.ranks().iter().any(|rank| rank.is_flat) {
             return Err(Error::usage(format!(
                 "{} has no wall time, only totals by region; choose another --metric",

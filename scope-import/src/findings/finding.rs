@@ -12,6 +12,7 @@ const LONGEST_NAME: usize = 160;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Rule {
+    Unrecorded,
     Hotspot,
     Imbalance,
     MpiWait,
@@ -51,6 +52,9 @@ impl Finding {
 pub fn shown(text: &str) -> String {
     shortened(&plain(text), LONGEST_NAME).into_owned()
 }
+
+/// What a series calls the layer that holds all the regions without one of their own.
+pub const OTHER_REGIONS: &str = "other regions";
 
 /// Time in such a region is mostly spent waiting for another rank, so it is an effect and no cause.
 pub fn is_mpi(name: &str) -> bool {

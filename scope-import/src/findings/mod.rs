@@ -13,7 +13,7 @@ use std::fmt::Write;
 use scope::trace::Location;
 use serde_json::json;
 
-pub(crate) use finding::{Finding, Rule, shown};
+pub(crate) use finding::{Finding, OTHER_REGIONS, Rule, shown};
 pub(crate) use subject::Subject;
 
 use crate::error::Result;
@@ -34,7 +34,8 @@ pub(crate) fn find(
     mpi: Option<&mpi::Analysis>,
     series: Option<&Series>,
 ) -> Result<Vec<Finding>> {
-    let mut findings = regions::hotspots(subject);
+    let mut findings = Vec::from_iter(regions::unrecorded(subject));
+    findings.extend(regions::hotspots(subject));
     findings.extend(ranks::imbalance(subject));
     findings.extend(mpi.and_then(|mpi| ranks::mpi_wait(subject, mpi)));
     findings.extend(serial::serial_region(subject)?);
@@ -61,9 +62,9 @@ pub(crate) fn inspect(
     frame_region: Option<&str>,
 ) -> Result<Option<Section>> {
     let subject = Subject::new(run, profile);
-    let guess =
-        guess_frame_region(&subject).filter(|_| run.call_count() <= MOST_CALLS_TO_GUESS_STEPS);
-    let series = frames::series(run, frame_region.or(guess))?;
+    let guess = guess_frame_region(&subject).filter(|_| frame_region.is_none());
+    let skipped = guess.filter(|_| run.call_count() > MOST_CALLS_TO_GUESS_STEPS);
+    let series = frames::series(run, frame_region.or(guess.filter(|_| skipped.is_none())))?;
     let findings = find(&subject, mpi, series.as_ref())?;
     let mut section = Section::default();
     let mut list = Vec::new();
@@ -80,6 +81,12 @@ pub(crate) fn inspect(
             "file": location.map(|location| &location.file),
             "line": location.and_then(|location| location.line),
         }));
+    }
+    if let Some(region) = skipped {
+        section.text += &format!(
+            "To save time, the steps were not examined. Name `{}` with --frame-region to have that done.\n",
+            shown(region)
+        );
     }
     section.json.insert("findings".to_owned(), list.into());
     Ok(Some(section))

@@ -6,17 +6,38 @@ use scope::analysis::table::units::{count, counted, duration, percent};
 use super::finding::{Finding, Rule, is_mpi};
 use super::subject::Subject;
 
-/// A hotspot has at least this part of the recorded time.
+/// With less of the run in regions than this, the profile cannot say where the time goes.
+const COVERED_SHARE: f64 = 0.5;
+/// A hotspot has at least this part of the run.
 const HOTSPOT_SHARE: f64 = 0.10;
 /// Below this mean, recording is several percent of a call or more.
 const SHORT_CALL_NS: f64 = 500.0;
 /// Fewer short calls than this distort nothing around them.
 const MANY_CALLS: u64 = 1000;
 
+/// A run that is mostly outside its regions, so that none of them explains it.
+pub fn unrecorded(subject: &Subject) -> Option<Finding> {
+    let (recorded, wall) = (subject.recorded_per_rank(), subject.wall_ns() as f64);
+    if recorded <= 0.0 || recorded >= COVERED_SHARE * wall {
+        return None;
+    }
+    let evidence = format!(
+        "Regions add up to {}{}, {} of its {}. Put regions around more of the program to see \
+         where the rest goes.",
+        duration(recorded),
+        subject.per_rank_suffix(),
+        percent(recorded, wall),
+        duration(wall),
+    );
+    let headline = "Most of the run is in no region.".to_owned();
+    Some(subject.finding(Rule::Unrecorded, None, headline, evidence))
+}
+
 /// The region with the most own time and, if that is an MPI call, the one with the most outside MPI.
 pub fn hotspots(subject: &Subject) -> Vec<Finding> {
+    let least = HOTSPOT_SHARE * subject.whole().0;
     let is_hot = |(_, stats): &&(u32, Stats)| {
-        stats.exclusive_ns > 0 && stats.exclusive_ns as f64 >= HOTSPOT_SHARE * subject.recorded
+        stats.exclusive_ns > 0 && subject.per_rank(stats.exclusive_ns) >= least
     };
     let mut hot = subject.regions.iter().take_while(is_hot);
     let computes = |(region, _): &&(u32, Stats)| !is_mpi(subject.run.name(*region));

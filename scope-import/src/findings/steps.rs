@@ -3,7 +3,7 @@
 use scope::analysis::table::Across;
 use scope::analysis::table::units::{count, counted, duration, percent};
 
-use super::finding::{Finding, Rule, is_mpi, shown};
+use super::finding::{Finding, OTHER_REGIONS, Rule, is_mpi, shown};
 use super::subject::Subject;
 use crate::frames::Series;
 
@@ -43,7 +43,7 @@ pub fn step_region(subject: &Subject) -> Option<u32> {
                 .any(|word| last.eq_ignore_ascii_case(word))
         })
     };
-    let whole = (subject.wall_ns() as f64).min(subject.recorded / subject.ranks() as f64);
+    let whole = (subject.wall_ns() as f64).min(subject.recorded_per_rank());
     let candidates = subject.regions.iter().filter(|(region, stats)| {
         is_named_so(*region)
             && (FEWEST_STEP_CALLS * subject.ranks() as u64..=MOST_STEP_CALLS).contains(&stats.calls)
@@ -124,6 +124,7 @@ pub fn slowing(subject: &Subject, series: &Series) -> Option<Finding> {
     let layers = series
         .layers
         .iter()
+        .filter(|layer| layer.name != OTHER_REGIONS)
         .filter_map(|layer| Some((layer, quarters(&layer.own)?)));
     let cause = layers
         .map(|(layer, [before, .., after])| (layer, before, after))

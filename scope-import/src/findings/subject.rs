@@ -15,7 +15,7 @@ pub struct Subject<'a> {
     /// The regions that the filter lets through, by own time, the largest first.
     pub regions: Vec<(u32, Stats)>,
     /// The time inside any region, summed over ranks and threads.
-    pub recorded: f64,
+    recorded: f64,
 }
 
 impl<'a> Subject<'a> {
@@ -49,6 +49,11 @@ impl<'a> Subject<'a> {
         self.per_rank(sum).round() as i64
     }
 
+    /// The time inside any region, as a mean over ranks.
+    pub fn recorded_per_rank(&self) -> f64 {
+        self.recorded / self.ranks().max(1) as f64
+    }
+
     /// The length of the run. A profile that has totals only lasted at least as long as they.
     pub fn wall_ns(&self) -> i64 {
         match self.run.wall_ns() {
@@ -59,10 +64,7 @@ impl<'a> Subject<'a> {
 
     /// What shares are shares of, per rank, and its name. Threads can add up to more than the run.
     pub fn whole(&self) -> (f64, &'static str) {
-        match (
-            self.wall_ns() as f64,
-            self.recorded / self.ranks().max(1) as f64,
-        ) {
+        match (self.wall_ns() as f64, self.recorded_per_rank()) {
             (wall, recorded) if recorded > wall + 1.0 => (recorded, "all threads' time"),
             (wall, _) => (wall, "the run"),
         }

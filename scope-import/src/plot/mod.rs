@@ -46,6 +46,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     let options = Options {
         frame_region: args.frame_region.name(),
         detail: DETAIL,
+        has_all_ranks: args.runs.filter.ranks.is_empty(),
         root: None,
     };
     let report = report::gather(run, earlier, &options)?;

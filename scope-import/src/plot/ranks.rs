@@ -30,7 +30,11 @@ impl Chart for Ranks<'_> {
     }
 
     fn draw<B: DrawingBackend>(&self, canvas: &Canvas<B>) -> Drawn<B> {
-        let Balance { labels, rows, .. } = self.balance;
+        let Balance {
+            labels,
+            rows,
+            per_column,
+        } = self.balance;
         let regions = || {
             rows.iter()
                 .map(|row| (&self.report.regions[row.region], &row.own))
@@ -49,8 +53,12 @@ impl Chart for Ranks<'_> {
             -0.5..labels.len() as f64 - 0.5,
             rows.len() as f64..0.0,
         )?;
+        let title = match per_column {
+            1 => "rank".to_owned(),
+            ranks => format!("rank (each column is the slowest of {ranks})"),
+        };
         let x = Scale {
-            title: "rank",
+            title: &title,
             ticks: labels.len().min(9) + 1,
             label: &|at| column_label(labels, *at),
         };

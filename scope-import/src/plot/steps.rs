@@ -24,6 +24,7 @@ impl Chart for Stacks<'_> {
             labels,
             longest,
             layers,
+            per_column,
             ..
         } = self.0;
         let (canvas, key) = canvas.split(WIDTH - 180);
@@ -37,8 +38,12 @@ impl Chart for Stacks<'_> {
         let stacked = (0..count).map(|at| layers.iter().map(|layer| layer.own[at]).sum());
         let most = stacked.chain(longest.iter().copied()).fold(1, i64::max) as f64;
         let mut axes = canvas.axes(76, -0.5..count as f64 - 0.5, 0.0..1.05 * most)?;
+        let title = match per_column {
+            1 => "step".to_owned(),
+            steps => format!("step (each bar is the mean of {steps})"),
+        };
         let x = Scale {
-            title: "step",
+            title: &title,
             ticks: count.min(8) + 1,
             label: &|at| column_label(labels, *at),
         };

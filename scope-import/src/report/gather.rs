@@ -16,6 +16,8 @@ use crate::{frames, mpi};
 pub struct Options<'a> {
     pub frame_region: Option<&'a str>,
     pub detail: Detail,
+    /// Without all of their ranks, runs say nothing about scaling.
+    pub has_all_ranks: bool,
     /// Without it, no source is read.
     pub root: Option<&'a Root>,
 }
@@ -47,7 +49,7 @@ pub fn gather(run: &Run, earlier: &[Run], options: &Options) -> Result<Report> {
 
     Ok(Report {
         wall: subject.wall_ns(),
-        recorded: (subject.recorded / subject.ranks().max(1) as f64).round() as i64,
+        recorded: subject.recorded_per_rank().round() as i64,
         ranks: subject.ranks(),
         palette: PALETTE,
         findings: findings
@@ -61,7 +63,7 @@ pub fn gather(run: &Run, earlier: &[Run], options: &Options) -> Result<Report> {
         balance: ranks::balance(&subject, &selection),
         mpi: mpi.map(|analysis| ranks::mpi(&subject, &selection, &analysis)),
         runs: (!earlier.is_empty())
-            .then(|| runs::compare(earlier, &subject, &selection))
+            .then(|| runs::compare(earlier, &subject, &selection, options.has_all_ranks))
             .transpose()?,
         files: options.root.map_or(Vec::new(), |root| {
             source::embed(&wanted, root, start_of(run))
@@ -73,6 +75,7 @@ pub fn gather(run: &Run, earlier: &[Run], options: &Options) -> Result<Report> {
 
 fn linked(finding: Finding, selection: &Selection) -> data::Finding {
     let (label, section) = match finding.rule {
+        Rule::Unrecorded => ("Unrecorded", "timeline"),
         Rule::Hotspot => ("Hotspot", "tree"),
         Rule::Imbalance => ("Imbalance", "ranks"),
         Rule::MpiWait => ("MPI wait", "mpi"),

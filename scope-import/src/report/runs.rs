@@ -6,6 +6,7 @@ use scope::analysis::table::Across;
 
 use super::data::{Change, RunHeading, Runs, Scaling};
 use super::selection::Selection;
+use crate::compare::{Metric, Sample};
 use crate::error::Result;
 use crate::findings::{Subject, shown};
 use crate::run::Run;
@@ -13,17 +14,23 @@ use crate::run::Run;
 const MOST_CHANGES: usize = 20;
 
 /// Compares the `earlier` runs and the one that the report is about.
-pub fn compare(earlier: &[Run], last: &Subject, selection: &Selection) -> Result<Runs> {
+pub fn compare(
+    earlier: &[Run],
+    last: &Subject,
+    selection: &Selection,
+    has_all_ranks: bool,
+) -> Result<Runs> {
     let mut own = BTreeMap::<&str, Vec<i64>>::new();
     let mut runs = Vec::new();
     for (index, run) in earlier.iter().chain([last.run]).enumerate() {
         let profile = (index < earlier.len()).then(|| run.profile()).transpose()?;
         let subject = Subject::new(run, profile.as_ref().unwrap_or(last.profile));
-        for &(region, stats) in &subject.regions {
+        let sample = Sample::of(run, subject.profile, &[], Metric::Own, Across::Mean);
+        for (name, measure) in sample.regions {
             let times = own
-                .entry(run.name(region))
+                .entry(name)
                 .or_insert_with(|| vec![0; earlier.len() + 1]);
-            times[index] = subject.mean(stats.exclusive_ns);
+            times[index] = measure.value.round() as i64;
         }
         runs.push(RunHeading {
             label: shown(run.label()),
@@ -47,7 +54,11 @@ pub fn compare(earlier: &[Run], last: &Subject, selection: &Selection) -> Result
         });
     Ok(Runs {
         changes: changes.collect(),
-        scaling: scaling(&runs),
+        scaling: if has_all_ranks {
+            scaling(&runs)
+        } else {
+            Vec::new()
+        },
         runs,
     })
 }

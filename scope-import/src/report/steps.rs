@@ -3,7 +3,7 @@
 use super::columns::Columns;
 use super::data::{Layer, PALETTE, Scalar, Steps};
 use super::selection::Selection;
-use crate::findings::shown;
+use crate::findings::{OTHER_REGIONS, shown};
 use crate::frames::Series;
 
 const MOST_COLUMNS: usize = 500;
@@ -42,9 +42,9 @@ pub fn steps(series: &Series, selection: &Selection) -> Steps {
         .zip(&regions)
         .map(|(layer, &region)| Layer {
             region,
-            colour: region
-                .filter(|&region| region < PALETTE.len())
-                .or_else(|| is_visible(&layer.own).then(|| spare.next())?),
+            colour: region.filter(|&region| region < PALETTE.len()).or_else(|| {
+                (layer.name != OTHER_REGIONS && is_visible(&layer.own)).then(|| spare.next())?
+            }),
             name: shown(&layer.name),
             own: layer.own.chunks(columns.width).map(mean).collect(),
         });
@@ -63,10 +63,26 @@ pub fn steps(series: &Series, selection: &Selection) -> Steps {
     Steps {
         labels: columns.labels(|step| series.steps[step]),
         longest: longest.collect(),
-        layers: layers.collect(),
+        layers: join_colourless(layers),
         scalars: scalars
             .filter(|scalar| scalar.values.iter().any(Option::is_some))
             .collect(),
         per_column: columns.width,
     }
+}
+
+/// Layers without a colour are all grey, so a key could not tell them apart.
+fn join_colourless(layers: impl Iterator<Item = Layer>) -> Vec<Layer> {
+    let (mut layers, grey): (Vec<_>, Vec<_>) = layers.partition(|layer| layer.colour.is_some());
+    layers.extend(grey.into_iter().reduce(|sum, layer| {
+        Layer {
+            region: None,
+            colour: None,
+            name: OTHER_REGIONS.to_owned(),
+            own: (sum.own.iter().zip(layer.own))
+                .map(|(sum, own)| sum.saturating_add(own))
+                .collect(),
+        }
+    }));
+    layers
 }

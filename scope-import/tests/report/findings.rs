@@ -105,6 +105,37 @@ fn a_flat_profile_has_no_hotspot() {
     );
 }
 
+/// Two calls of 1 ms, with a pause between them.
+fn sparse(pause_ms: i64) -> Trace {
+    Trace::of(|trace| {
+        _ = trace
+            .call("kernel", MS)
+            .pause(pause_ms * MS)
+            .call("kernel", MS)
+    })
+}
+
+#[test]
+fn a_run_that_is_mostly_in_no_region_says_so_and_has_no_hotspot() {
+    let finding = fires(
+        "unrecorded",
+        [sparse(1998)],
+        "Most of the run is in no region.",
+    );
+    let evidence = finding["evidence"].as_str().unwrap();
+    assert!(
+        evidence.starts_with("Regions add up to 2.00 ms, 0.1% of its 2.00 s."),
+        "{evidence}"
+    );
+    is_quiet("hotspot", [sparse(1998)]);
+}
+
+#[test]
+fn short_gaps_and_an_empty_run_are_not_unrecorded_time() {
+    is_quiet("unrecorded", [sparse(1)]);
+    is_quiet("unrecorded", [Trace::of(|_| ())]);
+}
+
 #[test]
 fn imbalance_names_the_rank_that_computes_longest_and_not_those_that_wait() {
     let ranks = [10, 10, 50, 10].map(|ms| calls(&[("solve", ms), ("MPI_Barrier", 51 - ms)]));
@@ -207,6 +238,36 @@ fn noisy_or_slowing_steps_have_no_outlier() {
 fn steps_that_get_slower_are_blamed_on_the_region_that_grows() {
     let headline = "Steps get 60% slower over the run, above all in `solve`.";
     fires("slowing_steps", [steps(|step| 5 + step / 10 * 2)], headline);
+}
+
+#[test]
+fn many_small_regions_that_grow_are_not_blamed_as_one_region() {
+    let trace = Trace::of(|trace| {
+        for step in 0..8 {
+            trace.frame(step, |trace| {
+                (0..8).for_each(|at| _ = trace.call(&format!("large {at}"), 10 * MS));
+                (0..20).for_each(|at| _ = trace.call(&format!("small {at}"), (1 + step / 2) * MS));
+            });
+        }
+    });
+    fires(
+        "slowing_steps",
+        [trace],
+        "Steps get 60% slower over the run.",
+    );
+}
+
+#[test]
+fn inspect_says_when_a_run_is_too_large_to_examine_its_steps_unasked() {
+    let project = Project::with([Trace::of(|trace| {
+        for _ in 0..8 {
+            trace.around("step", |trace| {
+                (0..125_000).for_each(|_| _ = trace.call("cell", 1000))
+            });
+        }
+    })]);
+    let text = project.import().args(["inspect", "run"]).succeeds().stdout;
+    assert!(text.contains("Name `step` with --frame-region"), "{text}");
 }
 
 #[test]

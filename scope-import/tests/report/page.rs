@@ -124,6 +124,24 @@ fn several_runs_give_the_changes_and_both_scalings() {
 }
 
 #[test]
+fn some_ranks_of_each_run_show_no_scaling() {
+    let runs = ["np1", "base"].map(|name| format!("--run={}", cloverleaf(name)));
+    let page = Project::default().report(&[&runs[0], &runs[1], "--ranks=0-1"]);
+    assert_eq!(page.column("/runs/runs", "ranks"), json!([1, 2]));
+    assert_eq!(page.data["runs"]["scaling"], json!([]));
+}
+
+#[test]
+fn no_two_layers_of_a_step_look_alike() {
+    let page = Project::default().report(&[&cloverleaf("base")]);
+    assert_eq!(
+        page.column("/steps/layers", "colour"),
+        json!([0, 1, 3, 4, 5, 6, 7, null])
+    );
+    assert_eq!(page.list("/steps/layers")[7]["name"], "other regions");
+}
+
+#[test]
 fn a_straggler_among_many_ranks_is_not_averaged_away() {
     let ranks = (0..300).map(|rank| {
         Trace::of(|trace| _ = trace.call("solve", if rank == 201 { 9 * MS } else { MS }))

@@ -60,3 +60,19 @@ fn calls_that_take_no_time_can_be_plotted() {
     let printed = project.import().args(["plot", "run"]).succeeds();
     assert!(printed.stdout.contains("durations.png"), "{printed:?}");
 }
+
+#[test]
+fn a_plot_says_when_steps_or_ranks_share_a_column() {
+    let rank = |id| {
+        let steps = if id == 0 { 501 } else { 1 };
+        Trace::of(|trace| {
+            (0..steps).for_each(|step| trace.frame(step, |trace| _ = trace.call("solve", MS)))
+        })
+    };
+    let project = Project::with((0..257).map(rank));
+    project.import().args(["plot", "run"]).succeeds();
+    for (name, words) in [("steps", "the mean of 2"), ("ranks", "the slowest of 2")] {
+        let svg = fs::read_to_string(project.0.join(format!("plots/{name}.svg"))).unwrap();
+        assert!(svg.contains(words), "{name}");
+    }
+}

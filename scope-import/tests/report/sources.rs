@@ -109,6 +109,8 @@ fn nothing_but_source_files_under_the_root_is_embedded() {
         "notes.txt",
         "notes.rs",
         dependency,
+        "/opt/cargo/registry/src/index/dep-1.0.0/src/lib.rs",
+        "/opt/cargo/git/checkouts/dep/0123abc/src/lib.rs",
     ];
     record(&project, &names);
 
@@ -152,7 +154,7 @@ fn a_missing_ambiguous_or_changed_file_is_said_to_be_so() {
         "was not found under the source root",
         "could be any of 2 files under the source root",
         "has changed since the run: it no longer has a line 3",
-        "has changed since the run, by its date, so lines may have moved",
+        "is newer than the run, so it may have changed",
     ];
     assert_eq!(
         project.report(&["run"]).column("/files", "problem"),
@@ -161,7 +163,7 @@ fn a_missing_ambiguous_or_changed_file_is_said_to_be_so() {
 }
 
 #[test]
-fn a_file_edited_while_the_program_ran_has_changed() {
+fn a_file_edited_while_the_program_ran_is_newer_than_the_run() {
     let project = Project::default();
     project.0.write("a.f90", KERNEL);
     let mut trace = Trace::of(|trace| _ = trace.at("k", "a.f90", 1, 3).call("k", MS));
@@ -174,7 +176,7 @@ fn a_file_edited_while_the_program_ran_has_changed() {
         project.report(&["run"]).data["files"][0]["problem"]
             .as_str()
             .unwrap()
-            .starts_with("has changed")
+            .starts_with("is newer")
     );
 }
 
@@ -202,4 +204,37 @@ fn a_long_file_keeps_the_lines_around_each_place() {
         page.list("/files/0/excerpts/1/lines")[30],
         json!(["c// 4000"])
     );
+}
+
+#[test]
+fn a_namesake_in_another_directory_is_not_passed_off_as_the_file() {
+    let project = Project::default();
+    for name in ["io/util.f90", "code/src/a.f90"] {
+        project.0.write(name, KERNEL);
+    }
+    record(&project, &["solver/util.f90", "../../gone/../src/a.f90"]);
+    assert_eq!(
+        project.report(&["run"]).column("/files", "problem"),
+        json!([
+            "was not found; shown is io/util.f90, which may only share its name",
+            null
+        ])
+    );
+}
+
+#[test]
+fn a_workspace_built_elsewhere_tells_its_root_crate_from_its_members() {
+    let project = Project::default();
+    project.0.write("src/lib.rs", "// root\n\n\n");
+    project.0.write("mesh/src/lib.rs", "// mesh\n\n\n");
+    record(
+        &project,
+        &["/cluster/app/src/lib.rs", "/cluster/app/mesh/src/lib.rs"],
+    );
+    let page = project.report(&["run"]);
+    assert_eq!(
+        Vec::from_iter(page.list("/files").iter().map(text)),
+        ["// root\n\n\n", "// mesh\n\n\n"]
+    );
+    assert_eq!(page.column("/files", "problem"), json!([null, null]));
 }

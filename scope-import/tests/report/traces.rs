@@ -57,6 +57,12 @@ impl Trace {
         self.around(name, |trace| trace.now += ns - 2)
     }
 
+    /// Lets time pass.
+    pub fn pause(&mut self, ns: i64) -> &mut Self {
+        self.now += ns;
+        self
+    }
+
     /// A call that lasts a nanosecond longer at each end than what is in it.
     pub fn around(&mut self, name: &str, inside: impl FnOnce(&mut Self)) -> &mut Self {
         let (region, start) = (self.region(name), self.now);

@@ -29,6 +29,13 @@ pub enum Unavailable {
     Ambiguous(usize),
 }
 
+/// A source file under the root.
+pub struct Found {
+    pub path: PathBuf,
+    /// Whether it is in another directory than the recorded one, and so may only share the name.
+    pub is_doubtful: bool,
+}
+
 /// The directory that sources are taken from.
 pub struct Root {
     path: PathBuf,
@@ -66,7 +73,7 @@ impl Root {
     }
 
     /// The file that a compiler knew as `name`.
-    pub fn find(&self, name: &str) -> Result<PathBuf, Unavailable> {
+    pub fn find(&self, name: &str) -> Result<Found, Unavailable> {
         let name = Path::new(name);
         if !is_source(name) {
             return Err(Unavailable::NotSource);
@@ -77,36 +84,72 @@ impl Root {
                 self.find_by_ending(name).or(Err(Unavailable::Outside))
             }
             Ok(path) if !path.starts_with(&self.path) => Err(Unavailable::Outside),
-            Ok(path) if path.is_file() && is_source(&path) => Ok(path),
+            Ok(path) if path.is_file() && is_source(&path) => Ok(Found {
+                path,
+                is_doubtful: false,
+            }),
             Ok(_) => Err(Unavailable::NotSource),
             Err(_) => self.find_by_ending(name),
         }
     }
 
     /// Compilers record paths relative to a build directory, or on another machine.
-    fn find_by_ending(&self, name: &Path) -> Result<PathBuf, Unavailable> {
-        // A dependency's `src/lib.rs` is not the project's.
-        if name.starts_with("/rustc") || name.iter().any(|part| part == ".cargo") {
+    fn find_by_ending(&self, name: &Path) -> Result<Found, Unavailable> {
+        if is_dependency(name) {
             return Err(Unavailable::Outside);
         }
         let by_name = self.by_name.get_or_init(|| index(&self.path));
         let candidates = name.file_name().and_then(|name| by_name.get(name));
         let candidates = candidates.ok_or(Unavailable::Missing)?;
-        let shared = |path: &PathBuf| {
-            let same = |(a, b): &(Component, Component)| a == b;
-            path.components()
-                .rev()
-                .zip(name.components().rev())
-                .take_while(same)
-                .count()
-        };
-        let most = candidates.iter().map(shared).max();
-        let best = Vec::from_iter(candidates.iter().filter(|path| Some(shared(path)) == most));
+        let fit = |path: &PathBuf| Fit::of(name, self.relative(path));
+        let most = candidates.iter().map(fit).max();
+        let best = Vec::from_iter(candidates.iter().filter(|path| Some(fit(path)) == most));
         match best[..] {
-            [only] => Ok(only.clone()),
+            [only] => Ok(Found {
+                path: only.clone(),
+                is_doubtful: !fit(only).is_whole,
+            }),
             _ => Err(Unavailable::Ambiguous(best.len())),
         }
     }
+
+    /// A path that was found, from the root on.
+    pub fn relative<'a>(&self, path: &'a Path) -> &'a Path {
+        path.strip_prefix(&self.path).unwrap_or(path)
+    }
+}
+
+/// How well the ends of two paths agree. The better is the greater.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Fit {
+    shared: usize,
+    /// Whether one path runs out before they differ.
+    is_whole: bool,
+}
+
+impl Fit {
+    fn of(one: &Path, other: &Path) -> Self {
+        fn names(path: &Path) -> impl Iterator<Item = Component<'_>> {
+            let is_name = |part: &Component| matches!(part, Component::Normal(_));
+            path.components().rev().take_while(is_name)
+        }
+        let pairs = || names(one).zip(names(other));
+        let shared = pairs().take_while(|(a, b)| a == b).count();
+        Self {
+            shared,
+            is_whole: shared == pairs().count(),
+        }
+    }
+}
+
+/// A dependency's `src/lib.rs` is not the project's, wherever Cargo has its home.
+fn is_dependency(name: &Path) -> bool {
+    let is_cache = |above: &Path| {
+        [".cargo", "registry/src", "git/checkouts"]
+            .iter()
+            .any(|cache| above.ends_with(cache))
+    };
+    name.starts_with("/rustc") || name.ancestors().any(is_cache)
 }
 
 fn is_source(path: &Path) -> bool {

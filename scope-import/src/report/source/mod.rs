@@ -5,7 +5,7 @@ mod highlight;
 
 use std::fs;
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::SystemTime;
 
 use rayon::prelude::*;
@@ -14,6 +14,7 @@ use serde::Serialize;
 
 pub use find::Root;
 
+use self::find::Found;
 use crate::findings::shown;
 
 const LARGEST_FILE: u64 = 16 << 20;
@@ -47,27 +48,28 @@ pub struct Wanted<'a> {
 }
 
 struct Loaded {
-    path: PathBuf,
+    found: Found,
     text: String,
     /// Indices of the lines to show.
     kept: Vec<Range<usize>>,
 }
 
-/// Reads and highlights the files. One that was modified after `ran` is said to have changed.
+/// Reads and highlights the files. One that was modified after `ran` may have changed.
 pub fn embed(wanted: &[Wanted], root: &Root, ran: Option<SystemTime>) -> Vec<SourceFile> {
     let mut budget = BUDGET;
     let loaded = Vec::from_iter(wanted.iter().map(|file| load(file, root, &mut budget)));
     let files = wanted.par_iter().zip(loaded).map(|(wanted, loaded)| {
         let (problem, excerpts) = match loaded {
             Err(problem) => (Some(problem), Vec::new()),
-            Ok(Loaded { path, text, kept }) => {
+            Ok(Loaded { found, text, kept }) => {
                 let lines = Vec::from_iter(text.lines());
                 let excerpt = |range: Range<usize>| Excerpt {
                     first: range.start + 1,
-                    lines: highlight::highlight(&path, &lines[range]),
+                    lines: highlight::highlight(&found.path, &lines[range]),
                 };
-                let change = change(&path, &lines, &wanted.places, ran);
-                (change, kept.into_iter().map(excerpt).collect())
+                let problem = doubt(&found, root)
+                    .or_else(|| change(&found.path, &lines, &wanted.places, ran));
+                (problem, kept.into_iter().map(excerpt).collect())
             }
         };
         SourceFile {
@@ -87,17 +89,17 @@ fn load(wanted: &Wanted, root: &Root, budget: &mut usize) -> Result<Loaded, Stri
         )
     };
     let unreadable = |error| format!("could not be read: {error}");
-    let path = root.find(wanted.name).map_err(|why| why.to_string())?;
+    let found = root.find(wanted.name).map_err(|why| why.to_string())?;
     if *budget == 0 {
         return Err(no_room());
     }
-    if fs::metadata(&path).map_err(unreadable)?.len() > LARGEST_FILE {
+    if fs::metadata(&found.path).map_err(unreadable)?.len() > LARGEST_FILE {
         return Err(format!(
             "is larger than {} MiB, so it is not shown",
             LARGEST_FILE >> 20
         ));
     }
-    let bytes = fs::read(&path).map_err(unreadable)?;
+    let bytes = fs::read(&found.path).map_err(unreadable)?;
     let text = String::from_utf8_lossy(bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&bytes));
     let lines = Vec::from_iter(text.lines());
     let kept = kept_lines(lines.len(), &wanted.places);
@@ -108,7 +110,7 @@ fn load(wanted: &Wanted, root: &Root, budget: &mut usize) -> Result<Loaded, Stri
         .sum();
     *budget = budget.checked_sub(size).ok_or_else(no_room)?;
     Ok(Loaded {
-        path,
+        found,
         text: text.into_owned(),
         kept,
     })
@@ -139,7 +141,15 @@ fn kept_lines(count: usize, places: &[&Location]) -> Vec<Range<usize>> {
     ranges
 }
 
-/// Traces hold no checksum of the sources, so this goes by their length and their date.
+fn doubt(found: &Found, root: &Root) -> Option<String> {
+    found.is_doubtful.then(|| {
+        let path = shown(&root.relative(&found.path).to_string_lossy());
+        format!("was not found; shown is {path}, which may only share its name")
+    })
+}
+
+/// Traces hold no checksum of the sources, so this goes by their length and their date. A date
+/// proves nothing, as a copy or a fresh checkout has a new one too.
 fn change(
     path: &Path,
     lines: &[&str],
@@ -156,6 +166,5 @@ fn change(
         ));
     }
     let modified = fs::metadata(path).and_then(|file| file.modified()).ok()?;
-    (modified > ran?)
-        .then(|| "has changed since the run, by its date, so lines may have moved".into())
+    (modified > ran?).then(|| "is newer than the run, so it may have changed".into())
 }

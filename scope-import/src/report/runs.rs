@@ -6,7 +6,6 @@ use scope::analysis::table::Across;
 
 use super::data::{Change, RunHeading, Runs, Scaling};
 use super::selection::Selection;
-use crate::compare::{Metric, Sample};
 use crate::error::Result;
 use crate::findings::{Subject, shown};
 use crate::run::Run;
@@ -25,12 +24,11 @@ pub fn compare(
     for (index, run) in earlier.iter().chain([last.run]).enumerate() {
         let profile = (index < earlier.len()).then(|| run.profile()).transpose()?;
         let subject = Subject::new(run, profile.as_ref().unwrap_or(last.profile));
-        let sample = Sample::of(run, subject.profile, &[], Metric::Own, Across::Mean);
-        for (name, measure) in sample.regions {
+        for &(region, stats) in &subject.regions {
             let times = own
-                .entry(name)
+                .entry(run.name(region))
                 .or_insert_with(|| vec![0; earlier.len() + 1]);
-            times[index] = measure.value.round() as i64;
+            times[index] = subject.mean(stats.exclusive_ns);
         }
         runs.push(RunHeading {
             label: shown(run.label()),

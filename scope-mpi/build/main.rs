@@ -19,10 +19,11 @@ use compiler::{Compiler, Result, gist};
 use table::Routine;
 
 /// The files in `c/` that are compiled as they are.
-const HOOKS: [&str; 8] = [
+const HOOKS: [&str; 9] = [
     "call",
     "collectives",
     "communicators",
+    "family",
     "lifecycle",
     "messages",
     "process",

@@ -27,6 +27,8 @@ struct call *scope_mpi_enter(int routine, int binding, int large) {
     return call;
 }
 
+bool scope_mpi_is_in_call(void) { return current.busy; }
+
 void scope_mpi_stop_timing(struct call *call) {
     if (call->epoch) scope_mpi_region_exit(call->routine, call->epoch);
     call->epoch = 0;

@@ -68,6 +68,7 @@ extern bool scope_mpi_aside;
 
 /* Null if the wrapper is to pass the call on unrecorded. */
 struct call *scope_mpi_enter(int routine, int binding, int large);
+bool scope_mpi_is_in_call(void);
 void scope_mpi_stop_timing(struct call *call);
 void scope_mpi_leave(struct call *call);
 

@@ -13,6 +13,7 @@
 
 /* lifecycle.c */
 void scope_mpi_on_initializing(void);
+void scope_mpi_on_finalizing_if_nested(void);
 void scope_mpi_on_aborting(void);
 PLAIN_HOOK(initialized);
 PLAIN_HOOK(finalizing);

@@ -1,13 +1,12 @@
 /* MPI_Init, MPI_Finalize and MPI_Abort. */
 
 #include "bindings.h"
+#include "family.h"
 #include "hooks.h"
 #include "ledger.h"
 #include "process.h"
 
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 /* In fortran/. Each calls the function below. */
 HIDDEN void scope_mpi_learn_f77(void);
@@ -20,37 +19,11 @@ HIDDEN void scope_mpi_set_constants(int binding, const void *in_place, const voi
         (struct constants){in_place, status_ignore, statuses_ignore, first_of_any, first_of_some};
 }
 
-/* The first line of the running MPI's description of itself. */
-static const char *library(void) {
-    /* Another MPI than the one in mpi.h may write more than MPI_MAX_LIBRARY_VERSION_STRING. */
-    static char text[MPI_MAX_LIBRARY_VERSION_STRING + 8192];
-    int length;
-    PMPI_Get_library_version(text, &length);
-    text[strcspn(text, "\n")] = '\0';
-    return text;
-}
-
-/* The two families give handles different sizes, so a call cannot even be passed on. */
-static void require_own_family(void) {
-    const bool running_open_mpi = strstr(library(), "Open MPI") != NULL;
-#ifdef OPEN_MPI
-    const bool foreign = !running_open_mpi && strstr(library(), "MPICH");
-#else
-    const bool foreign = running_open_mpi;
-#endif
-    if (!foreign) return;
-    fprintf(stderr,
-            "scope: libscope_mpi was built for another MPI than this program's (%s); "
-            "build it again with this program's MPICC and MPIFC\n",
-            library());
-    exit(EXIT_FAILURE);
-}
-
 void scope_mpi_on_initializing(void) {
     static bool seen;
     if (seen) return;
     seen = true;
-    require_own_family();
+    scope_mpi_require_own_family();
     scope_mpi_aside = scope_mpi_is_second_recorder();
     if (scope_mpi_aside) {
         fputs("scope: this program has a recorder of its own, so the preloaded libscope_mpi steps "
@@ -75,12 +48,18 @@ PLAIN_HOOK(initialized) {
     PMPI_Comm_size(MPI_COMM_WORLD, &size);
     PMPI_Query_thread(&threading);
     PMPI_Get_processor_name(host, &length);
-    scope_mpi_connect(rank, size, threading == MPI_THREAD_MULTIPLE, library(), host);
+    scope_mpi_connect(rank, size, threading == MPI_THREAD_MULTIPLE, scope_mpi_library(), host);
 }
 
 PLAIN_HOOK(finalizing) {
     (void)call;
     scope_mpi_disconnect();
+}
+
+/* An error handler may call MPI_Finalize, or leave its call by an exception or a jump. The other
+ * hooks then no longer run, but the other ranks still wait for this one's part. */
+void scope_mpi_on_finalizing_if_nested(void) {
+    if (scope_mpi_is_in_call()) scope_mpi_disconnect();
 }
 
 /* Writing only now keeps the other ranks from waiting for it in their own MPI_Finalize. */

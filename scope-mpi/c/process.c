@@ -1,4 +1,4 @@
-/* How this library came into the process. Both mistakes here would otherwise be silent. */
+/* How this library came into the process. The mistakes here would otherwise be silent. */
 
 #define _GNU_SOURCE
 #include "process.h"
@@ -6,10 +6,13 @@
 #ifdef __linux__
 
 #include <dlfcn.h>
+#include <limits.h>
 #include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
+#include <unistd.h>
 
 /* The file that holds this code. */
 static const char *own_file(void) {
@@ -47,10 +50,42 @@ static int is_other_recorder(struct dl_phdr_info *object, size_t size, void *own
     return 0;
 }
 
+static const char *base_name(const char *file) {
+    const char *slash = strrchr(file, '/');
+    return slash ? slash + 1 : file;
+}
+
 static bool is_preloaded(const char *file) {
-    const char *slash = strrchr(file, '/'), *name = slash ? slash + 1 : file;
-    const char *preloads = getenv("LD_PRELOAD");
+    const char *name = base_name(file), *preloads = getenv("LD_PRELOAD");
     return preloads && strstr(name, ".so") && strstr(preloads, name);
+}
+
+/* Returns whether LD_PRELOAD named `file`. */
+static bool stop_preloading(const char *file) {
+    const char *preloads = getenv("LD_PRELOAD");
+    if (!preloads) return false;
+    char *all = strdup(preloads), *kept = calloc(strlen(preloads) + 1, 1), *rest = all;
+    bool found = false;
+    for (char *entry; all && kept && (entry = strtok_r(rest, ": ", &rest));) {
+        if (!strcmp(base_name(entry), base_name(file))) {
+            found = true;
+        } else {
+            strcat(*kept ? strcat(kept, ":") : kept, entry);
+        }
+    }
+    found = found && setenv("LD_PRELOAD", kept, 1) == 0;
+    free(all);
+    free(kept);
+    return found;
+}
+
+void scope_mpi_restart_without_us(char **argv, const char *notice) {
+    char program[PATH_MAX] = "";
+    /* AT_BASE is 0 when the loader itself was run, and argv then no longer fits the executable. */
+    if (!getauxval(AT_BASE) || readlink("/proc/self/exe", program, sizeof program - 1) < 0) return;
+    if (!stop_preloading(own_file())) return;
+    fputs(notice, stderr);
+    execv(program, argv);
 }
 
 bool scope_mpi_is_second_recorder(void) {

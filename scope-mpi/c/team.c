@@ -9,7 +9,11 @@ HIDDEN void scope_mpi_team_form(void) { PMPI_Comm_split(MPI_COMM_WORLD, 0, 0, &t
 
 HIDDEN void scope_mpi_team_free(void) { PMPI_Comm_free(&team); }
 
-HIDDEN void scope_mpi_team_barrier(void) { PMPI_Barrier(team); }
+HIDDEN bool scope_mpi_team_all(bool own) {
+    int mine = own, all = 0;
+    PMPI_Allreduce(&mine, &all, 1, MPI_INT, MPI_MIN, team);
+    return all;
+}
 
 HIDDEN void scope_mpi_team_send(int64_t value, int to) { PMPI_Send(&value, 1, MPI_INT64_T, to, 0, team); }
 

@@ -35,6 +35,9 @@ module scope_mpi_call
     subroutine scope_mpi_on_initializing() bind(C)
     end subroutine
 
+    subroutine scope_mpi_on_finalizing_if_nested() bind(C)
+    end subroutine
+
     subroutine scope_mpi_on_aborting() bind(C)
     end subroutine
   end interface

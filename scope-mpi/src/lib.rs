@@ -9,6 +9,7 @@
 //! The wrappers are built for the MPI whose compilers `MPICC` and `MPIFC` name; the defaults are
 //! `mpicc` and `mpif90`. The crate also links that MPI.
 
+mod barrier;
 mod clocks;
 mod entry;
 mod ledger;

@@ -6,6 +6,7 @@ use std::sync::{Mutex, MutexGuard, Once, OnceLock, PoisonError};
 use scope::internal::{self, Owner, warn};
 use scope::{Config, Region};
 
+use crate::barrier::Barrier;
 use crate::clocks::Clocks;
 use crate::team::{Team, TooLarge};
 
@@ -17,7 +18,7 @@ const NAMES: &[&str] = &include!(concat!(env!("OUT_DIR"), "/wrappers/names.rs"))
 static REGIONS: [OnceLock<Region>; NAMES.len()] = [const { OnceLock::new() }; NAMES.len()];
 
 /// Present while the wrappers may send messages of their own.
-static CONNECTION: Mutex<Option<(Team, Clocks)>> = Mutex::new(None);
+static CONNECTION: Mutex<Option<(Team, Clocks, Barrier)>> = Mutex::new(None);
 
 /// Begins a call. Returns the epoch of the session that records it, or 0.
 #[inline]
@@ -70,10 +71,11 @@ pub fn connect(rank: usize, size: usize, library: &str, host: &str) {
     let team = Team::form(rank, size);
     let clocks = Clocks::discover(&team, host);
     internal::add_clock_offset(clocks.measure(&team));
-    *connection() = Some((team, clocks));
+    let barrier = Barrier::agree(&team);
+    *connection() = Some((team, clocks, barrier));
     scope::__frames::mpi_attach(|| {
-        if let Some((team, _)) = &*connection() {
-            team.barrier();
+        if let Some((team, _, barrier)) = &mut *connection() {
+            barrier.wait(team);
         }
     });
 }
@@ -92,15 +94,16 @@ fn may_send() -> bool {
     }
 }
 
-fn connection() -> MutexGuard<'static, Option<(Team, Clocks)>> {
+fn connection() -> MutexGuard<'static, Option<(Team, Clocks, Barrier)>> {
     CONNECTION.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Runs at the start of `MPI_Finalize`, the one place that every rank is sure to reach.
 pub fn disconnect() {
-    let Some((team, clocks)) = connection().take() else {
+    let Some((team, clocks, barrier)) = connection().take() else {
         return;
     };
+    barrier.leave(&team);
     internal::add_clock_offset(clocks.measure(&team));
     let frames = scope::__frames::gather_blob().unwrap_or_default();
     let gathered = team.gather(&frames, |blobs| {

@@ -3,11 +3,19 @@
 #![allow(unsafe_code)]
 
 use std::ffi::c_int;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::Duration;
+
+use scope::internal::warn;
+
+/// Ranks leave MPI's own start-up together, so one that takes this long is probably not coming.
+const PATIENCE: Duration = Duration::from_secs(10);
 
 unsafe extern "C" {
     fn scope_mpi_team_form();
     fn scope_mpi_team_free();
-    fn scope_mpi_team_barrier();
+    fn scope_mpi_team_all(own: bool) -> bool;
     fn scope_mpi_team_send(value: i64, to: c_int);
     fn scope_mpi_team_receive(from: c_int) -> i64;
     fn scope_mpi_team_allgather(own: i64, all: *mut i64);
@@ -35,14 +43,28 @@ pub struct TooLarge(pub i64);
 impl Team {
     /// `rank` and `size` are those in `MPI_COMM_WORLD`.
     pub fn form(rank: usize, size: usize) -> Self {
+        // A rank without the wrappers never answers. MPI has no way to ask which ranks have them,
+        // nor to withdraw from a collective operation, so all that can be done is to say so.
+        let (formed, outcome) = mpsc::channel::<()>();
+        let watcher = thread::Builder::new().spawn(move || {
+            if outcome.recv_timeout(PATIENCE) == Err(RecvTimeoutError::Timeout) {
+                warn(format_args!(
+                    "rank {rank} has waited {PATIENCE:?} in MPI_Init for the other ranks' wrappers; \
+                     if only some ranks have libscope_mpi, run all of those with SCOPE_MPI_SYNC=0"
+                ));
+            }
+        });
         // SAFETY: this runs once, after MPI was initialised.
         unsafe { scope_mpi_team_form() };
+        drop(formed);
+        drop(watcher.map(thread::JoinHandle::join));
         Self { rank, size }
     }
 
-    pub fn barrier(&self) {
+    /// Whether `own` holds on every rank. No rank returns before all have called it.
+    pub fn all(&self, own: bool) -> bool {
         // SAFETY: the communicator lives as long as `self`.
-        unsafe { scope_mpi_team_barrier() }
+        unsafe { scope_mpi_team_all(own) }
     }
 
     pub fn send(&self, value: i64, to: usize) {

@@ -3,9 +3,11 @@
 use std::fs;
 use std::sync::PoisonError;
 
-use scope_tests::{Run, Scratch};
+use scope_tests::{Run, Scratch, root};
 
-use crate::harness::{BUILDING, Job, MPICH, OPEN_MPI, alone, build_mpi, calls, on_each_mpi};
+use crate::harness::{
+    BUILDING, Job, MPICH, OPEN_MPI, alone, build_mpi, calls, on_each_mpi, program,
+};
 
 on_each_mpi!(every_routine_is_wrapped_in_every_binding_without_a_warning);
 
@@ -81,15 +83,18 @@ fn linking_after_mpi_is_pointed_out() {
 
 #[test]
 #[ignore = "needs MPICH; run by scripts/test --full"]
-fn a_build_for_the_other_mpi_says_so() {
+fn a_build_for_the_other_mpi_says_so_and_lets_the_program_run() {
     for (used, built_for) in [(&MPICH, &OPEN_MPI), (&OPEN_MPI, &MPICH)] {
         let job = used.job();
-        job.compile("late.c", &[]);
-        let preload = format!("LD_PRELOAD={}", built_for.library());
-        let printed = alone(|| job.launcher(1).args([&preload, "./program"]).fails());
-        assert!(
-            printed.stderr.contains("built for another MPI"),
-            "{printed:?}"
-        );
+        let preload = format!("LD_PRELOAD=libm.so.6 {}", built_for.library());
+        // A Fortran program does not name MPI's C library, so the loader finds the wrong one first.
+        for source in [program("late.c"), root().join("examples/mpi/halo.f90")] {
+            job.compiler(source).succeeds();
+            let plain = alone(|| job.launcher(4).arg("./program").succeeds());
+            let printed = alone(|| job.launcher(4).args([&preload, "./program"]).succeeds());
+            assert_eq!(printed.stdout, plain.stdout);
+            let notices = printed.stderr.matches("built for another MPI").count();
+            assert_eq!(notices, 4, "{printed:?}");
+        }
     }
 }

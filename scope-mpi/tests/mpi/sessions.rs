@@ -1,6 +1,8 @@
 //! Who starts and finishes the session, and what is saved when.
 
 use std::fs;
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
 
 use scope_tests::{Printed, Run, fortran_library, root};
 use serde_json::{Value, json};
@@ -11,6 +13,8 @@ on_each_mpi!(
     the_programs_own_init_takes_the_session_over_and_may_finish_early,
     a_session_around_mpi_gathers_barrier_timed_frames_on_rank_0,
     abort_saves_the_ranks_trace,
+    a_call_that_never_returned_holds_nobody_up_in_finalize,
+    frames_get_no_barrier_when_a_rank_would_never_come_to_it,
 );
 
 fn link_annotated(job: &Job) {
@@ -79,6 +83,46 @@ fn a_session_around_mpi_gathers_barrier_timed_frames_on_rank_0(job: Job) {
     assert!(seconds.as_f64().unwrap() >= 0.1, "{seconds}");
 }
 
+fn frames_get_no_barrier_when_a_rank_would_never_come_to_it(job: Job) {
+    link_annotated(&job);
+    // Rank 1 waits for rank 0's broadcast inside each frame.
+    for (second_rank, reason) in [
+        (&["SCOPE_ENABLED=0", "./program", "inside"][..], "differ"),
+        (&["SCOPE_JOURNAL=perhaps", "./program", "none"], "differ"),
+        (
+            &["SCOPE_PROFILING_BARRIER=0", "./program", "inside"],
+            "differ",
+        ),
+        (&["./program", "inside", "extra"], "fewer frames"),
+    ] {
+        let barrier = "SCOPE_PROFILING_BARRIER=1";
+        let first_rank = [
+            barrier,
+            "./program",
+            "inside",
+            ":",
+            "-n",
+            "1",
+            "env",
+            barrier,
+        ];
+        let printed = alone(|| {
+            job.launcher(1)
+                .args(first_rank)
+                .args(second_rank)
+                .succeeds()
+        });
+        assert_eq!(printed.stderr.matches(reason).count(), 1, "{printed:?}");
+        assert_eq!(calls(&job.inspect("own_rank00000.spt"), "step"), 2);
+    }
+}
+
+fn a_call_that_never_returned_holds_nobody_up_in_finalize(job: Job) {
+    job.compile("escape.c", &[]);
+    alone(|| job.preloading(2).arg("./program").succeeds());
+    assert_eq!(calls(&job.inspect("traces"), "MPI_Comm_rank"), 2);
+}
+
 fn abort_saves_the_ranks_trace(job: Job) {
     job.compile("abort.c", &[]);
     for arguments in [&[][..], &["from an error handler"]] {
@@ -129,4 +173,20 @@ fn without_sync_only_some_ranks_need_the_wrappers() {
     let others = ["SCOPE_MPI_SYNC=0", "./program", ":", "-n", "1", "./program"];
     alone(|| job.preloading(1).args(others).succeeds());
     assert_eq!(calls(&job.inspect("traces"), "MPI_Isend"), 600);
+}
+
+#[test]
+fn a_rank_that_waits_for_ranks_without_the_wrappers_says_what_to_do() {
+    let job = OPEN_MPI.job();
+    job.compile("threads.c", &["-pthread"]);
+    let mut launcher = job.preloading(1);
+    launcher.args(["./program", ":", "-n", "1", "./program"]);
+    let mut launcher = launcher.stderr(Stdio::piped()).spawn().unwrap();
+    let mut lines = BufReader::new(launcher.stderr.take().unwrap()).lines();
+    let advice = lines.find(|line| line.as_ref().unwrap().contains("scope"));
+    // `Child::kill` would give the launcher no time to end its ranks.
+    let stop = format!("kill {}", launcher.id());
+    job.scratch.command("sh").args(["-c", &stop]).succeeds();
+    launcher.wait().unwrap();
+    assert!(advice.unwrap().unwrap().contains("SCOPE_MPI_SYNC=0"));
 }

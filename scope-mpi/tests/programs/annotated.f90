@@ -1,5 +1,6 @@
 ! An annotated program whose session begins and ends where its argument says:
 ! `around` MPI_Init and MPI_Finalize, or `inside` them. Rank r reports r + 1 seconds a step.
+! A second argument adds a frame at the end.
 program annotated
   use mpi_f08
   use scope_profiler
@@ -22,6 +23,10 @@ program annotated
     if (rank == 1 .and. step == 2) call pause()
     call sp_frame_end()
   end do
+  if (command_argument_count() == 2) then
+    call sp_frame_begin(3)
+    call sp_frame_end()
+  end if
 
   if (session == 'inside') call sp_finalize()
   call MPI_Finalize()

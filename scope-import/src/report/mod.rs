@@ -54,6 +54,9 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     let chosen = args.source_root.as_deref();
     let root = source::Root::new(chosen).at(chosen.unwrap_or(Path::new(".")))?;
     let runs = args.runs.open()?;
+    for run in &runs {
+        output::spare_inputs(&args.output, run)?;
+    }
     let (run, earlier) = last_and_earlier(&runs)?;
     let options = Options {
         frame_region: args.frame_region.name(),

@@ -231,3 +231,17 @@ fn a_bad_option_is_named_and_leaves_the_old_report() {
     }
     assert_eq!(std::fs::read_to_string(report).unwrap(), "old");
 }
+
+#[test]
+fn a_report_does_not_overwrite_the_profile_that_it_is_about() {
+    let project = Project::default();
+    let base = cloverleaf("base");
+    project.import().args([&base, "-o", "run.h5"]).succeeds();
+    let profile = || std::fs::read(project.0.join("run.h5")).unwrap();
+    let before = profile();
+    let arguments = ["report", "--run", "run.h5", "--run", &base, "-o", "run.h5"];
+    let output = project.import().args(arguments).output().unwrap();
+    assert!(!output.status.success());
+    assert!(String::from_utf8_lossy(&output.stderr).contains("is an input"));
+    assert!(profile() == before);
+}

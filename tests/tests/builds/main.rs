@@ -1,8 +1,9 @@
-//! scope drops into the builds that users have. Each test works outside the checkout.
+//! scope drops into the builds that users have, and reads the files that they have kept.
 
 mod build_script;
 mod cargo;
 mod cmake;
+mod formats;
 mod installed;
 mod outside;
 mod scripts;

@@ -33,6 +33,18 @@ fn batch() -> f64 {
     time_each(PAIRS, || black_box(region).enter().stop())
 }
 
+/// The same pairs, a thousand to a frame.
+#[inline(never)]
+fn batch_in_frames() -> f64 {
+    const EACH: usize = 1000;
+    let region = Region::new("pair");
+    let step = || {
+        let _frame = scope::frame(0);
+        (0..EACH).for_each(|_| black_box(region).enter().stop());
+    };
+    time_each(PAIRS / EACH, step) / EACH as f64
+}
+
 /// Each of `threads` runs `work` at the same moment. Returns the slowest one's result.
 fn together(threads: usize, work: fn() -> f64) -> f64 {
     let barrier = Barrier::new(threads);
@@ -55,11 +67,13 @@ fn pairs(prefix: &Path) {
         "{:<24}{:>10}{:>10}{:>8}{:>8}",
         "a pair", "ns", "floor ns", "ratio", "target"
     );
-    for (name, config, threads, target) in [
-        ("one thread", config(), 1, 1.15),
-        ("each of two threads", config(), 2, 1.15),
-        ("journal", config().journal(true), 1, 1.3),
-        ("summary", config().summary(true), 1, 1.6),
+    let summary = config().summary(true);
+    for (name, config, batch, threads, target) in [
+        ("one thread", config(), batch as fn() -> f64, 1, 1.15),
+        ("each of two threads", config(), batch, 2, 1.15),
+        ("journal", config().journal(true), batch, 1, 1.3),
+        ("summary", summary.clone(), batch, 1, 1.6),
+        ("summary with frames", summary, batch_in_frames, 1, 1.6),
     ] {
         // A new session and new threads each round, so every batch pays for all its memory.
         let ours = || {

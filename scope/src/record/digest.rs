@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::io;
 
 use super::event::Event;
+use super::frame_sums::FrameSums;
 use super::log::{Position, Reader, Shelf};
-use crate::analysis::{FrameSplit, FrameTimes, Nesting, Visitor};
+use crate::analysis::{FrameTimes, Nesting, Visitor};
 use crate::trace::{Frame, Invocations, MessageKind, Traffic};
 
 /// The sums of a log up to some position.
@@ -48,7 +49,7 @@ impl Digest {
             return self.advance_with(shelf, end, &mut ());
         }
         let mut times = std::mem::take(&mut self.frame_times);
-        let result = self.advance_with(shelf, end, &mut FrameSplit::new(frames, |t| times.add(t)));
+        let result = self.advance_with(shelf, end, &mut FrameSums::new(frames, &mut times));
         self.frame_times = times;
         result
     }

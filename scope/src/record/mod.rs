@@ -6,6 +6,7 @@ mod chunk;
 mod cursor;
 mod digest;
 mod event;
+mod frame_sums;
 pub mod journal;
 mod ledger;
 mod log;

@@ -2,6 +2,8 @@
 //!
 //! A frame gets the part of each call that lies within it, whichever thread made the call.
 
+use std::collections::TryReserveError;
+
 use super::{Closed, Open, Visitor};
 use crate::trace::Frame;
 use crate::trace::wire::wire_struct;
@@ -103,13 +105,26 @@ impl<S: FnMut(FrameTime)> Visitor for FrameSplit<'_, S> {
 #[derive(Clone, Debug, Default)]
 pub struct FrameTimes {
     by_region: rustc_hash::FxHashMap<u32, Vec<FrameTime>>,
+    has_gaps: bool,
 }
 
 impl FrameTimes {
-    /// Adds a piece.
+    /// Adds a piece, if there is memory for it: a summary does this while the program runs.
     #[inline]
     pub fn add(&mut self, piece: FrameTime) {
+        self.has_gaps |= self.try_add(piece).is_err();
+    }
+
+    /// Whether a piece was left out for lack of memory.
+    pub fn has_gaps(&self) -> bool {
+        self.has_gaps
+    }
+
+    #[inline]
+    fn try_add(&mut self, piece: FrameTime) -> Result<(), TryReserveError> {
+        self.by_region.try_reserve(1)?;
         let times = self.by_region.entry(piece.region).or_default();
+        times.try_reserve(1)?;
         match times.last_mut() {
             Some(last) if last.frame == piece.frame => last.add(&piece),
             Some(last) if last.frame > piece.frame => {
@@ -120,6 +135,7 @@ impl FrameTimes {
             }
             _ => times.push(piece),
         }
+        Ok(())
     }
 
     /// The sums, in no particular order of regions.

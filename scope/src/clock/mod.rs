@@ -93,7 +93,9 @@ impl Clock {
 /// Linux moves off the counter when it finds it unsteady, or out of step between cores.
 fn kernel_trusts_counter() -> bool {
     let read = |list: &str| {
-        std::fs::read_to_string(format!("/sys/devices/system/clocksource/clocksource0/{list}"))
+        std::fs::read_to_string(format!(
+            "/sys/devices/system/clocksource/clocksource0/{list}"
+        ))
     };
     match (read("current_clocksource"), read("available_clocksource")) {
         (Ok(current), Ok(available)) => is_trusted(current.trim(), &available),

@@ -39,10 +39,11 @@ impl Snapshot {
         let mut extras = facts(recording).ok_or(io::ErrorKind::OutOfMemory)?;
         let is_summary = recording.is_summary();
         let (mut threads, mut totals) = (Vec::new(), Totals::default());
-        let mut frame_times = Vec::new();
+        let (mut frame_times, mut has_gaps) = (Vec::new(), false);
         for log in recording.each_log() {
             let calls = recording.digest(&log, |digest, shelf| {
                 totals.add(&digest.totals);
+                has_gaps |= digest.frame_times.has_gaps();
                 let times = || digest.frame_times.iter();
                 frame_times.try_reserve_exact(times().count()).ok()?;
                 frame_times.extend(times());
@@ -68,6 +69,11 @@ impl Snapshot {
                 });
                 threads.push(calls);
             }
+        }
+        if has_gaps {
+            crate::error::warn(
+                "memory ran out, so some frames lack region times; totals are exact",
+            );
         }
         extras.regions = regions();
         extras.invocations = totals.invocations.into_values().collect();

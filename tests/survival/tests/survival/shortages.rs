@@ -156,3 +156,13 @@ fn a_full_disk_stops_neither_the_program_nor_a_later_save() {
         assert_eq!((kept + dropped, dropped > 0), (90_010, drops));
     }
 }
+
+#[test]
+fn a_summary_whose_frames_outgrow_the_address_space_keeps_its_totals() {
+    let scratch = Scratch::new();
+    let script = "SCOPE_SUMMARY=1 start frames=33000 address-space-left=1900000 frames=40000 \
+                  address-space-left=none finish";
+    let printed = survivor(&scratch, script).succeeds();
+    assert_eq!(printed.stdout, "finish: ok\n");
+    assert_eq!(calls(scratch.join("traces"), "work"), 730_000);
+}

@@ -2,7 +2,7 @@
 
 fn main() {
     scope_fortran_build::Build::new()
-        .file("src/integrate.f90")
+        .file("src/integrate.F90")
         .compile("integrate");
 
     let scope_h = std::env::var_os("DEP_SCOPE_FORTRAN_INCLUDE").expect("set by scope-fortran");

@@ -29,6 +29,19 @@ impl Scratch {
         Self(tempfile::tempdir().expect("a temporary directory"))
     }
 
+    /// An empty directory in which a journal is mapped, as it is not on a container's overlay.
+    pub fn mappable() -> Self {
+        let usual = Self::new();
+        let kind = usual
+            .command("stat")
+            .args(["--file-system", "--format=%T", "."])
+            .succeeds();
+        match kind.stdout.trim() {
+            "ext2/ext3" | "xfs" | "tmpfs" => usual,
+            _ => Self(tempfile::tempdir_in("/dev/shm").expect("a directory in shared memory")),
+        }
+    }
+
     /// The directory itself.
     pub fn path(&self) -> &Path {
         self.0.path()

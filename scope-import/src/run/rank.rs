@@ -174,6 +174,9 @@ impl Rank {
                 &mut FrameSplit::new(&frames.list, |piece| sums.add(piece)),
             )?;
         }
+        if sums.has_gaps() {
+            return Err(std::io::Error::from(std::io::ErrorKind::OutOfMemory).into());
+        }
         let mut times: Vec<_> = sums.iter().copied().collect();
         times.sort_unstable_by_key(|time| (time.frame, time.region));
         Ok(times)

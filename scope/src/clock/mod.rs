@@ -1,5 +1,6 @@
 //! Raw ticks for the hot path, and their conversion to the operating system's nanoseconds.
 
+mod counter;
 #[cfg(test)]
 pub(crate) mod fake;
 mod monotonic;
@@ -7,6 +8,7 @@ mod pace;
 
 use std::sync::OnceLock;
 
+use counter::Counter;
 pub use monotonic::now_ns;
 pub(crate) use pace::{Pace, Scale, Window};
 
@@ -14,7 +16,7 @@ pub(crate) use pace::{Pace, Scale, Window};
 #[derive(Debug)]
 pub(crate) enum Clock {
     /// The processor's counter.
-    Counter(quanta::Clock),
+    Counter(Counter),
     /// The operating system, at one tick a nanosecond.
     System,
     #[cfg(test)]
@@ -33,28 +35,25 @@ impl Clock {
     pub(crate) fn get() -> &'static Self {
         static CLOCK: OnceLock<Clock> = OnceLock::new();
         CLOCK.get_or_init(|| {
-            let counter = kernel_trusts_counter().then(|| Self::Counter(quanta::Clock::new()));
-            counter
-                .filter(|clock| Scale::holds(clock.nominal_rate()))
-                .unwrap_or(Self::System)
+            let counter = Counter::new().filter(|counter| Scale::holds(counter.rate()));
+            counter.map_or(Self::System, Self::Counter)
         })
     }
 
     #[inline(always)]
     pub(crate) fn tick(&self) -> u64 {
         match self {
-            Self::Counter(counter) => counter.raw(),
+            Self::Counter(counter) => counter.tick(),
             Self::System => now_ns() as u64,
             #[cfg(test)]
             Self::Fake(fake) => fake.tick(),
         }
     }
 
-    /// Nanoseconds per tick by calibration, which can be tens of parts per million off.
+    /// Nanoseconds per tick, before any anchor has been taken.
     fn nominal_rate(&self) -> f64 {
-        const TICKS: u64 = 1 << 32;
         match self {
-            Self::Counter(counter) => counter.delta_as_nanos(0, TICKS) as f64 / TICKS as f64,
+            Self::Counter(counter) => counter.rate(),
             _ => 1.0,
         }
     }
@@ -87,42 +86,5 @@ impl Clock {
             #[cfg(test)]
             Self::Fake(fake) => fake.anchor(),
         }
-    }
-}
-
-/// Linux moves off the counter when it finds it unsteady, or out of step between cores.
-fn kernel_trusts_counter() -> bool {
-    let read = |list: &str| {
-        std::fs::read_to_string(format!(
-            "/sys/devices/system/clocksource/clocksource0/{list}"
-        ))
-    };
-    match (read("current_clocksource"), read("available_clocksource")) {
-        (Ok(current), Ok(available)) => is_trusted(current.trim(), &available),
-        _ => true,
-    }
-}
-
-/// A guest may merely prefer its hypervisor's clock. A counter that failed is not even offered.
-fn is_trusted(current: &str, available: &str) -> bool {
-    match current {
-        "tsc" | "arch_sys_counter" => true,
-        "kvm-clock" | "xen" | "hyperv_clocksource_tsc_page" => {
-            available.split_whitespace().any(|name| name == "tsc")
-        }
-        _ => false,
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::is_trusted;
-
-    #[test]
-    fn the_counter_is_used_only_where_the_kernel_would_use_it() {
-        assert!(is_trusted("tsc", "tsc hpet\n"));
-        assert!(is_trusted("kvm-clock", "kvm-clock tsc acpi_pm\n"));
-        assert!(!is_trusted("kvm-clock", "kvm-clock acpi_pm\n"));
-        assert!(!is_trusted("hpet", "tsc hpet\n"));
     }
 }

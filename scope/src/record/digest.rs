@@ -46,8 +46,20 @@ impl Digest {
         frames: &[Frame],
     ) -> io::Result<()> {
         if frames.is_empty() {
-            return self.advance_with(shelf, end, &mut ());
+            self.advance_with(shelf, end, &mut ())
+        } else {
+            self.advance_by_frames(shelf, end, frames)
         }
+    }
+
+    /// Its table takes kilobytes of the program's stack, which only a summary should pay.
+    #[inline(never)]
+    fn advance_by_frames(
+        &mut self,
+        shelf: &Shelf,
+        end: Position,
+        frames: &[Frame],
+    ) -> io::Result<()> {
         let mut times = std::mem::take(&mut self.frame_times);
         let result = self.advance_with(shelf, end, &mut FrameSums::new(frames, &mut times));
         self.frame_times = times;

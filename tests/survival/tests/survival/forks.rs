@@ -3,7 +3,7 @@ use super::*;
 #[test]
 fn a_child_leaves_its_parents_trace_and_journal_alone() {
     for mode in ["", "SCOPE_JOURNAL=1"] {
-        let scratch = Scratch::new();
+        let scratch = Scratch::mappable();
         let child = "fork=1 calls=50000 leave reset flush finish parent";
         let script = format!("{mode} start enter=outer calls=5 {child} calls=2 leave");
         survivor(&scratch, &script)
@@ -23,7 +23,7 @@ fn a_child_leaves_its_parents_trace_and_journal_alone() {
 
 #[test]
 fn a_child_that_starts_its_own_session_gets_its_own_directory() {
-    let scratch = Scratch::new();
+    let scratch = Scratch::mappable();
     survivor(
         &scratch,
         "start calls=5 flush fork=1 start calls=9 parent exit=0",
@@ -38,7 +38,7 @@ fn a_child_that_starts_its_own_session_gets_its_own_directory() {
 #[test]
 fn no_child_deadlocks_on_a_lock_that_another_thread_held() {
     survivor(
-        &Scratch::new(),
+        &Scratch::mappable(),
         "start busy-threads fork=40 start calls=1 parent calls=1",
     )
     .succeeds();

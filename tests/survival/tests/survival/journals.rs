@@ -3,7 +3,7 @@ use super::*;
 #[test]
 fn any_sudden_death_leaves_every_call_with_its_source_thread_and_frame() {
     for death in ["kill", "segfault", "abort"] {
-        let scratch = Scratch::new();
+        let scratch = Scratch::mappable();
         let script =
             "SCOPE_JOURNAL=1 start enter=solve frames=30 stuck-thread enter=halo calls=70000";
         survivor(&scratch, script).arg(death).fails();
@@ -49,7 +49,7 @@ fn any_sudden_death_leaves_every_call_with_its_source_thread_and_frame() {
 
 #[test]
 fn a_clean_finish_removes_the_journal_wherever_it_is() {
-    let scratch = Scratch::new();
+    let scratch = Scratch::mappable();
     survivor(&scratch, "SCOPE_JOURNAL=1 start calls=300000 finish").succeeds();
     assert_eq!(names_in(scratch.join("traces")), PAIR);
     assert_eq!(calls(scratch.join("traces"), "work"), 300_000);
@@ -60,7 +60,7 @@ fn a_clean_finish_removes_the_journal_wherever_it_is() {
 
 #[test]
 fn a_journal_on_another_disk_is_recovered_to_where_it_is_wanted() {
-    let scratch = Scratch::new();
+    let scratch = Scratch::mappable();
     survivor(
         &scratch,
         "SCOPE_JOURNAL_DIR=local start calls=9 reset calls=5 kill",
@@ -75,7 +75,7 @@ fn a_journal_on_another_disk_is_recovered_to_where_it_is_wanted() {
 
 #[test]
 fn a_new_run_and_an_unrecovered_one_never_overwrite_each_other() {
-    let scratch = Scratch::new();
+    let scratch = Scratch::mappable();
     survivor(&scratch, "SCOPE_JOURNAL=1 start calls=11 kill").fails();
     survivor(&scratch, "SCOPE_JOURNAL=1 start calls=22 finish").succeeds();
     recover(&scratch);
@@ -85,7 +85,7 @@ fn a_new_run_and_an_unrecovered_one_never_overwrite_each_other() {
 
 #[test]
 fn other_commands_point_to_recover() {
-    let scratch = Scratch::new();
+    let scratch = Scratch::mappable();
     survivor(&scratch, "SCOPE_JOURNAL=1 start calls=11 kill").fails();
     let printed = scope_import()
         .current_dir(scratch.path())
@@ -96,7 +96,7 @@ fn other_commands_point_to_recover() {
 
 #[test]
 fn a_running_job_can_be_inspected_but_not_recovered() {
-    let scratch = Scratch::new();
+    let scratch = Scratch::mappable();
     let script = "SCOPE_JOURNAL=1 start calls=40 enter=deadlock say=stuck wait leave calls=2";
     let mut job = started(&scratch, script);
 
@@ -121,7 +121,7 @@ fn a_running_job_can_be_inspected_but_not_recovered() {
 #[test]
 fn a_summary_is_as_small_after_many_calls_as_after_few() {
     let sizes = [10, 500_000].map(|count| {
-        let scratch = Scratch::new();
+        let scratch = Scratch::mappable();
         survivor(
             &scratch,
             &format!("SCOPE_SUMMARY=1 start frames=3 calls={count}"),
@@ -139,7 +139,7 @@ fn a_summary_is_as_small_after_many_calls_as_after_few() {
 #[test]
 fn a_finished_session_holds_on_to_no_file_of_its_journal() {
     for (script, count) in [("calls=9000", 9000), ("late-threads=20", 40)] {
-        let scratch = Scratch::new();
+        let scratch = Scratch::mappable();
         let script = format!("SCOPE_JOURNAL=1 start held {script} finish held");
         let printed = survivor(&scratch, &script).succeeds();
         assert_eq!(printed.stdout, "held: 2\nfinish: ok\nheld: 0\n", "{script}");
@@ -149,7 +149,7 @@ fn a_finished_session_holds_on_to_no_file_of_its_journal() {
 
 #[test]
 fn a_snapshot_is_kept_if_its_journal_has_lost_calls() {
-    let scratch = Scratch::new();
+    let scratch = Scratch::mappable();
     survivor(&scratch, "SCOPE_JOURNAL=1 start calls=9000 flush kill").fails();
     // As after a power loss.
     let journal = &scope::internal::journal::find(&scratch.join("traces"))[0];
@@ -166,7 +166,7 @@ fn a_snapshot_is_kept_if_its_journal_has_lost_calls() {
 
 #[test]
 fn a_snapshot_from_before_a_reset_is_replaced() {
-    let scratch = Scratch::new();
+    let scratch = Scratch::mappable();
     let script = "SCOPE_JOURNAL=1 start stuck-thread calls=90 flush reset calls=5 kill";
     survivor(&scratch, script).fails();
     recover(&scratch);

@@ -14,7 +14,7 @@ fn kills(share: usize) -> usize {
 fn a_kill_while_recording_or_flushing_loses_no_reported_call_and_tears_no_file() {
     let mut random = fastrand::Rng::with_seed(8);
     for kill in 0..kills(3) {
-        let scratch = Scratch::new();
+        let scratch = Scratch::mappable();
         let mut command = survivor(&scratch, "SCOPE_JOURNAL=1 start simulate");
         let mut job = command.stdout(Stdio::piped()).spawn().unwrap();
         let mut lines = BufReader::new(job.stdout.take().unwrap())
@@ -31,7 +31,15 @@ fn a_kill_while_recording_or_flushing_loses_no_reported_call_and_tears_no_file()
 
         if scratch.join(TRACE).exists() {
             let flushed = inspect(scratch.join(TRACE));
-            assert_eq!(flushed["warnings"], serde_json::json!([]), "kill {kill}");
+            // Beside the pointer to the journal, a torn pair would draw a warning of its own.
+            let warnings = flushed["warnings"].as_array().unwrap();
+            assert_eq!(warnings.len(), 1, "kill {kill}: {warnings:?}");
+            assert!(
+                warnings[0]
+                    .as_str()
+                    .unwrap()
+                    .contains("scope-import recover")
+            );
             assert_eq!(
                 region(&flushed, "work")["calls"].as_u64().unwrap() % 10_000,
                 0
@@ -52,7 +60,7 @@ fn a_kill_while_recording_or_flushing_loses_no_reported_call_and_tears_no_file()
 
 #[test]
 fn a_kill_while_importing_leaves_the_previous_file_or_the_new_one() {
-    let scratch = Scratch::new();
+    let scratch = Scratch::mappable();
     survivor(&scratch, "SCOPE_OUTPUT=old/run start calls=10").succeeds();
     survivor(&scratch, "SCOPE_OUTPUT=new/run start calls=100000").succeeds();
     let import = |run: &str| {

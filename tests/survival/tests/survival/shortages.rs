@@ -22,7 +22,7 @@ fn dropped(inspected: &Value) -> u64 {
 
 #[test]
 fn a_file_size_limit_fails_the_save_and_not_the_program() {
-    let scratch = Scratch::new();
+    let scratch = Scratch::mappable();
     let script = "start calls=9000 file-size-limit=4096 finish file-size-limit=none finish";
     let printed = survivor(&scratch, script).succeeds();
     assert_eq!(
@@ -33,7 +33,7 @@ fn a_file_size_limit_fails_the_save_and_not_the_program() {
 
 #[test]
 fn a_journal_under_a_file_size_limit_drops_calls_and_says_how_many() {
-    let scratch = Scratch::new();
+    let scratch = Scratch::mappable();
     let script = "SCOPE_JOURNAL=1 start file-size-limit=100000 calls=50000 \
                   file-size-limit=64 finish file-size-limit=none finish";
     let printed = survivor(&scratch, script).succeeds();
@@ -51,7 +51,7 @@ fn a_journal_under_a_file_size_limit_drops_calls_and_says_how_many() {
 
 #[test]
 fn a_killed_run_knows_exactly_how_many_calls_it_dropped() {
-    let scratch = Scratch::new();
+    let scratch = Scratch::mappable();
     let script = "SCOPE_JOURNAL=1 start file-size-limit=100000 calls=50000 kill";
     survivor(&scratch, script).fails();
     recover(&scratch);
@@ -63,7 +63,7 @@ fn a_killed_run_knows_exactly_how_many_calls_it_dropped() {
 
 #[test]
 fn a_read_only_directory_fails_the_save_until_it_is_writable() {
-    let scratch = Scratch::new();
+    let scratch = Scratch::mappable();
     let printed = survivor(&scratch, "start calls=7 read-only finish writable finish").succeeds();
     assert_eq!(
         retried(&printed, "Permission denied", &scratch.join("traces")),
@@ -73,7 +73,7 @@ fn a_read_only_directory_fails_the_save_until_it_is_writable() {
 
 #[test]
 fn an_address_space_limit_drops_calls_and_leaves_room_to_save() {
-    let scratch = Scratch::new();
+    let scratch = Scratch::mappable();
     let printed = survivor(
         &scratch,
         "start address-space-left=22000000 calls=700000 finish",
@@ -93,7 +93,7 @@ fn an_address_space_limit_drops_calls_and_leaves_room_to_save() {
 
 #[test]
 fn with_no_address_space_at_all_the_save_fails_and_can_be_repeated() {
-    let scratch = Scratch::new();
+    let scratch = Scratch::mappable();
     let script = "start calls=7 address-space-left=100000 finish address-space-left=none finish";
     let printed = survivor(&scratch, script).succeeds();
     assert_eq!(
@@ -104,7 +104,7 @@ fn with_no_address_space_at_all_the_save_fails_and_can_be_repeated() {
 
 #[test]
 fn a_memory_limit_drops_calls_and_every_reader_says_so() {
-    let scratch = Scratch::new();
+    let scratch = Scratch::mappable();
     survivor(
         &scratch,
         "SCOPE_MEMORY_LIMIT=200000 start enter=all calls=50000 leave",
@@ -138,7 +138,7 @@ fn a_memory_limit_drops_calls_and_every_reader_says_so() {
 #[ignore = "needs a mount namespace; run by scripts/test --full"]
 fn a_full_disk_stops_neither_the_program_nor_a_later_save() {
     for (mode, drops) in [("", false), ("SCOPE_JOURNAL=1", true)] {
-        let scratch = Scratch::new();
+        let scratch = Scratch::mappable();
         let on_small_disk = "mkdir traces && mount -t tmpfs -o size=8m tmpfs traces \
                              && \"$0\" \"$@\" && cp -r traces copy";
         let mut command = scratch.command("unshare");
@@ -159,7 +159,7 @@ fn a_full_disk_stops_neither_the_program_nor_a_later_save() {
 
 #[test]
 fn a_summary_whose_frames_outgrow_the_address_space_keeps_its_totals() {
-    let scratch = Scratch::new();
+    let scratch = Scratch::mappable();
     let script = "SCOPE_SUMMARY=1 start frames=33000 address-space-left=1900000 frames=40000 \
                   address-space-left=none finish";
     let printed = survivor(&scratch, script).succeeds();

@@ -5,7 +5,7 @@ use libc::{SIGINT, SIGTERM, SIGUSR1};
 use super::*;
 
 fn run(script: &str) -> (std::process::Output, Scratch) {
-    let scratch = Scratch::new();
+    let scratch = Scratch::mappable();
     let output = survivor(&scratch, &format!("SCOPE_SIGNALS=1 {script}"))
         .output()
         .unwrap();
@@ -53,7 +53,7 @@ fn the_applications_handler_runs_once_and_after_the_snapshot() {
 #[test]
 fn a_signal_that_interrupts_a_flush_is_not_lost() {
     for delay_ms in [5, 20, 45] {
-        let scratch = Scratch::new();
+        let scratch = Scratch::mappable();
         let mut job = started(&scratch, "SCOPE_SIGNALS=1 start simulate");
         let mut reports = job.stdout.take().unwrap();
         std::thread::spawn(move || std::io::copy(&mut reports, &mut std::io::sink()));
@@ -73,7 +73,7 @@ fn a_signal_that_interrupts_a_flush_is_not_lost() {
 
 #[test]
 fn without_the_setting_signals_are_not_touched() {
-    let scratch = Scratch::new();
+    let scratch = Scratch::mappable();
     let status = survivor(&scratch, &format!("start calls=1 raise={SIGUSR1}"))
         .status()
         .unwrap();

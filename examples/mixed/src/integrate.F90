@@ -1,3 +1,5 @@
+#include "scope_profiler.inc"
+
 !> The midpoint rule over [0, 1].
 real(c_double) function integrate(intervals) bind(c)
    use, intrinsic :: iso_c_binding, only: c_double, c_int
@@ -13,10 +15,10 @@ real(c_double) function integrate(intervals) bind(c)
       end function integrand
    end interface
 
-   call sp_begin_name("integrate")
+   SCOPE_BEGIN("integrate")
    integrate = 0
    do i = 1, intervals
       integrate = integrate + integrand((i - 0.5_c_double)/intervals)/intervals
    end do
-   call sp_end_name("integrate")
+   SCOPE_END("integrate")
 end function integrate

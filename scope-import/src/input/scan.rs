@@ -61,6 +61,11 @@ impl Block<'_> {
         ))
     }
 
+    fn columns(&self) -> impl Iterator<Item = &[i64]> {
+        let passengers = self.passengers.iter().map(Vec::as_slice);
+        [self.starts, self.ends].into_iter().chain(passengers)
+    }
+
     fn lane(&self, index: usize) -> Lane {
         match self.lanes {
             Lanes::Same(lane) => lane,
@@ -153,7 +158,12 @@ impl<'a> Scan<'a> {
             Some(home) => pieces
                 .into_iter()
                 .for_each(|piece| self.keep(block, piece, home)),
-            None => self.move_to_spill(block)?,
+            None if !has_faults && pieces.len() == 1 => {
+                let (count, numbers) =
+                    (block.starts.len(), Vec::from_iter(block.columns()).concat());
+                self.keep(block, 0..count, self.spilled(&numbers, count)?);
+            }
+            None => self.sort_into_spill(block)?,
         }
         crate::progress::advance(block.starts.len() as u64);
         Ok(())
@@ -210,26 +220,25 @@ impl<'a> Scan<'a> {
         });
     }
 
-    fn move_to_spill(&mut self, block: &Block) -> Result<()> {
+    /// Puts the columns of `count` calls in the spill, and returns their new home.
+    fn spilled(&self, columns: &[i64], count: usize) -> Result<(Encoding, Columns)> {
+        let starts = self.spill.append(columns)?;
+        let ends = starts + 8 * count as u64;
+        Ok((Encoding::Spilled, Columns { starts, ends }))
+    }
+
+    fn sort_into_spill(&mut self, block: &Block) -> Result<()> {
         let is_whole = |&index: &usize| is_call(block.starts[index], block.ends[index]);
         let mut order: Vec<_> = (0..block.starts.len()).filter(is_whole).collect();
         order.sort_by_key(|&index| (block.lane(index), block.key(index)));
         let count = order.len();
         self.faults += (block.starts.len() - count) as u64;
 
-        let passengers = block.passengers.iter().map(Vec::as_slice);
         let mut sorted = Vec::new();
-        for column in [block.starts, block.ends].into_iter().chain(passengers) {
+        for column in block.columns() {
             sorted.extend(order.iter().map(|&index| column[index]));
         }
-        let starts = self.spill.append(&sorted)?;
-        let home = (
-            Encoding::Spilled,
-            Columns {
-                starts,
-                ends: starts + 8 * count as u64,
-            },
-        );
+        let home = self.spilled(&sorted, count)?;
         let lanes: Vec<_> = order.iter().map(|&index| block.lane(index)).collect();
         let (starts, ends) = sorted[..2 * count].split_at(count);
         let block = Block {

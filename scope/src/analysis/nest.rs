@@ -46,6 +46,12 @@ pub trait Visitor {
     fn ran(&mut self, call: &Open, from: i64, to: i64) {}
     /// A call ended.
     fn closed(&mut self, call: &Closed, outer: &[Open]) {}
+    /// A call ended that was the innermost from its start to its end.
+    #[inline(always)]
+    fn ran_and_closed(&mut self, open: &Open, call: &Closed, outer: &[Open]) {
+        self.ran(open, call.call.start, call.call.end);
+        self.closed(call, outer);
+    }
     /// `first` is about to end while `second`, which began inside it, goes on.
     fn crossed(&mut self, first: &Open, second: &Open) {}
 }
@@ -154,10 +160,9 @@ impl Nesting {
     pub fn leaf(&mut self, call: Call, visitor: &mut impl Visitor) {
         let mut open = self.begin(call, visitor);
         open.exclusive_ns = call.end.wrapping_sub(call.start);
-        visitor.ran(&open, call.start, call.end);
         self.now = call.end;
         let closed = self.count(open, call.end);
-        visitor.closed(&closed, &self.open);
+        visitor.ran_and_closed(&open, &closed, &self.open);
     }
 
     /// Ends the innermost open call of `region`, if it has one.

@@ -97,6 +97,19 @@ impl Visitor for FrameSums<'_> {
             None => self.move_to(call.end).closed(closed, &[]),
         }
     }
+
+    #[inline(always)]
+    fn ran_and_closed(&mut self, open: &Open, closed: &Closed, _: &[Open]) {
+        let call = closed.call;
+        match self.slot(call.region, call.start, call.end) {
+            Some(slot) => {
+                slot.calls += 1;
+                slot.inclusive_ns = slot.inclusive_ns.saturating_add(call.end - call.start);
+                slot.exclusive_ns = slot.exclusive_ns.wrapping_add(call.end - call.start);
+            }
+            None => self.move_to(call.end).ran_and_closed(open, closed, &[]),
+        }
+    }
 }
 
 impl Drop for FrameSums<'_> {

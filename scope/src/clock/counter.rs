@@ -14,7 +14,7 @@ impl Counter {
         (0..3).any(is_quantas).then_some(counter)
     }
 
-    /// quanta's raw tick. Its `raw` is not inlined, and the call would cost a region 4%.
+    /// quanta's raw tick. Its `raw` is not inlined, and the call shows in the cost of a region.
     #[inline(always)]
     pub(super) fn tick(&self) -> u64 {
         #[cfg(target_arch = "x86_64")]

@@ -55,9 +55,3 @@ pub fn shown(text: &str) -> String {
 
 /// What a series calls the layer that holds all the regions without one of their own.
 pub const OTHER_REGIONS: &str = "other regions";
-
-/// Time in such a region is mostly spent waiting for another rank, so it is an effect and no cause.
-pub fn is_mpi(name: &str) -> bool {
-    name.get(..4)
-        .is_some_and(|start| start.eq_ignore_ascii_case("mpi_"))
-}

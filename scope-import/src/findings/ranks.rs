@@ -2,8 +2,9 @@
 
 use scope::analysis::table::units::{counted, duration, percent};
 
-use super::finding::{Finding, Rule, is_mpi};
+use super::finding::{Finding, Rule};
 use super::subject::Subject;
+use crate::mpi::is_mpi;
 use crate::mpi::{Analysis, WaitKind};
 
 /// An imbalance or a wait is reported from this part of the run's time.

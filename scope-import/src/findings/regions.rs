@@ -3,8 +3,9 @@
 use scope::analysis::Stats;
 use scope::analysis::table::units::{count, counted, duration, percent};
 
-use super::finding::{Finding, Rule, is_mpi};
+use super::finding::{Finding, Rule};
 use super::subject::Subject;
+use crate::mpi::is_mpi;
 
 /// With less of the run in regions than this, the profile cannot say where the time goes.
 const COVERED_SHARE: f64 = 0.5;

@@ -3,9 +3,10 @@
 use scope::analysis::table::units::{counted, duration, percent};
 use scope::analysis::{Open, Visitor};
 
-use super::finding::{Finding, Rule, is_mpi};
+use super::finding::{Finding, Rule};
 use super::subject::Subject;
 use crate::error::Result;
+use crate::mpi::is_mpi;
 use crate::run::Rank;
 
 /// A region is reported when it runs alone for this part of its rank's time.

@@ -3,9 +3,10 @@
 use scope::analysis::table::Across;
 use scope::analysis::table::units::{count, counted, duration, percent};
 
-use super::finding::{Finding, OTHER_REGIONS, Rule, is_mpi, shown};
+use super::finding::{Finding, OTHER_REGIONS, Rule, shown};
 use super::subject::Subject;
 use crate::frames::Series;
+use crate::mpi::is_mpi;
 
 /// With fewer steps there is no telling what is usual.
 const FEWEST_STEPS: usize = 8;

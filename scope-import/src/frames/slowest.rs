@@ -8,6 +8,7 @@ use std::io;
 use scope::__frames::RankSteps;
 
 use super::series::{Series, Survey};
+use crate::mpi::is_mpi;
 use crate::run::Run;
 
 const LISTED: usize = 10;
@@ -143,8 +144,7 @@ fn examine(
             own,
             usual: sums[path] / f64::from(ordinary_steps.max(1)),
         };
-        let is_waiting = (paths.get(path).and_then(|path| path.get(..4)))
-            .is_some_and(|start| start.eq_ignore_ascii_case("MPI_"));
+        let is_waiting = paths.get(path).is_some_and(|path| is_mpi(path));
         let case = &mut cases[at];
         let strongest = if is_waiting {
             &mut case.waiting

@@ -93,3 +93,9 @@ fn traffic(rank: &Rank) -> Vec<Traffic> {
     traffic.sort_unstable_by_key(|sent| sent.to);
     traffic
 }
+
+/// Time in such a region is mostly spent waiting for another rank, so it is an effect and no cause.
+pub(crate) fn is_mpi(name: &str) -> bool {
+    name.get(..4)
+        .is_some_and(|start| start.eq_ignore_ascii_case("mpi_"))
+}

@@ -1,8 +1,8 @@
 //! Finds regions by name, and notes the places in the source that use them.
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use scope::trace::Location;
 use scope::{Region, internal};
+use scope_trace::Location;
 
 use crate::handles::{self, Handle};
 use crate::site::{self, Place, Side, Site};

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
-use scope::analysis::Stats;
 use scope::internal::{self, Owner, Started, State};
 use scope::{Config, Region};
+use scope_trace::tree::Stats;
 
 use crate::handles::{self, Handle};
 use crate::status::{Fault, Result};

@@ -4,7 +4,7 @@
 //! Fortran macro is one statement.
 
 use scope::internal;
-use scope::trace::Location;
+use scope_trace::Location;
 
 use crate::handles::Handle;
 use crate::text::{self, Spelling};

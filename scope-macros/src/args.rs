@@ -5,8 +5,17 @@ use syn::{Attribute, Expr, ExprLit, Lit, LitStr, Path, Token, parse_quote};
 
 const EXPECTED: &str = "expected `name = \"...\"`, `skip` or `crate = path`";
 
+/// The crate that the attribute came from.
+#[derive(Clone, Copy, Default)]
+pub(crate) enum Library {
+    #[default]
+    Sdk,
+    Core,
+}
+
 #[derive(Default)]
 pub(crate) struct Args {
+    pub(crate) library: Library,
     pub(crate) name: Option<Expr>,
     pub(crate) skip: bool,
     /// The attribute was put here by the one on the enclosing `impl`, `trait` or `mod`.
@@ -15,9 +24,12 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    /// The path of the `scope` library. The default is absolute, so no local module shadows it.
+    /// The path of the library. The default is absolute, so no local module shadows it.
     pub(crate) fn krate(&self) -> Path {
-        self.krate.clone().unwrap_or_else(|| parse_quote!(::scope))
+        self.krate.clone().unwrap_or_else(|| match self.library {
+            Library::Sdk => parse_quote!(::scope),
+            Library::Core => parse_quote!(::scope_core),
+        })
     }
 
     /// The attribute that a container hands down to each of its items.

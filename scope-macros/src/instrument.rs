@@ -3,7 +3,7 @@
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::parse::{ParseStream, Parser};
-use syn::{Item, Macro};
+use syn::{Expr, Item, Macro};
 
 use crate::args::Args;
 use crate::function::{Body, Function};
@@ -57,6 +57,25 @@ pub(crate) fn function(function: &Function, args: &Args) -> TokenStream {
         body.set_span(body.span().resolved_at(Span::call_site()));
     }
     quote!(#allowed #(#attrs)* #qualifiers #sig #body)
+}
+
+/// Leaves a function's code as it is. A constant that names it still counts as used.
+pub(crate) fn nothing(function: &Function, args: &Args) -> TokenStream {
+    let (Some(name), Body::Block(body)) = (&args.name, &function.body) else {
+        return function.to_token_stream();
+    };
+    if let Expr::Lit(_) = name {
+        return function.to_token_stream();
+    }
+    let Function {
+        attrs,
+        qualifiers,
+        sig_tokens,
+        ..
+    } = function;
+    let (allowed, inner_attrs, content) = (allow_lints(body), &body.inner_attrs, &body.content);
+    let body = body.around(quote!(#(#inner_attrs)* const _: &str = #name; #content));
+    quote!(#allowed #(#attrs)* #qualifiers #sig_tokens #body)
 }
 
 /// Clippy spares a body that is empty or begins with an item, which ours no longer does.

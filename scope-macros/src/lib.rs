@@ -1,4 +1,4 @@
-//! The `#[profile]` attribute of `scope-sdk`, which re-exports and documents it.
+//! The `#[profile]` attribute of `scope-sdk` and `scope-core`, which re-export it.
 //!
 //! A function's body is passed on as the tokens it came as, so error messages, lints and editors
 //! see the user's own code.
@@ -14,14 +14,14 @@ mod tokens;
 use proc_macro::TokenStream;
 use quote::{ToTokens, quote};
 
-use args::Args;
+use args::{Args, Library};
 use container::Container;
 use function::Function;
 
 #[expect(missing_docs, reason = "documented where scope-sdk re-exports it")]
 #[proc_macro_attribute]
 pub fn profile(args: TokenStream, item: TokenStream) -> TokenStream {
-    expand(args, item, instrument::function)
+    expand(args, item, Library::Sdk, instrument::function)
 }
 
 /// `#[profile]` under `--cfg scope_off`: checks the same things, and changes no function.
@@ -30,7 +30,24 @@ pub fn profile(args: TokenStream, item: TokenStream) -> TokenStream {
 /// with `--target`.
 #[proc_macro_attribute]
 pub fn profile_off(args: TokenStream, item: TokenStream) -> TokenStream {
-    expand(args, item, |function, _| function.to_token_stream())
+    expand(args, item, Library::Sdk, instrument::nothing)
+}
+
+/// Records each call of a function, or of every function in an `impl`, `trait` or inline `mod`.
+///
+/// It takes the same arguments as `scope::profile`: `name = "..."`, `skip` and `crate = path`.
+#[proc_macro_attribute]
+pub fn core_profile(args: TokenStream, item: TokenStream) -> TokenStream {
+    expand(args, item, Library::Core, instrument::function)
+}
+
+/// Records each call of a function, or of every function in an `impl`, `trait` or inline `mod`,
+/// once an application links `scope-sdk`. Until then it adds no code.
+///
+/// It takes the same arguments as `scope::profile`: `name = "..."`, `skip` and `crate = path`.
+#[proc_macro_attribute]
+pub fn core_profile_off(args: TokenStream, item: TokenStream) -> TokenStream {
+    expand(args, item, Library::Core, instrument::nothing)
 }
 
 /// The extent of the `region!` that the given name was written in.
@@ -42,9 +59,14 @@ pub fn region_extent(name: TokenStream) -> TokenStream {
 
 type Instrument = fn(&Function, &Args) -> proc_macro2::TokenStream;
 
-fn expand(args: TokenStream, item: TokenStream, instrument: Instrument) -> TokenStream {
+fn expand(
+    args: TokenStream,
+    item: TokenStream,
+    library: Library,
+    instrument: Instrument,
+) -> TokenStream {
     let item = proc_macro2::TokenStream::from(item);
-    try_expand(args.into(), &item, instrument)
+    try_expand(args.into(), &item, library, instrument)
         .unwrap_or_else(|error| {
             // The item stays, or each of its uses would be an error too.
             let error = error.into_compile_error();
@@ -56,9 +78,11 @@ fn expand(args: TokenStream, item: TokenStream, instrument: Instrument) -> Token
 fn try_expand(
     args: proc_macro2::TokenStream,
     item: &proc_macro2::TokenStream,
+    library: Library,
     instrument: Instrument,
 ) -> syn::Result<proc_macro2::TokenStream> {
     let mut args: Args = syn::parse2(args)?;
+    args.library = library;
     if let Ok(mut function) = syn::parse2::<Function>(item.clone()) {
         args.replace_inherited(&mut function.attrs);
         return match function.check() {

@@ -15,7 +15,7 @@ impl Barrier {
     /// Collective. A rank that is switched off, or has a bad setting, begins no frames.
     pub fn agree(team: &Team) -> Self {
         let records = internal::epoch() != 0;
-        let wants_it = records && scope::__frames::has_barrier();
+        let wants_it = records && internal::frames::has_barrier();
         let readiness = team.allgather(i64::from(records) + i64::from(wants_it));
         let highest = readiness.iter().max();
         if readiness.iter().min() == highest {

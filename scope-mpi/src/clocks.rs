@@ -4,7 +4,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use rustc_hash::FxHashMap;
 use scope::internal::now_ns;
-use scope::trace::ClockOffset;
+use scope_trace::ClockOffset;
 
 use crate::ledger::digest;
 use crate::team::Team;

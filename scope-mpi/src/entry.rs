@@ -5,7 +5,7 @@
 
 use std::ffi::{CStr, c_char, c_int, c_void};
 
-use scope::trace::{Message, MessageKind};
+use scope_trace::{Message, MessageKind};
 
 use crate::ledger::{Envelope, Handle, Ledger, Members, Mode};
 use crate::session;

@@ -73,7 +73,7 @@ pub fn connect(rank: usize, size: usize, library: &str, host: &str) {
     internal::add_clock_offset(clocks.measure(&team));
     let barrier = Barrier::agree(&team);
     *connection() = Some((team, clocks, barrier));
-    scope::__frames::mpi_attach(|| {
+    internal::frames::mpi_attach(|| {
         if let Some((team, _, barrier)) = &mut *connection() {
             barrier.wait(team);
         }
@@ -105,9 +105,9 @@ pub fn disconnect() {
     };
     barrier.leave(&team);
     internal::add_clock_offset(clocks.measure(&team));
-    let frames = scope::__frames::gather_blob().unwrap_or_default();
+    let frames = internal::frames::gather_blob().unwrap_or_default();
     let gathered = team.gather(&frames, |blobs| {
-        if let Err(error) = scope::__frames::export_gathered(blobs) {
+        if let Err(error) = internal::frames::export_gathered(blobs) {
             warn(error);
         }
     });

@@ -1,49 +1,61 @@
 //! What our other crates build on. They pin this crate's version, so none of it is stable.
 
-use crate::Region;
-pub use crate::clock::now_ns;
+use scope_core::Region;
+use scope_core::live::region_described;
+use scope_core::record::registry::{self, Lifetime};
+use scope_core::record::thread;
+use scope_trace::Location;
+
+pub use scope_core::clock::now_ns;
+pub use scope_core::record::thread::{count_dropped, epoch, is_inside, message, unrecorded};
+pub use scope_trace::journal;
+pub use scope_trace::os::can_allocate;
+
 pub use crate::error::warn;
-use crate::record::registry::{self, Lifetime};
-use crate::record::thread;
-pub use crate::record::thread::{count_dropped, epoch, is_inside, message, unrecorded};
-pub use crate::record::{Snapshot, can_allocate, journal};
-pub use crate::session::current::{
-    Owner, Started, add_clock_offset, latest, set_metadata, set_world_rank, start,
+pub use crate::session::{
+    Owner, Started, State, add_clock_offset, latest, set_metadata, set_world_rank, start,
 };
-pub use crate::session::state::State;
-use crate::trace::Location;
+
+/// Frames, for a language that has no guards, and their gathering over MPI.
+pub mod frames {
+    pub use crate::frames::gather::{export_gathered, mpi_attach};
+    pub use crate::frames::open::{
+        begin, declare_paths, declare_scalars, end, has_barrier, set, set_elapsed, set_heap,
+    };
+    pub use crate::session::{gather_blob, report, table_options};
+}
 
 /// The region of this name, or nothing if there is no memory for a new one.
 pub fn region(name: &str) -> Option<Region> {
-    Region::described(|| (name, None))
+    region_described(|| (name, None)).map(Region::from_id)
 }
 
 /// Notes a place that uses `region`, until the next session starts. Given again with an end, the
 /// place gains that end.
 pub fn add_location(region: Region, location: Location) {
-    registry::with(|registry| registry.locate(region.0, location, Lifetime::Session));
+    registry::with(|registry| registry.locate(region.id(), location, Lifetime::Session));
 }
 
 /// Runs `work` and puts `errno` back, which the caller of a profiled function may be about to read.
 pub fn keeping_errno<T>(work: impl FnOnce() -> T) -> T {
-    let _errno = crate::os::KeepErrno::new();
+    let _errno = scope_core::os::KeepErrno::here();
     work()
 }
 
 /// The name of `region`.
 pub fn name(region: Region) -> String {
-    registry::with(|registry| registry.name(region.0).to_owned()).unwrap_or_default()
+    registry::with(|registry| registry.name(region.id()).to_owned()).unwrap_or_default()
 }
 
 /// Begins a call in the session of `epoch`, which came from [`epoch`] and is not 0. If it returns
 /// false, there was no room: the call is counted as dropped, and must get no [`exit`].
 #[inline(always)]
 pub fn enter(epoch: u64, region: Region) -> bool {
-    epoch != 0 && thread::enter(epoch, region.0)
+    epoch != 0 && thread::enter(epoch, region.id())
 }
 
 /// Ends this thread's innermost call of `region`, given the `epoch` that it began in.
 #[inline(always)]
 pub fn exit(epoch: u64, region: Region) {
-    thread::exit(epoch, region.0);
+    thread::exit(epoch, region.id());
 }

@@ -20,35 +20,49 @@
 //! A call costs two reads of the processor's counter and 16 bytes, and takes no lock. Outside a
 //! [`Session`] it costs one load, and with `--cfg scope_off` nothing.
 //!
+//! A library that only carries annotations should depend on `scope-core` instead.
+//!
 //! | Feature | Adds |
 //! |---|---|
 //! | `tracing` | `layer()`, which records spans as regions |
 //! | `serde` | `Deserialize` for [`Config`] and [`Profiling`] |
 //! | `hdf5` | the frame export as HDF5, at the finish |
 
-#[doc(hidden)]
-pub mod analysis;
-mod annotate;
-mod clock;
+mod attribute;
 mod error;
 mod frames;
 #[doc(hidden)]
 pub mod internal;
-mod os;
-mod record;
-mod region;
+mod launcher;
+#[cfg(feature = "tracing")]
+mod layer;
 mod session;
 mod settings;
-#[doc(hidden)]
-pub mod trace;
 
-pub use annotate::api::*;
-#[doc(hidden)]
-pub use annotate::private as __private;
+pub use attribute::profile;
 pub use error::Error;
-pub use frames::api::*;
+pub use frames::{Frame, assign_time, frame, record_time};
+#[cfg(feature = "tracing")]
+pub use layer::layer;
 #[doc(hidden)]
-pub use frames::private as __frames;
-pub use region::{Guard, Region};
+pub use scope_core::__private;
+#[doc(inline)]
+pub use scope_core::{Guard, ProfileFuture, Profiled, Region, region};
+#[doc(inline)]
+pub use scope_trace::{steps::TableOptions, table::Across};
 pub use session::{Session, Stats, init};
-pub use settings::api::*;
+pub use settings::{Config, ExportFormat, Profiling};
+
+#[doc(hidden)]
+pub use scope_trace as trace;
+#[doc(hidden)]
+pub mod analysis {
+    pub use scope_trace::table;
+    pub use scope_trace::tree::*;
+}
+#[doc(hidden)]
+pub mod __frames {
+    pub use crate::internal::frames::*;
+    pub use scope_trace::export::*;
+    pub use scope_trace::steps::*;
+}

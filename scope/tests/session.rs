@@ -6,8 +6,8 @@ use std::sync::{Barrier, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use scope::internal::now_ns;
-use scope::trace::spt;
 use scope::{Config, Error, Region};
+use scope_trace::spt;
 
 /// A process has one session at a time, so the tests take turns.
 struct Turn {

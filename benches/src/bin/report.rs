@@ -12,8 +12,8 @@ use std::io;
 use std::path::Path;
 use std::process::Command;
 
-use scope::trace::spt::{ColumnWriter, Heading, lay_out};
 use scope_benches::{compare, median, time_each};
+use scope_trace::spt::{ColumnWriter, Heading, lay_out};
 
 /// One step of the large runs: each region's name, and where it starts and ends within the step.
 const STEP: [(&str, i64, i64); 10] = [

@@ -5,7 +5,8 @@ use std::cell::Cell;
 use std::ffi::{CStr, c_int};
 use std::mem::ManuallyDrop;
 
-use scope::{__frames as frames, TableOptions};
+use scope::TableOptions;
+use scope::internal::frames;
 
 use super::{Out, cleared, list};
 use crate::session::{when_measured, when_recording};

@@ -3,8 +3,8 @@
 use std::fs::File;
 use std::path::Path;
 
-use scope::trace::{Extras, spt, spx};
 use scope_tests::Scratch;
+use scope_trace::{Extras, spt, spx};
 
 /// The files of the prefix `t` and rank 0.
 pub struct Saved {

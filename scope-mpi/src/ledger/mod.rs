@@ -8,7 +8,7 @@ mod requests;
 #[cfg(test)]
 mod tests;
 
-use scope::trace::{Message as Record, MessageKind};
+use scope_trace::{Message as Record, MessageKind};
 
 use communicators::{Communicator, Communicators};
 pub use communicators::{Members, digest};

@@ -2,10 +2,10 @@
 
 use std::fs::File;
 
-use scope::trace::MessageKind::{self, Collective, Probe, Receive, Send};
-use scope::trace::spt::{ColumnWriter, Heading, lay_out};
-use scope::trace::{Extras, Message, RegionInfo, Slice, ThreadInfo, spx};
 use scope_tests::{Run, Scratch, inspect, scope_import};
+use scope_trace::MessageKind::{self, Collective, Probe, Receive, Send};
+use scope_trace::spt::{ColumnWriter, Heading, lay_out};
+use scope_trace::{Extras, Message, RegionInfo, Slice, ThreadInfo, spx};
 use serde_json::{Value, json};
 
 use crate::harness::rows;

@@ -1,7 +1,7 @@
 //! Every binding records the same, and leaves the program's results alone.
 
-use scope::trace::{Message, MessageKind};
 use scope_tests::Run;
+use scope_trace::{Message, MessageKind};
 
 use crate::harness::{Job, MPICH, assert_all_matched, calls, on_each_mpi, paths, program, traffic};
 

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use scope::trace::{Message, spx};
 use scope_tests::{Printed, Run, Scratch, cargo, command, inspect, root, target_dir};
+use scope_trace::{Message, spx};
 use serde_json::Value;
 
 pub struct Mpi {

@@ -8,12 +8,13 @@ use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, MutexGuard};
 
-use super::part::Part;
+use scope_core::record::thread;
+use scope_trace::log::Snapshot;
+use scope_trace::steps::Part;
+use scope_trace::sync::Unpoisoned;
+
 use super::publish::{failure, publish, publish_alone};
-use crate::Error;
-use crate::error::warn;
-use crate::record::{Snapshot, Unpoisoned, thread};
-use crate::session::current;
+use crate::error::{Error, warn};
 use crate::settings::Profiling;
 
 const ROOT_TAKES_NO_PART: &str = "other ranks sent their frames, but rank 0 is not set up to \
@@ -43,11 +44,11 @@ fn lock() -> Option<MutexGuard<'static, Gather>> {
     (ATTACHED_PID.load(Relaxed) == process::id()).then(|| GATHER.lock().unpoisoned())
 }
 
-fn is_wanted(settings: &Profiling) -> bool {
+pub(crate) fn is_wanted(settings: &Profiling) -> bool {
     settings.gather && (settings.exports() || settings.prints())
 }
 
-/// Says that MPI is up, and that [`gather_blob`] will be called before it goes down.
+/// Says that MPI is up, and that `gather_blob` will be called before it goes down.
 pub fn mpi_attach(barrier: fn()) {
     GATHER.lock().unpoisoned().barrier = Some(barrier);
     ATTACHED_PID.store(process::id(), Relaxed);
@@ -87,34 +88,18 @@ fn give_up(earlier: Option<(Profiling, Vec<u8>)>) {
     }
 }
 
-/// This rank's part, if the settings ask for a gather; empty if it could not be had.
-/// No barrier is called after this.
-pub fn gather_blob() -> Option<Vec<u8>> {
-    thread::unrecorded(|| {
-        // The session's lock comes before ours.
-        let active = current::latest().filter(|state| state.is_active());
-        let live = active.and_then(|state| {
-            let settings = state.config(|config| config.profiling.clone());
-            let settings = settings.filter(is_wanted)?;
-            let bytes = state.snapshot().and_then(|snapshot| {
-                let part = Part::new(&snapshot, Some(crate::clock::now_ns()));
-                part.pack()
-                    .map_err(|error| failure(&settings.output, &error))
-            });
-            let bytes = bytes.map_err(warn).unwrap_or_default();
-            Some((state.recording.id, settings, bytes))
-        });
-
-        let mut gather = lock()?;
-        gather.barrier = None;
-        if let Some((recording, settings, bytes)) = live {
-            gather.sent_early = Some(recording);
-            give_up(gather.waiting.replace((settings, bytes)));
-        }
-        let (settings, bytes) = gather.waiting.take()?;
-        gather.settings = Some(settings);
-        Some(bytes)
-    })
+/// The part to send: that of the `active` session, with its recording's id and its settings, or
+/// else the one that is waiting. No barrier is called after this.
+pub(crate) fn take_part(active: Option<(u64, Profiling, Vec<u8>)>) -> Option<Vec<u8>> {
+    let mut gather = lock()?;
+    gather.barrier = None;
+    if let Some((recording, settings, bytes)) = active {
+        gather.sent_early = Some(recording);
+        give_up(gather.waiting.replace((settings, bytes)));
+    }
+    let (settings, bytes) = gather.waiting.take()?;
+    gather.settings = Some(settings);
+    Some(bytes)
 }
 
 /// On rank 0, writes the export and prints the table. `blobs` is indexed by rank, and not all

@@ -4,12 +4,14 @@ use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
-use super::declared::{Declared, HEAP_BYTES, RSS_BYTES};
+use scope_core::record::thread::{epoch, with_ledger};
+use scope_trace::ValueKind;
+use scope_trace::log::Ledger;
+use scope_trace::steps::{Declared, HEAP_BYTES, RSS_BYTES};
+use scope_trace::sync::Unpoisoned;
+
 use super::{gather, memory};
-use crate::record::thread::{epoch, with_ledger};
-use crate::record::{Ledger, Unpoisoned};
 use crate::settings::Profiling;
-use crate::trace::ValueKind;
 
 static SAMPLES_MEMORY: AtomicBool = AtomicBool::new(false);
 static HAS_BARRIER: AtomicBool = AtomicBool::new(false);
@@ -26,7 +28,13 @@ pub(super) fn configure(settings: &Profiling, ledger: &mut Ledger) {
     SAMPLES_MEMORY.store(settings.allows(settings.memory_samples), Relaxed);
     HAS_BARRIER.store(settings.allows(settings.barrier), Relaxed);
     AWAITED.store(NO_FRAME, Relaxed);
-    let declared = Declared::from_settings(settings);
+    let declared = Declared {
+        scalars: settings.scalars.clone(),
+        paths: settings.regions.clone(),
+        omits_default_paths: !settings.default_regions,
+        run_id: settings.run_id.clone(),
+        metadata: settings.export_metadata.clone(),
+    };
     ledger.set_metadata(Declared::KEY, &declared.to_json());
     *DECLARED.lock().unpoisoned() = Some((declared, settings.scalars.is_some()));
 }

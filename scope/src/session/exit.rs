@@ -1,14 +1,16 @@
-//! Saves a session that is still active when the process exits.
+//! Saves a session that is still active when the process exits, or a signal may end it.
 
 use std::fs;
 use std::io::{self, Write as _};
 
+use scope_core::record::{Storage, thread};
+use scope_trace::journal;
+use scope_trace::os::can_allocate;
+use scope_trace::output::name_of;
+
 use super::current;
 use super::state::{Control, State, extent, save_as};
-use crate::Error;
-use crate::error::warn;
-use crate::record::{Storage, can_allocate, journal, thread};
-use crate::trace::output::name_of;
+use crate::error::{Error, warn};
 
 pub(super) extern "C" fn save() {
     // `exit` came from a signal handler that interrupted the profiler, which may hold a lock.
@@ -34,6 +36,14 @@ pub(super) extern "C" fn save() {
     }
 }
 
+#[cfg(unix)]
+pub(super) fn save_on_signal() {
+    let saved = current::latest().map(|it| it.while_recording(|c| it.save(c).map(drop)));
+    if let Some(Err(error)) = saved.filter(|saved| *saved != Err(Error::Finished)) {
+        warn(format_args!("on a signal, {error}"));
+    }
+}
+
 /// Keeps what is newer than the program's own snapshot, without touching that.
 fn save_beside(state: &State, control: &Control) -> Result<(), Error> {
     let mut snapshot = state.take_snapshot(control)?;
@@ -42,7 +52,7 @@ fn save_beside(state: &State, control: &Control) -> Result<(), Error> {
         Storage::Journal(spool) if !is_news => spool.remove(),
         Storage::Journal(spool) if spool.is_mapped() => {}
         storage if is_news => {
-            let directory = journal::unsaved_directory(&control.stem(), state.recording.id);
+            let directory = journal::unsaved_directory(&control.stem(), state.recording.book.id);
             // A program whose flush failed has been told why. Then this fails alike, quietly.
             let saved = fs::create_dir(&directory).is_ok()
                 && save_as(&mut snapshot, &directory.join(name_of(&control.trace()))).is_ok();

@@ -4,30 +4,9 @@ use std::env;
 use std::hash::{BuildHasher, RandomState};
 use std::time::SystemTime;
 
-use crate::record::Recording;
-use crate::trace::WallAnchor;
-use crate::{clock, os};
-
-/// The rank that the job's launcher gave this process.
-pub(crate) fn launcher_rank() -> Option<u32> {
-    let rank = |name| {
-        env::var(name)
-            .ok()?
-            .trim()
-            .parse::<i32>()
-            .ok()?
-            .try_into()
-            .ok()
-    };
-    [
-        "OMPI_COMM_WORLD_RANK",
-        "PMIX_RANK",
-        "PMI_RANK",
-        "SLURM_PROCID",
-    ]
-    .into_iter()
-    .find_map(rank)
-}
+use scope_core::record::Recording;
+use scope_core::{clock, os};
+use scope_trace::WallAnchor;
 
 /// A recording that knows these facts, and has no calls yet.
 pub(super) fn new_recording() -> Recording {
@@ -53,7 +32,7 @@ pub(super) fn new_recording() -> Recording {
         ("pid", Some(pid.to_string())),
         ("scope_version", Some(env!("CARGO_PKG_VERSION").into())),
     ];
-    recording.ledger(|ledger| {
+    recording.book.ledger(|ledger| {
         ledger.set_wall_anchor(anchor);
         for (key, value) in facts {
             value

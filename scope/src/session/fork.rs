@@ -5,9 +5,11 @@ use std::cell::Cell;
 use std::mem::{ManuallyDrop, forget};
 use std::sync::{Arc, MutexGuard};
 
+use scope_core::record::registry::{self, Registry};
+use scope_core::record::{Recording, thread};
+use scope_trace::sync::Unpoisoned;
+
 use super::current::{PROCESS, Process};
-use crate::record::registry::{self, Registry};
-use crate::record::{Recording, Unpoisoned, thread};
 
 /// The locks that outlast a session. Held across the fork, none can be copied while another
 /// thread has it, to stay locked for ever.
@@ -45,7 +47,7 @@ extern "C" fn in_parent() {
 /// What belongs to the parent is forgotten, not dropped: its other locks may be taken.
 extern "C" fn in_child() {
     thread::disown();
-    super::signals::enable(false);
+    super::signals::enable(None);
     if let Some(mut locks) = HELD.with(|held| held.take()) {
         forget((
             locks.process.latest.take(),

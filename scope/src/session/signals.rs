@@ -14,11 +14,9 @@ use std::time::{Duration, Instant};
 use std::{mem, ptr};
 
 use libc::{SIG_DFL, SIG_IGN, SIGINT, SIGTERM, SIGUSR1, c_int, c_void, siginfo_t};
+use scope_core::record::thread;
 
-use super::current;
-use crate::Error;
 use crate::error::warn;
-use crate::record::thread;
 
 const SIGNALS: [c_int; 3] = [SIGTERM, SIGINT, SIGUSR1];
 /// The interrupted thread may hold a lock that saving needs, in the allocator say.
@@ -34,9 +32,11 @@ static SAVER_PID: AtomicU32 = AtomicU32::new(0);
 static REQUESTS: AtomicI32 = AtomicI32::new(-1);
 static PENDING: AtomicUsize = AtomicUsize::new(0);
 
+/// Has `save` called on each signal, or with nothing stops that.
+///
 /// The handlers stay once installed. While they are off, they only pass each signal on.
-pub(super) fn enable(is_on: bool) {
-    let started = if is_on { start_saver() } else { Ok(()) };
+pub(super) fn enable(save: Option<fn()>) {
+    let (is_on, started) = (save.is_some(), save.map_or(Ok(()), start_saver));
     IS_ENABLED.store(is_on && started.is_ok(), SeqCst);
     match started {
         Ok(()) if is_on => (0..SIGNALS.len()).for_each(install),
@@ -54,7 +54,7 @@ pub(super) fn wait_for_snapshots() {
     }
 }
 
-fn start_saver() -> io::Result<()> {
+fn start_saver(save: fn()) -> io::Result<()> {
     if SAVER_PID.load(SeqCst) == std::process::id() {
         return Ok(());
     }
@@ -66,7 +66,7 @@ fn start_saver() -> io::Result<()> {
         let (mut all, mut own) = (mem::zeroed(), mem::zeroed());
         libc::sigfillset(&raw mut all);
         libc::pthread_sigmask(libc::SIG_SETMASK, &raw const all, &raw mut own);
-        let spawned = saver.spawn(|| thread::unrecorded(|| serve(reader)));
+        let spawned = saver.spawn(move || thread::unrecorded(|| serve(reader, save)));
         libc::pthread_sigmask(libc::SIG_SETMASK, &raw const own, ptr::null_mut());
         spawned?;
     }
@@ -76,13 +76,10 @@ fn start_saver() -> io::Result<()> {
     Ok(())
 }
 
-fn serve(mut requests: PipeReader) {
+fn serve(mut requests: PipeReader, save: fn()) {
     let mut request = [0];
     while requests.read_exact(&mut request).is_ok() {
-        let saved = current::latest().map(|it| it.while_recording(|c| it.save(c).map(drop)));
-        if let Some(Err(error)) = saved.filter(|saved| *saved != Err(Error::Finished)) {
-            warn(format_args!("on a signal, {error}"));
-        }
+        save();
         if request[0] & RESEND != 0 {
             let index = usize::from(request[0] & !RESEND);
             IS_RESENT[index].store(true, SeqCst);
@@ -123,7 +120,7 @@ fn install(index: usize) {
 type Handler = extern "C" fn(c_int, *mut siginfo_t, *mut c_void);
 
 extern "C" fn handle(signal: c_int, info: *mut siginfo_t, context: *mut c_void) {
-    let _errno = crate::os::KeepErrno::new();
+    let _errno = scope_core::os::KeepErrno::here();
     let Some(index) = SIGNALS.iter().position(|&known| known == signal) else {
         return;
     };

@@ -1,16 +1,19 @@
 //! One session, as every language's interface sees it.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use super::current::Owner;
-use crate::analysis::Stats;
-use crate::error::warn;
-use crate::record::journal::Spool;
-use crate::record::{Recording, Snapshot, Storage, Unpoisoned, registry, thread};
-use crate::trace::output::{name_of, stem, with_suffix};
-use crate::{Config, Error, Region};
+use scope_core::Region;
+use scope_core::record::{Recording, Storage, registry, thread};
+use scope_trace::log::Snapshot;
+use scope_trace::output::{stem, with_suffix};
+use scope_trace::sync::Unpoisoned;
+use scope_trace::tree::Stats;
+
+use super::owner::Owner;
+use super::storage;
+use crate::error::{Error, warn};
+use crate::settings::Config;
 
 /// A recording, and where it goes.
 ///
@@ -84,16 +87,16 @@ impl State {
 
     /// The completed calls of `region` on all threads, and how many more are open.
     pub fn stats(&self, region: Region) -> (Stats, u64) {
-        self.control(|_| self.recording.stats(region.0))
+        self.control(|_| self.recording.book.stats(region.id()))
             .unwrap_or_default()
     }
 
     /// The region of each open call, thread by thread, outermost first.
     pub fn open_regions(&self) -> Vec<Region> {
         let regions = self
-            .control(|_| self.recording.open_regions())
+            .control(|_| self.recording.book.open_regions())
             .unwrap_or_default();
-        regions.into_iter().map(Region).collect()
+        regions.into_iter().map(Region::from_id).collect()
     }
 
     /// What has completed so far. After the finish it has the trees, and no single calls.
@@ -123,7 +126,7 @@ impl State {
     /// Saves and stops. Returns the regions whose calls were left out because they were open.
     pub fn finish(&self) -> Result<Vec<Region>, Error> {
         if self.is_active() {
-            crate::annotate::session_finishing();
+            scope_core::live::session_finishing();
         }
         let open = self.control(|control| {
             if control.is_finished {
@@ -136,10 +139,10 @@ impl State {
                 lasting @ Err(Error::Settings(_)) => lasting,
                 other => Ok(other?),
             };
-            let open = self.recording.open_regions();
+            let open = self.recording.book.open_regions();
             explain_missing_calls(&snapshot, open.is_empty(), control.owner);
             self.end(control, true);
-            published.map(|()| open.into_iter().map(Region).collect())
+            published.map(|()| open.into_iter().map(Region::from_id).collect())
         });
         open.unwrap_or(Ok(Vec::new()))
     }
@@ -163,55 +166,20 @@ impl State {
         self.while_recording(|control| {
             // Once calls have been folded or have gone to files, there is no way back.
             if let Storage::Memory { .. } = self.recording.storage() {
-                let storage = self.storage_for(&config, owner, config.rank.unwrap_or(rank))?;
+                let (rank, id) = (config.rank.unwrap_or(rank), self.recording.book.id);
+                let storage = storage::choose(&config, owner, rank, id)?;
                 if let Storage::Journal(spool) = &storage {
                     registry::lock().follow(Some(Arc::clone(spool)));
                 }
                 self.recording.set_storage(storage);
             }
-            #[cfg(unix)]
-            super::signals::enable(config.signals);
             self.recording
+                .book
                 .ledger(|ledger| crate::frames::on_start(&config, ledger));
             (control.config, control.owner) = (config, owner);
             self.set_rank(control, rank);
             Ok(())
         })
-    }
-
-    fn storage_for(&self, config: &Config, owner: Owner, rank: u32) -> Result<Storage, Error> {
-        let limit = config.memory_limit.and_then(|bytes| bytes.try_into().ok());
-        let memory = Storage::Memory {
-            limit: limit.unwrap_or(usize::MAX),
-        };
-        match (config.journal, config.summary) {
-            (false, false) => Ok(memory),
-            (false, true) => Ok(Storage::Summary),
-            (true, true) => Err(Error::Settings(
-                "journal and summary are both on, but a summary keeps no calls to journal".into(),
-            )),
-            (true, false) => match self.create_journal(config, rank) {
-                // Fortran's start never fails on a directory, which the program may create later.
-                Err(error) if owner == Owner::Native => {
-                    warn(format_args!(
-                        "{error}; recording in memory, without a journal"
-                    ));
-                    Ok(memory)
-                }
-                spool => spool.map(|spool| Storage::Journal(Arc::new(spool))),
-            },
-        }
-    }
-
-    fn create_journal(&self, config: &Config, rank: u32) -> Result<Spool, Error> {
-        let mut prefix = config.output.clone();
-        if let Some(directory) = &config.journal_dir {
-            fs::create_dir_all(directory).map_err(|error| Error::writing(directory, &error))?;
-            prefix = directory.join(name_of(&prefix));
-        }
-        let stem = stem(&prefix, rank);
-        Spool::create(&stem, self.recording.id)
-            .map_err(|error| Error::writing(&with_suffix(&stem, ".*.journal"), &error))
     }
 
     fn set_rank(&self, control: &mut Control, default: u32) {
@@ -222,8 +190,14 @@ impl State {
     }
 
     pub(super) fn take_snapshot(&self, control: &Control) -> Result<Snapshot, Error> {
-        Snapshot::take(&self.recording, control.rank, || registry::lock().table())
-            .map_err(|error| Error::writing(&control.trace(), &error))
+        let snapshot = Snapshot::take(&self.recording.book, control.rank, || {
+            registry::lock().table()
+        })
+        .map_err(|error| Error::writing(&control.trace(), &error))?;
+        if snapshot.lacks_frame_times {
+            warn("memory ran out, so some frames lack region times; totals are exact");
+        }
+        Ok(snapshot)
     }
 
     pub(super) fn save(&self, control: &mut Control) -> Result<Snapshot, Error> {
@@ -239,7 +213,7 @@ impl State {
         if self.is_active() {
             registry::lock().follow(None);
             #[cfg(unix)]
-            super::signals::enable(false);
+            super::signals::enable(None);
             thread::activate(None);
             thread::release_writer();
         }

@@ -5,22 +5,35 @@
 
 use std::path::PathBuf;
 
-use super::json::parse_json;
-use super::value::{Table, Value};
+use scope_trace::json::{Table, Value, parse_json};
 
 /// What would have been accepted, to follow "expected".
 pub(crate) type Expected = &'static str;
 
-impl Value {
+pub(super) trait Convert {
     /// A word or number in the form in which it is compared.
-    pub(super) fn word(&self) -> String {
+    fn word(&self) -> String;
+    fn flag(&self) -> Result<bool, Expected>;
+    /// Also takes an integer: a job number is a natural run id.
+    fn text(&self) -> Result<String, Expected>;
+    fn path(&self) -> Result<PathBuf, Expected>;
+    fn rank(&self) -> Result<u32, Expected>;
+    fn bytes(&self) -> Result<u64, Expected>;
+    /// A list, or one text with commas between the names.
+    fn names(&self) -> Result<Vec<String>, Expected>;
+    /// A table, or a JSON object as text.
+    fn table(&self) -> Result<Table, Expected>;
+}
+
+impl Convert for Value {
+    fn word(&self) -> String {
         match self {
             Self::Text(text) => text.trim().to_lowercase(),
             other => other.to_string(),
         }
     }
 
-    pub(crate) fn flag(&self) -> Result<bool, Expected> {
+    fn flag(&self) -> Result<bool, Expected> {
         match self.word().as_str() {
             "true" | "1" | "yes" | "on" | ".true." => Ok(true),
             "false" | "0" | "no" | "off" | ".false." => Ok(false),
@@ -28,8 +41,7 @@ impl Value {
         }
     }
 
-    /// Also takes an integer: a job number is a natural run id.
-    pub(crate) fn text(&self) -> Result<String, Expected> {
+    fn text(&self) -> Result<String, Expected> {
         match self {
             Self::Text(text) => Ok(text.clone()),
             Self::Integer(number) => Ok(number.to_string()),
@@ -37,7 +49,7 @@ impl Value {
         }
     }
 
-    pub(super) fn path(&self) -> Result<PathBuf, Expected> {
+    fn path(&self) -> Result<PathBuf, Expected> {
         let text = self.text().unwrap_or_default();
         let path = text.trim();
         // No shell has seen a file's values, and a directory named `~` is dangerous to remove.
@@ -48,14 +60,14 @@ impl Value {
         }
     }
 
-    pub(super) fn rank(&self) -> Result<u32, Expected> {
+    fn rank(&self) -> Result<u32, Expected> {
         let word = self.word();
         let rank = word.trim_end_matches(".0").parse::<i32>().ok();
         rank.and_then(|rank| rank.try_into().ok())
             .ok_or("a whole number from 0 to 2147483647")
     }
 
-    pub(super) fn bytes(&self) -> Result<u64, Expected> {
+    fn bytes(&self) -> Result<u64, Expected> {
         const EXPECTED: Expected = "a number of bytes, or a size such as 500MB or 2GiB";
         let word = self.word();
         let number = word.trim_end_matches(char::is_alphabetic);
@@ -80,8 +92,7 @@ impl Value {
         }
     }
 
-    /// A list, or one text with commas between the names.
-    pub(crate) fn names(&self) -> Result<Vec<String>, Expected> {
+    fn names(&self) -> Result<Vec<String>, Expected> {
         const EXPECTED: Expected = "a list of names";
         match self {
             Self::List(items) => items
@@ -100,8 +111,7 @@ impl Value {
         }
     }
 
-    /// A table, or a JSON object as text.
-    pub(crate) fn table(&self) -> Result<Table, Expected> {
+    fn table(&self) -> Result<Table, Expected> {
         const EXPECTED: Expected = "a table of keys and values";
         match self {
             Self::Table(table) => Ok(table.clone()),

@@ -1,10 +1,12 @@
 //! Lets the settings be part of an application's own configuration, in any self-describing format.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 
-use super::value::{Table, Value};
+use scope_trace::json::{Table, Value};
+
 use super::{Config, Profiling};
 
 /// Takes the keys of a settings file, with the same leniency and the same messages.
@@ -22,15 +24,19 @@ impl<'de> Deserialize<'de> for Profiling {
 }
 
 fn read_section<'de, D: Deserializer<'de>>(section: &str, source: D) -> Result<Config, D::Error> {
-    let table = Table::deserialize(source)?;
+    let entries = BTreeMap::<String, Any>::deserialize(source)?.into_iter();
+    let table = Table::from_iter(entries.map(|(key, Any(value))| (key, value)));
     let mut config = Config::new("profile");
     (config.apply_table(section, &table, "the configuration")).map_err(D::Error::custom)?;
     Ok(config)
 }
 
-impl<'de> Deserialize<'de> for Value {
+/// A value of whatever type the format says it has.
+struct Any(Value);
+
+impl<'de> Deserialize<'de> for Any {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(AnyValue)
+        deserializer.deserialize_any(AnyValue).map(Self)
     }
 }
 
@@ -68,15 +74,17 @@ impl<'de> Visitor<'de> for AnyValue {
     }
 
     fn visit_some<D: Deserializer<'de>>(self, deserializer: D) -> Result<Value, D::Error> {
-        Value::deserialize(deserializer)
+        deserializer.deserialize_any(self)
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Value, A::Error> {
-        std::iter::from_fn(|| items.next_element::<Value>().transpose()).collect()
+        let items = std::iter::from_fn(|| items.next_element().transpose());
+        items.map(|item| item.map(|Any(value)| value)).collect()
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Value, A::Error> {
         let entries = std::iter::from_fn(|| entries.next_entry().transpose());
+        let entries = entries.map(|entry| entry.map(|(key, Any(value))| (key, value)));
         let mut table: Table = entries.collect::<Result<_, _>>()?;
         // The `toml` crate passes a date as a table with this one key.
         let date = table.remove("$__toml_private_datetime");

@@ -6,8 +6,7 @@ use std::path::Path;
 
 use toml::de::{DeTable, DeValue};
 
-use super::json::parse_json;
-use super::value::{Table, Value};
+use scope_trace::json::{Table, Value, line_at, parse_json, syntax_error};
 
 /// Far above any settings file, and low enough that naming a trace by mistake fails at once.
 const MAX_BYTES: u64 = 16 << 20;
@@ -59,25 +58,6 @@ fn decode(bytes: &[u8]) -> Result<String, String> {
         .ok()
         .filter(|_| rest.is_empty())
         .ok_or_else(|| "is neither UTF-8 nor whole UTF-16; save it as UTF-8".into())
-}
-
-fn line_at(text: &[u8], offset: usize) -> usize {
-    1 + text.iter().take(offset).filter(|&&b| b == b'\n').count()
-}
-
-/// Quotes the line, which shows a comment, a curly quote or a backslash better than words do.
-pub(super) fn syntax_error(format: &str, text: &str, offset: usize, cause: &str) -> String {
-    let last = text.trim_end().len().saturating_sub(1);
-    let line = line_at(text.as_bytes(), offset.min(last));
-    let content = text.lines().nth(line - 1).unwrap_or_default();
-    // What a word processor or a web page puts in can hardly be seen in the quotation.
-    let hint = match content.find(['\u{a0}', '“', '”', '‘', '’']) {
-        Some(_) => " (the line has a no-break space or a curly quote)",
-        None => "",
-    };
-    let excerpt: String = content.trim().chars().take(80).collect();
-    format!("line {line} is not valid {format}: {cause}{hint}, in `{excerpt}`")
-        .replace(char::is_control, " ")
 }
 
 fn parse_toml(text: &str) -> Result<Table, String> {

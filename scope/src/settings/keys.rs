@@ -1,9 +1,10 @@
 //! Every key, once. Files, variables and serde all go through this table.
 
-use super::convert::Expected;
-use super::value::Value;
+use scope_trace::json::Value;
+use scope_trace::table::Across;
+
+use super::convert::{Convert, Expected};
 use super::{Config, ExportFormat};
-use crate::analysis::table::Across;
 
 /// A setting, by its dotted name in a file.
 pub(super) struct Key {

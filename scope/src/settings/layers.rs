@@ -5,9 +5,12 @@ use std::env;
 use std::ffi::OsString;
 use std::path::Path;
 
+use scope_trace::json::{Table, Value, quoted};
+
+use super::convert::Convert;
 use super::keys::{KEYS, Key};
-use super::value::{Table, Value, quoted};
 use super::{Config, file};
+use crate::Error;
 
 const FILE_VARIABLE: &str = "SCOPE_CONFIG";
 /// Variables that other parts of scope read.
@@ -45,6 +48,17 @@ impl<K: Into<OsString>, V: Into<OsString>> FromIterator<(K, V)> for Environment 
 }
 
 impl Config {
+    /// Lays the file and the environment over these settings.
+    pub(crate) fn resolve(self) -> Result<Self, Error> {
+        let environment = Environment::current();
+        let mut config = self.layered(&environment).map_err(Error::Settings)?;
+        // The program may change its directory before it finishes.
+        if let Ok(absolute) = std::path::absolute(&config.profiling.output) {
+            config.profiling.output = absolute;
+        }
+        Ok(config)
+    }
+
     /// Applies the file that `SCOPE_CONFIG` names, and then the variables.
     pub(crate) fn layered(mut self, environment: &Environment) -> Result<Self, String> {
         // The off switch has to work whatever else is wrong.

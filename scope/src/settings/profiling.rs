@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::TableOptions;
-use super::value::{Table, Value};
+use scope_trace::json::{Table, Value};
+use scope_trace::steps::TableOptions;
 
 /// Which files the frame export is written to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

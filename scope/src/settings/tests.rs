@@ -2,8 +2,11 @@ mod fuzz;
 
 use std::path::Path;
 
+use scope_trace::json::Value;
+
+use super::convert::Convert;
 use super::layers::Environment;
-use super::{Config, ExportFormat, Profiling, Value};
+use super::{Config, ExportFormat, Profiling};
 
 const TOML: &str = "output = \"tracés/run\"\njournal = true\n\n[profiling]\nformat = \"both\"\n\
     regions = [\"a/b\"]\n\n[profiling.export_metadata]\ndt = 0.1\n";

@@ -4,6 +4,7 @@ use std::fs;
 
 use scope_tests::{Run, Scratch};
 
+use crate::support::program::{instructions, without_annotations};
 use crate::support::{Profiling, Program, Trace, compiler, source};
 
 /// Runs a program with and without profiling, and returns its trace if it printed the same.
@@ -138,40 +139,12 @@ fn line_and_code(diagnostic: &str) -> Option<(u64, String)> {
     ))
 }
 
-/// The optimised instructions of a library, without the hashes in their symbols.
-fn instructions(text: &str, profiling: Profiling) -> Vec<String> {
-    let scratch = Scratch::new();
-    let mut rustc = compiler("rustc", profiling, "scope");
-    rustc.args([
-        "--edition=2024",
-        "--crate-type=lib",
-        "--emit=asm",
-        "-O",
-        "-Ccodegen-units=1",
-    ]);
-    rustc
-        .arg(scratch.write("lib.rs", text))
-        .arg("--out-dir")
-        .arg(scratch.path())
-        .succeeds();
-    let assembly = fs::read_to_string(scratch.join("lib.s")).unwrap();
-    let is_instruction = |line: &&str| line.starts_with('\t') && !line.starts_with("\t.");
-    assembly
-        .lines()
-        .filter(is_instruction)
-        .map(str::to_owned)
-        .collect()
-}
-
 #[test]
 fn scope_off_generates_the_same_code_as_no_annotations() {
     let annotated = fs::read_to_string(source("switched")).unwrap();
-    let plain: Vec<_> = annotated
-        .lines()
-        .filter(|line| !line.ends_with("//~"))
-        .collect();
-    let expected = instructions(&plain.join("\n"), Profiling::On);
+    let sdk = |profiling| compiler("rustc", profiling, "scope");
+    let expected = instructions(&without_annotations(&annotated), sdk(Profiling::On));
     assert!(expected.len() > 10, "{expected:?}");
-    assert_eq!(instructions(&annotated, Profiling::Off), expected);
-    assert!(instructions(&annotated, Profiling::On).len() > 2 * expected.len());
+    assert_eq!(instructions(&annotated, sdk(Profiling::Off)), expected);
+    assert!(instructions(&annotated, sdk(Profiling::On)).len() > 2 * expected.len());
 }

@@ -5,6 +5,7 @@ mod futures;
 mod guards;
 #[cfg(feature = "tracing")]
 mod layer;
+mod libraries;
 mod mixed;
 mod names;
 mod runtime;

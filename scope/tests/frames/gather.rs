@@ -4,8 +4,8 @@ use std::path::Path;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
-use scope::__frames::{export_gathered, gather_blob, mpi_attach};
 use scope::Profiling;
+use scope::internal::frames::{export_gathered, gather_blob, mpi_attach};
 use scope_tests::{Run, Scratch};
 
 use crate::{column, exporting, program, read_json, start};
@@ -85,14 +85,14 @@ fn an_end_that_ends_no_frame_waits_for_no_other_rank() {
     program(&Scratch::new(), || {
         mpi_attach(|| _ = BARRIERS.fetch_add(1, Relaxed));
         let _session = start(Profiling::new().barrier(true));
-        scope::__frames::end();
+        scope::internal::frames::end();
         assert_eq!(BARRIERS.load(Relaxed), 0);
 
         let (stale, open) = (scope::frame(0), scope::frame(1));
         stale.end();
         assert_eq!(BARRIERS.load(Relaxed), 2);
         open.end();
-        scope::__frames::end();
+        scope::internal::frames::end();
         assert_eq!(BARRIERS.load(Relaxed), 3);
     })
     .succeeds();

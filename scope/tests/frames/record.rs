@@ -141,8 +141,8 @@ fn declarations_at_run_time_yield_to_the_environment() {
     let scratch = Scratch::new();
     let mut program = program(&scratch, || {
         let _session = start(exporting().regions(["a"]));
-        scope::__frames::declare_scalars(&["energy"]);
-        scope::__frames::declare_paths(&["b/c"], false);
+        scope::internal::frames::declare_scalars(&["energy"]);
+        scope::internal::frames::declare_paths(&["b/c"], false);
         scope::frame(0).set("energy", 3);
     });
     program.succeeds();

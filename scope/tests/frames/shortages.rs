@@ -4,7 +4,7 @@ use std::process::Command;
 use std::sync::Once;
 use std::{fs, process};
 
-use scope::__frames::{export_gathered, gather_blob, mpi_attach};
+use scope::internal::frames::{export_gathered, gather_blob, mpi_attach};
 use scope::{Config, Error, ExportFormat, Profiling, Region, TableOptions};
 use scope_tests::{Run, Scratch, inspect};
 

@@ -10,13 +10,15 @@ use crate::outside::{
 };
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
-const PUBLISHED: [&str; 6] = [
+const PUBLISHED: [&str; 8] = [
+    "scope-core",
     "scope-fortran",
     "scope-fortran-build",
     "scope-import",
     "scope-macros",
     "scope-mpi",
     "scope-sdk",
+    "scope-trace",
 ];
 
 /// `examples/mixed` with a manifest of its own, in which our crates come from `source`.

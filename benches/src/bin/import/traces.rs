@@ -4,10 +4,10 @@ use std::fs::{self, File};
 use std::io;
 use std::path::Path;
 
-use scope::trace::output::{stem, with_suffix};
-use scope::trace::spt::{ColumnWriter, Heading, lay_out};
-use scope::trace::spx::{Checksum, Writer};
-use scope::trace::{Extras, RegionInfo, Slice, ThreadInfo};
+use scope_trace::output::{stem, with_suffix};
+use scope_trace::spt::{ColumnWriter, Heading, lay_out};
+use scope_trace::spx::{Checksum, Writer};
+use scope_trace::{Extras, RegionInfo, Slice, ThreadInfo};
 
 /// What each rank of a run does.
 #[derive(Clone, Copy)]

@@ -1,9 +1,9 @@
 //! Compiling the files in `programs/`. Calling rustc directly lets them share one build of scope.
 
-use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
+use std::{env, fs};
 
 use scope_tests::{Printed, Run, Scratch, cargo, command, target_dir};
 
@@ -18,8 +18,8 @@ pub enum Profiling {
 
 impl Profiling {
     fn library(self) -> &'static Path {
-        static ON: LazyLock<PathBuf> = LazyLock::new(|| build_library("scope_on"));
-        static OFF: LazyLock<PathBuf> = LazyLock::new(|| build_library("scope_off"));
+        static ON: LazyLock<PathBuf> = LazyLock::new(|| build_library("on"));
+        static OFF: LazyLock<PathBuf> = LazyLock::new(|| build_library("off"));
         match self {
             Self::On => &ON,
             Self::Off => &OFF,
@@ -27,19 +27,14 @@ impl Profiling {
     }
 }
 
-/// Unlike `RUSTFLAGS`, `cargo rustc` leaves the dependencies as they are built already. Each set
-/// of flags gets files of its own, so even the idle `scope_on` keeps us from other tests' builds.
-fn build_library(cfg: &str) -> PathBuf {
-    let mut rustc = cargo();
-    rustc.args([
-        "rustc",
-        "--package=scope-sdk",
-        "--lib",
-        "--features=tracing",
-        JSON,
-    ]);
-    rustc.args(["--", "--cfg", cfg, "-Ddead_code"]);
-    rlib(&rustc.succeeds(), "scope")
+/// Unlike `RUSTFLAGS`, a wrapper leaves the dependencies as they are built already. Each gets
+/// files of its own, so even one that adds nothing keeps us from other tests' builds.
+fn build_library(wrapper: &str) -> PathBuf {
+    let wrappers = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/annotate/wrappers");
+    let mut build = cargo();
+    build.env("RUSTC_WORKSPACE_WRAPPER", wrappers.join(wrapper));
+    build.args(["build", "--package=scope-sdk", "--features=tracing", JSON]);
+    rlib(&build.succeeds(), "scope")
 }
 
 /// Makes cargo print what it built.
@@ -90,6 +85,35 @@ pub fn compiler_with(tool: &str, libraries: &[(&str, PathBuf)]) -> Command {
     ));
     compiler.arg("-Dwarnings");
     compiler
+}
+
+/// The optimised instructions of a library, without the hashes in their symbols.
+pub fn instructions(text: &str, mut rustc: Command) -> Vec<String> {
+    let scratch = Scratch::new();
+    rustc.args([
+        "--edition=2024",
+        "--crate-type=lib",
+        "--emit=asm",
+        "-O",
+        "-Ccodegen-units=1",
+    ]);
+    rustc
+        .arg(scratch.write("lib.rs", text))
+        .arg("--out-dir")
+        .arg(scratch.path())
+        .succeeds();
+    let assembly = fs::read_to_string(scratch.join("lib.s")).unwrap();
+    let is_instruction = |line: &&str| line.starts_with('\t') && !line.starts_with("\t.");
+    assembly
+        .lines()
+        .filter(is_instruction)
+        .map(str::to_owned)
+        .collect()
+}
+
+/// A program less its lines that end in `//~`.
+pub fn without_annotations(text: &str) -> String {
+    Vec::from_iter(text.lines().filter(|line| !line.ends_with("//~"))).join("\n")
 }
 
 /// One of `programs/`, built in a directory that it also runs in.

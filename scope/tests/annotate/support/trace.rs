@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::io::Cursor;
 
-use scope::trace::{Extras, Invocations, RegionInfo, spt, spx};
 use scope_tests::Scratch;
+use scope_trace::{Extras, Invocations, RegionInfo, spt, spx};
 
 pub struct Trace {
     /// By thread, then by start.

@@ -30,7 +30,7 @@ fn any_sudden_death_leaves_every_call_with_its_source_thread_and_frame() {
         );
 
         let file = fs::File::open(scratch.join("traces").join(PAIR[1])).unwrap();
-        let extras = scope::trace::spx::read(file).unwrap().extras;
+        let extras = scope_trace::spx::read(file).unwrap().extras;
         assert_eq!(
             Vec::from_iter(extras.threads.iter().map(|it| &it.name)),
             ["main", "helper"]
@@ -152,7 +152,7 @@ fn a_snapshot_is_kept_if_its_journal_has_lost_calls() {
     let scratch = Scratch::mappable();
     survivor(&scratch, "SCOPE_JOURNAL=1 start calls=9000 flush kill").fails();
     // As after a power loss.
-    let journal = &scope::internal::journal::find(&scratch.join("traces"))[0];
+    let journal = &scope_trace::journal::find(&scratch.join("traces"))[0];
     let log = fs::File::options()
         .write(true)
         .open(journal.join("thread0"));

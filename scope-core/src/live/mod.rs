@@ -1,0 +1,15 @@
+//! What the annotations do when a recorder is linked.
+
+mod call;
+mod name;
+mod polls;
+mod root;
+mod site;
+
+pub(crate) use call::region_named;
+pub use call::{Call, region_described};
+pub(crate) use polls::Polls;
+pub use root::{session_finishing, session_started};
+pub use site::{ComputedSite, Site, Source};
+
+pub(crate) type Id = u32;

@@ -1,0 +1,162 @@
+//! The process's regions. The same name is the same region, in any language and any session.
+
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard};
+
+use rustc_hash::FxHashMap;
+use scope_trace::log::{Note, Notebook};
+use scope_trace::os::can_allocate;
+use scope_trace::sync::Unpoisoned;
+use scope_trace::{Location, MAX_REGIONS, RegionInfo};
+
+use super::thread;
+use crate::journal::Spool;
+
+/// Locations of one region beyond this many are not kept.
+const MAX_LOCATIONS: usize = 256;
+/// Takes the calls of the names that were refused.
+pub const UNREGISTERED: u32 = 0;
+
+static REGISTRY: LazyLock<Mutex<Registry>> = LazyLock::new(|| {
+    let unregistered = Entry {
+        name: "(unregistered)".into(),
+        sites: Vec::new(),
+    };
+    Mutex::new(Registry {
+        ids: FxHashMap::default(),
+        entries: vec![unregistered],
+        spool: None,
+    })
+});
+
+pub struct Registry {
+    ids: FxHashMap<Arc<str>, u32>,
+    entries: Vec<Entry>,
+    /// The journal, if there is one. Each new region or location is noted there.
+    spool: Option<Arc<Spool>>,
+}
+
+struct Entry {
+    name: Arc<str>,
+    sites: Vec<Site>,
+}
+
+struct Site {
+    location: Location,
+    lifetime: Lifetime,
+}
+
+/// How long a location is remembered.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lifetime {
+    /// As long as a Rust handle is valid.
+    Process,
+    /// As long as a Fortran or C handle is.
+    Session,
+}
+
+/// Lends out the registry, unless this thread may be holding it already.
+pub fn with<T>(work: impl FnOnce(&mut Registry) -> T) -> Option<T> {
+    (!thread::is_inside()).then(|| thread::unrecorded(|| work(&mut lock())))
+}
+
+/// For callers that are running unrecorded already.
+pub fn lock() -> MutexGuard<'static, Registry> {
+    REGISTRY.lock().unpoisoned()
+}
+
+impl Registry {
+    /// The id of `name`, or nothing if there is no room for another.
+    pub fn intern(&mut self, name: &str) -> Option<u32> {
+        if let Some(&id) = self.ids.get(name) {
+            return Some(id);
+        }
+        self.entries.try_reserve(1).ok()?;
+        self.ids.try_reserve(1).ok()?;
+        if self.entries.len() == MAX_REGIONS || !can_allocate(4 * name.len() + 4096) {
+            return None;
+        }
+        let (id, name) = (self.entries.len() as u32, Arc::<str>::from(name));
+        self.ids.insert(Arc::clone(&name), id);
+        self.entries.push(Entry {
+            name,
+            sites: Vec::new(),
+        });
+        self.announce(id);
+        Some(id)
+    }
+
+    /// Whether a location of the region starts on that line.
+    pub fn is_located(&self, id: u32, file: &str, line: u32) -> bool {
+        self.entries[id as usize]
+            .sites
+            .iter()
+            .any(|Site { location, lifetime }| {
+                *lifetime == Lifetime::Process
+                    && location.line == Some(line)
+                    && location.file == file
+            })
+    }
+
+    /// Adds a location, or completes the end of one that starts at the same place.
+    pub fn locate(&mut self, id: u32, location: Location, lifetime: Lifetime) {
+        if id == UNREGISTERED || location.file.is_empty() {
+            return;
+        }
+        let sites = &mut self.entries[id as usize].sites;
+        let has_room = sites.len() < MAX_LOCATIONS && sites.try_reserve(1).is_ok();
+        let same_start = |Site {
+                              location: known, ..
+                          }: &&mut Site| {
+            (known.line, known.column) == (location.line, location.column)
+                && known.file == location.file
+        };
+        match sites.iter_mut().find(same_start) {
+            Some(site) if site.location.end_line < location.end_line => site.location = location,
+            None if has_room => sites.push(Site { location, lifetime }),
+            _ => return,
+        }
+        self.announce(id);
+    }
+
+    pub fn name(&self, id: u32) -> &str {
+        &self.entries[id as usize].name
+    }
+
+    /// Every region, by id.
+    pub fn table(&self) -> Vec<RegionInfo> {
+        self.entries.iter().map(Entry::info).collect()
+    }
+
+    pub fn forget_session_locations(&mut self) {
+        for entry in &mut self.entries {
+            entry
+                .sites
+                .retain(|site| site.lifetime == Lifetime::Process);
+        }
+    }
+
+    /// Sends all regions, now and to come, to a journal. Returns the one that had them before.
+    pub fn follow(&mut self, spool: Option<Arc<Spool>>) -> Option<Arc<Spool>> {
+        let previous = std::mem::replace(&mut self.spool, spool);
+        if self.spool.is_some() {
+            (0..self.entries.len() as u32).for_each(|id| self.announce(id));
+        }
+        previous
+    }
+
+    fn announce(&self, id: u32) {
+        if let Some(spool) = &self.spool {
+            spool.note(&Note::Region {
+                id,
+                info: self.entries[id as usize].info(),
+            });
+        }
+    }
+}
+
+impl Entry {
+    fn info(&self) -> RegionInfo {
+        let locations = self.sites.iter().map(|site| site.location.clone());
+        RegionInfo::new(&*self.name, locations)
+    }
+}

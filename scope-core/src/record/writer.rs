@@ -1,0 +1,203 @@
+//! The slow path: gives a thread's cursor a new chunk or a new anchor.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+use scope_trace::log::{Log, Stored, Words, event};
+use scope_trace::sync::Unpoisoned;
+
+use super::recording::{Recording, Storage};
+use crate::clock::Pace;
+use crate::journal::{Spool, ThreadFile};
+use crate::log::{Chunk, Cursor, HUGE_WORDS};
+
+/// Chunks start small, so that a thread with few calls is cheap, and grow fourfold.
+const FIRST_WORDS: usize = 32;
+/// After this size comes a huge page.
+const LARGEST_SMALL_WORDS: usize = 32 << 10;
+/// A chunk that is folded or written out when full should still be in the cache then.
+const CACHED_WORDS: usize = 8 << 10;
+/// Near the memory limit chunks shrink again, but not below a size with a full reserve.
+const LAST_WORDS: usize = 1 << 10;
+
+/// One thread's side of a recording.
+pub(super) struct Writer {
+    recording: Arc<Recording>,
+    index: usize,
+    log: Arc<Log>,
+    pace: Pace,
+    /// The size of the live chunk.
+    words: usize,
+    file: Option<ThreadFile>,
+    /// Exits that found no room. The log must hear of them before its next event.
+    lost_exits: u32,
+}
+
+impl Writer {
+    /// Appends to the log at `index`.
+    pub(super) fn new(recording: Arc<Recording>, index: usize, cursor: &Cursor) -> Self {
+        cursor.set_clock(recording.clock);
+        let (log, pace) = (recording.book.log(index), Pace::new(recording.clock));
+        Self {
+            recording,
+            index,
+            log,
+            pace,
+            words: 0,
+            file: None,
+            lost_exits: 0,
+        }
+    }
+
+    /// Records an enter, after whatever work that takes. Counts the call as dropped if it cannot.
+    pub(super) fn enter(&mut self, cursor: &Cursor, region: u32) -> bool {
+        let recorded = self.make_room(cursor, 3)
+            && cursor.anchor(self.pace.window_from_now(), event::enter(region));
+        if !recorded {
+            self.recording.count_dropped();
+        }
+        recorded
+    }
+
+    /// Records an exit that happened at `tick`, before whatever work that takes.
+    pub(super) fn exit(&mut self, cursor: &Cursor, region: u32, tick: u64) {
+        let (tag, window) = (event::exit(region), self.pace.window_from(tick));
+        let recorded = if self.make_room(cursor, 3) {
+            cursor.anchor(window, tag)
+        } else {
+            let squeeze = || cursor.stamp_at(tick, tag).is_ok() || cursor.anchor(window, tag);
+            self.lost_exits == 0 && cursor.with_reserve(squeeze)
+        };
+        if !recorded {
+            self.lost_exits += 1;
+            self.recording.count_dropped();
+            // Later exits must come here too, or they would close the calls that lost theirs.
+            cursor.expire();
+        }
+    }
+
+    /// Appends a record that has no time.
+    pub(super) fn append(&mut self, cursor: &Cursor, record: &[u64]) {
+        if self.make_room(cursor, record.len()) {
+            cursor.append(record);
+        }
+    }
+
+    /// Leaves the log holding no more memory than its words need.
+    pub(super) fn close(mut self, cursor: &Cursor) {
+        let used = cursor.used();
+        match self.recording.storage() {
+            Storage::Journal(spool) => {
+                // What cannot be written stays in memory, where a snapshot still finds it.
+                let _ = thread_file(&mut self.file, &spool, self.index, &self.log).seal(used);
+            }
+            Storage::Summary => {
+                self.recording.book.fold(&self.log);
+                self.shrink_live_chunk(0);
+            }
+            Storage::Memory { .. } if used < self.words / 2 => self.shrink_live_chunk(used),
+            Storage::Memory { .. } => {}
+        }
+        cursor.set_chunk(None);
+    }
+
+    fn shrink_live_chunk(&self, used: usize) {
+        let Some(copy) = self
+            .recording
+            .budget
+            .lease(used, usize::MAX)
+            .and_then(Chunk::new)
+        else {
+            return;
+        };
+        if let Some(Stored::Memory(live)) = self.log.shelf.lock().unpoisoned().chunks.back_mut() {
+            for (to, from) in copy.words().iter().zip(live.words()) {
+                to.store(from.load(Relaxed), Relaxed);
+            }
+            *live = Arc::new(copy);
+        }
+    }
+
+    fn make_room(&mut self, cursor: &Cursor, words: usize) -> bool {
+        let storage = self.recording.storage();
+        let is_due = matches!(storage, Storage::Journal(_))
+            && self.file.as_ref().is_none_or(ThreadFile::is_due);
+        if self.lost_exits == 0 && cursor.has_room(words) && !is_due {
+            return true;
+        }
+        if !self.next_chunk(cursor, &storage) {
+            return self.lost_exits == 0 && cursor.has_room(words);
+        }
+        if self.lost_exits > 0 {
+            cursor.append(&event::lost_exits(std::mem::take(&mut self.lost_exits)));
+        }
+        true
+    }
+
+    fn next_chunk(&mut self, cursor: &Cursor, storage: &Storage) -> bool {
+        if self
+            .log
+            .shelf
+            .lock()
+            .unpoisoned()
+            .chunks
+            .try_reserve(1)
+            .is_err()
+        {
+            return false;
+        }
+        let grown = match 4 * self.words {
+            words if words > LARGEST_SMALL_WORDS => HUGE_WORDS,
+            words => words.max(FIRST_WORDS),
+        };
+        let chunk = match storage {
+            _ if self.file.as_ref().is_some_and(ThreadFile::is_resting) => None,
+            Storage::Memory { limit } => self.allocate(grown, *limit),
+            Storage::Summary => {
+                self.recording.book.fold(&self.log);
+                self.allocate(grown.min(CACHED_WORDS), usize::MAX)
+            }
+            Storage::Journal(spool) if spool.is_mapped() => {
+                thread_file(&mut self.file, spool, self.index, &self.log).map(cursor, grown)
+            }
+            Storage::Journal(spool) => {
+                self.allocate(grown.min(CACHED_WORDS), usize::MAX)
+                    .filter(|_| {
+                        thread_file(&mut self.file, spool, self.index, &self.log).write_out(cursor)
+                    })
+            }
+        };
+        let Some(chunk) = chunk.map(Arc::new) else {
+            return false;
+        };
+        self.words = chunk.words().len();
+        self.log
+            .shelf
+            .lock()
+            .unpoisoned()
+            .chunks
+            .push_back(Stored::Memory(Arc::clone(&chunk) as _));
+        cursor.set_chunk(Some(chunk));
+        true
+    }
+
+    fn allocate(&self, words: usize, limit: usize) -> Option<Chunk> {
+        let smaller = |&words: &usize| (words > LAST_WORDS).then(|| (words / 4).max(LAST_WORDS));
+        let mut sizes = std::iter::successors(Some(words), smaller);
+        // No one chunk may take much of the limit, which all threads share.
+        let lease = |words: usize| {
+            let is_fair = words <= LAST_WORDS || 8 * words <= limit / 16;
+            is_fair.then(|| self.recording.budget.lease(words, limit))?
+        };
+        sizes.find_map(lease).and_then(Chunk::new)
+    }
+}
+
+fn thread_file<'a>(
+    file: &'a mut Option<ThreadFile>,
+    spool: &Arc<Spool>,
+    index: usize,
+    log: &Arc<Log>,
+) -> &'a mut ThreadFile {
+    file.get_or_insert_with(|| ThreadFile::new(Arc::clone(spool), index, Arc::clone(log)))
+}

@@ -1,0 +1,266 @@
+//! A journal, as another process finds it: abandoned, or still being written.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::directory::{remove, saved_trace};
+use super::{notes, tail, thread_file};
+use crate::log::{Log, Logbook, Note, Position, Snapshot};
+use crate::model::{MAX_REGIONS, RegionInfo, ThreadInfo};
+use crate::output::{Draft, stem, with_suffix};
+use crate::spx::{self, Extras};
+
+/// The calls that one thread had begun and not ended.
+#[derive(Clone, Debug)]
+pub struct OpenRegions {
+    /// The thread.
+    pub thread: ThreadInfo,
+    /// Outermost first, each with its start.
+    pub calls: Vec<(RegionInfo, i64)>,
+}
+
+/// What a run left for `recover`, as it was when this was opened.
+#[derive(Debug)]
+pub struct Journal {
+    directory: PathBuf,
+    /// The file name of its trace.
+    name: PathBuf,
+    contents: Contents,
+    open_regions: Vec<OpenRegions>,
+    is_live: bool,
+    is_whole: bool,
+}
+
+#[derive(Debug)]
+enum Contents {
+    Log {
+        snapshot: Snapshot,
+        /// The time of each thread's last event, by its native id.
+        reached: BTreeMap<u64, i64>,
+    },
+    Saved {
+        extras: Extras,
+        extras_path: PathBuf,
+    },
+}
+
+impl Journal {
+    /// Reads one of the paths that [`find`](super::find) returns. A running job does not notice.
+    pub fn open(directory: &Path) -> io::Result<Self> {
+        match saved_trace(directory) {
+            Some(trace) => Self::open_saved(directory, &trace),
+            None => Self::open_log(directory),
+        }
+    }
+
+    fn open_saved(directory: &Path, trace: &Path) -> io::Result<Self> {
+        let [usual, parked] = spx::paths(trace);
+        let extras_path = if usual.exists() { usual } else { parked };
+        let extras = spx::read(File::open(&extras_path)?)?.extras;
+        Ok(Self {
+            directory: directory.to_owned(),
+            name: trace.file_name().unwrap_or_default().into(),
+            contents: Contents::Saved {
+                extras,
+                extras_path,
+            },
+            open_regions: Vec::new(),
+            is_live: false,
+            is_whole: true,
+        })
+    }
+
+    fn open_log(directory: &Path) -> io::Result<Self> {
+        let notes_path = directory.join(notes::FILE);
+        let is_live = crate::os::is_locked(&File::open(&notes_path)?);
+        let noted = Noted::read(&notes_path)?;
+        let book = &noted.book;
+        let (mut open_calls, mut reached) = (Vec::new(), BTreeMap::new());
+        for (&index, thread) in &noted.threads {
+            let mut shelf = thread_file::read_shelf(&thread_file::path(directory, index))?;
+            // A running job could replace the tail while it is read.
+            if !is_live {
+                tail::extend(&mut shelf, directory, index)?;
+            }
+            let log = Log::new(thread.clone(), shelf);
+            if let Some(&position) = noted.reset.get(index) {
+                log.digest(position, &[], |digest, _| digest.reset())?;
+            }
+            log.digest(Position::END, &[], |digest, _| {
+                let latest = reached.entry(thread.native_id).or_insert(0);
+                *latest = digest.latest().max(*latest);
+                open_calls.push((thread.clone(), digest.nesting.open_calls().to_vec()));
+            })?;
+            book.add_log(log).ok_or(io::ErrorKind::OutOfMemory)?;
+        }
+        // The calls of the frame that the run died in are complete, and belong to it.
+        let latest = reached.values().copied().max().unwrap_or(0);
+        book.ledger(|ledger| ledger.end_frame(latest));
+
+        let mut snapshot = Snapshot::take(book, noted.rank, Vec::new)?;
+        // A running job may have named more regions while its logs were read.
+        let names = if is_live {
+            Noted::read(&notes_path)?.regions
+        } else {
+            noted.regions
+        };
+        let nodes = snapshot
+            .trees()
+            .flat_map(|tree| tree.nodes())
+            .map(|node| node.region);
+        let futures = snapshot
+            .extras
+            .invocations
+            .iter()
+            .map(|futures| futures.region);
+        let last_region = nodes.chain(futures).max().unwrap_or(0);
+        if last_region as usize >= MAX_REGIONS {
+            return Err(io::Error::new(
+                io::ErrorKind::InvalidData,
+                "a thread's log is damaged",
+            ));
+        }
+        let region = |id: u32| {
+            let unnamed = || RegionInfo {
+                name: format!("(region {id})"),
+                locations: Vec::new(),
+            };
+            names.get(&id).cloned().unwrap_or_else(unnamed)
+        };
+        snapshot.extras.regions = (0..=last_region).map(region).collect();
+        open_calls.retain(|(_, calls)| !calls.is_empty());
+        let open_regions = open_calls.into_iter().map(|(thread, calls)| OpenRegions {
+            thread,
+            calls: calls
+                .iter()
+                .map(|call| (region(call.region), call.start))
+                .collect(),
+        });
+        Ok(Self {
+            directory: directory.to_owned(),
+            name: with_suffix(&stem(Path::new(&noted.name), noted.rank), ".spt"),
+            open_regions: open_regions.collect(),
+            contents: Contents::Log { snapshot, reached },
+            is_live,
+            is_whole: noted.is_mapped,
+        })
+    }
+
+    /// Whether its process is still running.
+    pub fn is_live(&self) -> bool {
+        self.is_live
+    }
+
+    /// Whether it has every completed call. If not, each thread's last chunk may be missing.
+    pub fn is_whole(&self) -> bool {
+        self.is_whole
+    }
+
+    /// The threads that were in a region.
+    pub fn open_regions(&self) -> &[OpenRegions] {
+        &self.open_regions
+    }
+
+    /// All that it holds but its calls.
+    pub fn extras(&self) -> &Extras {
+        match &self.contents {
+            Contents::Log { snapshot, .. } => &snapshot.extras,
+            Contents::Saved { extras, .. } => extras,
+        }
+    }
+
+    /// Whether `saved`, a snapshot of the same recording, has calls that came after this ends.
+    /// A snapshot is synced and a journal is not, so a power loss can leave them that way.
+    pub fn is_behind(&self, saved: &Extras) -> bool {
+        let Contents::Log { reached, .. } = &self.contents else {
+            return false;
+        };
+        let mut threads = saved.threads.iter();
+        threads.any(|thread| reached.get(&thread.native_id) < Some(&thread.end))
+    }
+
+    /// The file name of its trace.
+    pub fn name(&self) -> &Path {
+        &self.name
+    }
+
+    /// Writes its `.spt` and `.spx` files into `directory`, and returns the path of the first.
+    pub fn write(&mut self, directory: &Path) -> io::Result<PathBuf> {
+        let trace = directory.join(&self.name);
+        let copy = |from: &Path, to: &Path| {
+            let mut draft = Draft::new(to)?;
+            io::copy(&mut File::open(from)?, &mut draft)?;
+            io::Result::Ok(draft)
+        };
+        match &mut self.contents {
+            Contents::Log { snapshot, .. } => snapshot.save(&trace)?,
+            Contents::Saved { extras_path, .. } => {
+                let extras = copy(extras_path, &spx::paths(&trace)[1])?;
+                spx::commit_pair(
+                    &trace,
+                    copy(&self.directory.join(&self.name), &trace)?,
+                    extras,
+                )?;
+            }
+        }
+        Ok(trace)
+    }
+
+    /// Deletes it.
+    pub fn remove(self) -> io::Result<()> {
+        remove(&self.directory)
+    }
+}
+
+/// What the notes of a journal add up to.
+struct Noted {
+    /// With its ledger filled in, and no logs yet.
+    book: Logbook,
+    is_mapped: bool,
+    name: String,
+    rank: u32,
+    regions: BTreeMap<u32, RegionInfo>,
+    threads: BTreeMap<usize, ThreadInfo>,
+    /// How far each log had come at the last reset.
+    reset: Vec<Position>,
+}
+
+impl Noted {
+    fn read(path: &Path) -> io::Result<Self> {
+        let bytes = fs::read(path)?;
+        let (dropped, notes) = notes::read(&bytes)?;
+        let mut noted = Self {
+            book: Logbook::default(),
+            is_mapped: false,
+            name: "profile".into(),
+            rank: 0,
+            regions: BTreeMap::new(),
+            threads: BTreeMap::new(),
+            reset: Vec::new(),
+        };
+        noted.book.dropped.store(dropped, Relaxed);
+        for note in notes {
+            noted.book.ledger(|ledger| ledger.replay(&note));
+            match note {
+                Note::Began {
+                    recording_id,
+                    is_mapped,
+                } => {
+                    (noted.book.id, noted.is_mapped) = (recording_id, is_mapped);
+                }
+                // A name must not lead out of the directory that it is written to.
+                Note::Output { name, rank } => {
+                    (noted.name, noted.rank) = (name.replace(std::path::is_separator, "_"), rank);
+                }
+                Note::Region { id, info } => _ = noted.regions.insert(id, info),
+                Note::Thread { index, info } => _ = noted.threads.insert(index as usize, info),
+                Note::Reset { positions } => noted.reset = positions,
+                _ => {}
+            }
+        }
+        Ok(noted)
+    }
+}

@@ -1,0 +1,40 @@
+//! Every file format of scope, and the call trees that are made of them. It records nothing.
+//!
+//! The recorder (`scope-sdk`) and the command line (`scope-import`) both build on this crate, and
+//! pin its exact version. Depend on one of those: nothing here is stable.
+//!
+//! Each module uses only those above it.
+//!
+//! | Module | Holds |
+//! |---|---|
+//! | [`os`], [`sync`], [`wire`], [`output`], [`json`], [`table`] | tools: files, locks, encodings, text |
+//! | [`ids`], `model` | calls, regions, threads and frames |
+//! | [`tree`] | nesting, and the call tree |
+//! | [`side`] | what travels beside the calls |
+//! | [`spt`], [`spx`] | the two files of a trace |
+//! | [`log`] | a thread's words, and how they become sums and a trace |
+//! | [`journal`] | logs in files, as a killed run leaves them |
+//! | [`steps`], [`export`] | times by frame: the timer table and the frame export |
+
+pub mod export;
+pub mod ids;
+pub mod journal;
+pub mod json;
+pub mod log;
+mod model;
+pub mod os;
+pub mod output;
+pub mod side;
+pub mod spt;
+pub mod spx;
+pub mod steps;
+pub mod sync;
+pub mod table;
+pub mod tree;
+pub mod wire;
+
+pub use model::{
+    Call, Frame, FrameValue, Frames, Location, MAX_REGIONS, RegionInfo, ThreadInfo, ValueKind,
+};
+pub use side::{Message, MessageKind, Traffic};
+pub use spx::{ClockOffset, Extras, Invocations, Slice, Summary, WallAnchor};

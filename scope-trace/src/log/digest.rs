@@ -1,0 +1,236 @@
+//! What a log adds up to so far. Readers bring it up to date, so each word is added up once.
+
+use std::collections::BTreeMap;
+use std::io;
+
+use super::event::Event;
+use super::frame_sums::FrameSums;
+use super::shelf::{Position, Reader, Shelf};
+use crate::model::Frame;
+use crate::side::{MessageKind, Traffic};
+use crate::spx::Invocations;
+use crate::tree::{FrameTimes, Nesting, Visitor};
+
+/// The sums of a log up to some position.
+#[derive(Debug, Default)]
+pub struct Digest {
+    reader: Reader,
+    /// The calls that are open, and the tree of those that have ended.
+    pub nesting: Nesting,
+    pub(super) totals: Totals,
+    /// Only filled in summary mode; otherwise the calls are still there to derive it from.
+    pub(super) frame_times: FrameTimes,
+    /// Where the calls that can still be replayed begin.
+    origin: Origin,
+    /// The starts of the calls after `origin` whose exits were lost.
+    abandoned: Vec<i64>,
+}
+
+/// The sums of what is not a call.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Totals {
+    pub(super) invocations: BTreeMap<u32, Invocations>,
+    pub(super) traffic: BTreeMap<i32, Traffic>,
+    pub(super) messages: u64,
+}
+
+/// A place to replay from, and the enters of the calls that were open there.
+#[derive(Clone, Debug, Default)]
+struct Origin {
+    reader: Reader,
+    open: Vec<Event>,
+}
+
+impl Digest {
+    pub(super) fn advance(
+        &mut self,
+        shelf: &Shelf,
+        end: Position,
+        frames: &[Frame],
+    ) -> io::Result<()> {
+        if frames.is_empty() {
+            self.advance_with(shelf, end, &mut ())
+        } else {
+            self.advance_by_frames(shelf, end, frames)
+        }
+    }
+
+    /// Its table takes kilobytes of the program's stack, which only a summary should pay.
+    #[inline(never)]
+    fn advance_by_frames(
+        &mut self,
+        shelf: &Shelf,
+        end: Position,
+        frames: &[Frame],
+    ) -> io::Result<()> {
+        let mut times = std::mem::take(&mut self.frame_times);
+        let result = self.advance_with(shelf, end, &mut FrameSums::new(frames, &mut times));
+        self.frame_times = times;
+        result
+    }
+
+    fn advance_with(
+        &mut self,
+        shelf: &Shelf,
+        end: Position,
+        visitor: &mut impl Visitor,
+    ) -> io::Result<()> {
+        let Self {
+            reader,
+            nesting,
+            totals,
+            abandoned,
+            ..
+        } = self;
+        reader.read(
+            shelf,
+            end,
+            #[inline(always)]
+            |event| match event.nest(nesting, visitor) {
+                Some(Event::LostExits { count }) => {
+                    abandoned.extend(nesting.abandon(count as usize))
+                }
+                Some(other) => totals.count(other),
+                None => {}
+            },
+        )
+    }
+
+    /// How far it has read.
+    pub fn position(&self) -> Position {
+        self.reader.position
+    }
+
+    /// The time of the last enter or exit.
+    pub(crate) fn latest(&self) -> i64 {
+        self.reader.decoder.latest()
+    }
+
+    pub(super) fn retained_from(&self) -> Position {
+        self.origin.reader.position
+    }
+
+    /// Keeps the sums, and gives up the single calls behind them.
+    pub fn release_calls(&mut self) {
+        let open = self.nesting.open_calls().iter();
+        self.origin.open.clear();
+        self.origin.open.extend(open.map(|c| Event::Enter {
+            region: c.region,
+            time: c.start,
+        }));
+        self.origin.reader = self.reader;
+        self.abandoned.clear();
+    }
+
+    /// Forgets all but the open calls.
+    pub fn reset(&mut self) {
+        self.release_calls();
+        self.nesting.discard_closed_calls();
+        self.totals = Totals::default();
+        self.frame_times = FrameTimes::default();
+    }
+
+    /// The events that these sums are made of.
+    pub(super) fn events(&self, shelf: Shelf) -> Events {
+        let open = self.nesting.open_calls().iter().map(|call| call.start);
+        let mut unfinished: Vec<i64> = open.chain(self.abandoned.iter().copied()).collect();
+        unfinished.sort_unstable();
+        Events {
+            shelf,
+            origin: self.origin.clone(),
+            end: self.position(),
+            unfinished,
+        }
+    }
+}
+
+impl Totals {
+    #[inline(never)]
+    fn count(&mut self, event: Event) {
+        match event {
+            Event::Invocation {
+                region,
+                wall_ns,
+                cancelled,
+            } => {
+                self.add_invocations(Invocations {
+                    region,
+                    count: 1,
+                    cancelled: cancelled.into(),
+                    wall_ns,
+                });
+            }
+            Event::Message(message) => {
+                self.messages += 1;
+                if message.kind == MessageKind::Send {
+                    self.add_traffic(Traffic {
+                        peer: message.peer,
+                        count: 1,
+                        bytes: message.bytes,
+                    });
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Adds another thread's.
+    pub(super) fn add(&mut self, other: &Self) {
+        other
+            .invocations
+            .values()
+            .for_each(|&more| self.add_invocations(more));
+        other
+            .traffic
+            .values()
+            .for_each(|&more| self.add_traffic(more));
+        self.messages += other.messages;
+    }
+
+    fn add_invocations(&mut self, more: Invocations) {
+        let sum = self.invocations.entry(more.region).or_default();
+        sum.region = more.region;
+        sum.count += more.count;
+        sum.cancelled += more.cancelled;
+        sum.wall_ns = sum.wall_ns.saturating_add(more.wall_ns);
+    }
+
+    fn add_traffic(&mut self, more: Traffic) {
+        let sum = self.traffic.entry(more.peer).or_default();
+        sum.peer = more.peer;
+        sum.count += more.count;
+        sum.bytes = sum.bytes.saturating_add(more.bytes);
+    }
+}
+
+/// A fixed stretch of a log, which stays readable whatever its writer does next.
+#[derive(Debug)]
+pub struct Events {
+    shelf: Shelf,
+    origin: Origin,
+    end: Position,
+    /// The starts of the calls that do not end in this stretch, in order.
+    unfinished: Vec<i64>,
+}
+
+impl Events {
+    /// Replays every event.
+    #[inline]
+    pub(super) fn all(&self, mut sink: impl FnMut(Event)) -> io::Result<()> {
+        self.origin.open.iter().copied().for_each(&mut sink);
+        self.origin.reader.clone().read(&self.shelf, self.end, sink)
+    }
+
+    /// Replays the events, less the enters that have no exit.
+    #[inline]
+    pub fn completed(&self, mut sink: impl FnMut(Event)) -> io::Result<()> {
+        let mut unfinished = self.unfinished.iter().peekable();
+        self.all(
+            #[inline(always)]
+            |event| match event {
+                Event::Enter { time, .. } if unfinished.next_if_eq(&&time).is_some() => {}
+                _ => sink(event),
+            },
+        )
+    }
+}

@@ -1,0 +1,237 @@
+//! What a recording knows besides its calls: its frames, and facts about the run.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::note::{Note, Notebook};
+use crate::model::{Frame, FrameValue, Frames, ValueKind};
+use crate::os::can_allocate;
+use crate::spx::{ClockOffset, WallAnchor};
+
+/// The end of a frame that has not ended.
+const OPEN: i64 = i64::MAX;
+
+/// Each change is also noted in the journal, if there is one; `replay` repeats it.
+#[derive(Debug, Default)]
+pub struct Ledger {
+    pub(super) metadata: BTreeMap<String, String>,
+    pub(super) wall_anchor: Option<WallAnchor>,
+    pub(super) clock_offsets: Vec<ClockOffset>,
+    /// The last one may be open.
+    frames: Frames,
+    name_ids: FxHashMap<String, u32>,
+    /// How many frames have begun, and so the ticket of the last.
+    begun: u64,
+    journal: Option<Arc<dyn Notebook>>,
+}
+
+impl Ledger {
+    /// Sets a fact about the run.
+    pub fn set_metadata(&mut self, key: &str, value: &str) {
+        self.note(|| Note::Metadata {
+            key: key.into(),
+            value: value.into(),
+        });
+        self.metadata.insert(key.into(), value.into());
+    }
+
+    /// Says when the session started.
+    pub fn set_wall_anchor(&mut self, anchor: WallAnchor) {
+        self.note(|| Note::WallAnchor { anchor });
+        self.wall_anchor = Some(anchor);
+    }
+
+    /// Adds a measurement of the clock against rank 0's.
+    pub fn add_clock_offset(&mut self, offset: ClockOffset) {
+        self.note(|| Note::ClockOffset { offset });
+        self.clock_offsets.push(offset);
+    }
+
+    /// Begins a frame, ending the open one. Returns its ticket, or nothing if there is no room.
+    pub fn begin_frame(&mut self, step: i64, time: i64) -> Option<u64> {
+        self.end_frame(time);
+        let list = &mut self.frames.list;
+        list.try_reserve(1)
+            .ok()
+            .filter(|()| list.len() < u32::MAX as usize)?;
+        let start = list.last().map_or(time, |previous| previous.end.max(time));
+        list.push(Frame {
+            step,
+            start,
+            end: OPEN,
+        });
+        self.note(|| Note::FrameBegan { step, time });
+        self.begun += 1;
+        Some(self.begun)
+    }
+
+    /// The ticket and the start of the open frame.
+    #[inline]
+    pub fn open_frame(&self) -> Option<(u64, i64)> {
+        self.frames
+            .list
+            .last()
+            .filter(|last| last.end == OPEN)
+            .map(|last| (self.begun, last.start))
+    }
+
+    /// Attaches a value to the open frame, if there is one and room for it.
+    pub fn add_value(&mut self, kind: ValueKind, name: &str, value: f64) -> bool {
+        if self.open_frame().is_none() || self.frames.values.try_reserve(1).is_err() {
+            return false;
+        }
+        let Some(id) = self.name_id(name) else {
+            return false;
+        };
+        self.note(|| Note::FrameValue {
+            kind,
+            name: name.into(),
+            value,
+        });
+        let (frame, name) = (self.frames.list.len() as u32 - 1, id);
+        self.frames.values.push(FrameValue {
+            frame,
+            name,
+            kind,
+            value,
+        });
+        true
+    }
+
+    fn name_id(&mut self, name: &str) -> Option<u32> {
+        self.name_ids.get(name).copied().or_else(|| {
+            self.frames.names.try_reserve(1).ok()?;
+            self.name_ids.try_reserve(1).ok()?;
+            can_allocate(2 * name.len() + (16 << 10)).then_some(())?;
+            let id = self.frames.names.len() as u32;
+            self.frames.names.push(name.into());
+            self.name_ids.insert(name.into(), id);
+            Some(id)
+        })
+    }
+
+    /// Ends the open frame, if there is one.
+    #[inline]
+    pub fn end_frame(&mut self, time: i64) {
+        if let Some(open) = self.frames.list.last_mut().filter(|last| last.end == OPEN) {
+            open.end = time.max(open.start);
+            self.note(|| Note::FrameEnded { time });
+        }
+    }
+
+    /// Every frame. An open one lasts for ever.
+    pub(super) fn spans(&self) -> &[Frame] {
+        &self.frames.list
+    }
+
+    /// How many frames have ended, and how many values those have.
+    fn ended(&self) -> (usize, usize) {
+        let frames = self.frames.list.len() - usize::from(self.open_frame().is_some());
+        (
+            frames,
+            self.frames
+                .values
+                .partition_point(|value| (value.frame as usize) < frames),
+        )
+    }
+
+    /// A copy of the frames that have ended, if there is memory for it.
+    pub(super) fn ended_frames(&self) -> Option<Frames> {
+        fn copy<T: Copy>(items: &[T]) -> Option<Vec<T>> {
+            let mut copy = Vec::new();
+            copy.try_reserve_exact(items.len()).ok()?;
+            copy.extend_from_slice(items);
+            Some(copy)
+        }
+        let (
+            Frames {
+                list,
+                names,
+                values,
+            },
+            ended,
+        ) = (&self.frames, self.ended());
+        let (list, values) = (copy(&list[..ended.0])?, copy(&values[..ended.1])?);
+        Some(Frames {
+            list,
+            names: names.clone(),
+            values,
+        })
+    }
+
+    pub(super) fn discard_ended_frames(&mut self) {
+        let (frames, values) = self.ended();
+        self.frames.list.drain(..frames);
+        self.frames.values.drain(..values);
+        self.frames
+            .values
+            .iter_mut()
+            .for_each(|value| value.frame = 0);
+    }
+
+    /// Notes all that is here in `journal`, and from now on each change.
+    pub fn follow(&mut self, journal: Arc<dyn Notebook>) {
+        let Frames {
+            list,
+            names,
+            values,
+        } = &self.frames;
+        let mut values = values.iter().peekable();
+        for (index, frame) in (0..).zip(list) {
+            journal.note(&Note::FrameBegan {
+                step: frame.step,
+                time: frame.start,
+            });
+            while let Some(&FrameValue {
+                name, kind, value, ..
+            }) = values.next_if(|v| v.frame == index)
+            {
+                journal.note(&Note::FrameValue {
+                    kind,
+                    name: names[name as usize].clone(),
+                    value,
+                });
+            }
+            if frame.end != OPEN {
+                journal.note(&Note::FrameEnded { time: frame.end });
+            }
+        }
+        for (key, value) in self.metadata.clone() {
+            journal.note(&Note::Metadata { key, value });
+        }
+        self.wall_anchor
+            .iter()
+            .for_each(|&anchor| journal.note(&Note::WallAnchor { anchor }));
+        self.clock_offsets
+            .iter()
+            .for_each(|&offset| journal.note(&Note::ClockOffset { offset }));
+        self.journal = Some(journal);
+    }
+
+    /// Repeats a change that was noted. Notes about other things are passed over.
+    pub(crate) fn replay(&mut self, note: &Note) {
+        match *note {
+            Note::Metadata { ref key, ref value } => self.set_metadata(key, value),
+            Note::WallAnchor { anchor } => self.set_wall_anchor(anchor),
+            Note::ClockOffset { offset } => self.add_clock_offset(offset),
+            Note::FrameBegan { step, time } => _ = self.begin_frame(step, time),
+            Note::FrameValue {
+                kind,
+                ref name,
+                value,
+            } => _ = self.add_value(kind, name, value),
+            Note::FrameEnded { time } => self.end_frame(time),
+            Note::Reset { .. } => self.discard_ended_frames(),
+            _ => {}
+        }
+    }
+
+    #[inline]
+    pub(super) fn note(&self, note: impl FnOnce() -> Note) {
+        if let Some(journal) = &self.journal {
+            journal.note(&note());
+        }
+    }
+}

@@ -1,0 +1,34 @@
+//! A thread's log: its words, what they add up to, and how they become a trace.
+//!
+//! The recorder only appends words ([`event`]). All else is derived from them here, in the same
+//! way for a running session and for the journal of one that was killed:
+//!
+//! | Type | Is |
+//! |---|---|
+//! | [`Shelf`] | the chunks of words, in memory or in files |
+//! | [`Digest`] | their sums so far, brought up to date on demand |
+//! | [`Log`] | one thread's shelf and digest |
+//! | [`Ledger`] | frames, and facts about the run |
+//! | [`Logbook`] | every log and the ledger |
+//! | [`Snapshot`] | a logbook at one moment, which can be saved |
+
+mod digest;
+pub mod event;
+mod frame_sums;
+mod ledger;
+mod logbook;
+mod note;
+mod save;
+mod scale;
+mod shelf;
+mod snapshot;
+mod thread_log;
+
+pub use digest::{Digest, Events};
+pub use ledger::Ledger;
+pub use logbook::Logbook;
+pub use note::{Note, Notebook};
+pub use scale::Scale;
+pub use shelf::{Position, Segment, Shelf, Stored, Words};
+pub use snapshot::Snapshot;
+pub use thread_log::Log;

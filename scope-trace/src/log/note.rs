@@ -1,0 +1,79 @@
+//! The changes to a recording that are not in a thread's log.
+
+use std::fmt;
+
+use super::shelf::Position;
+use crate::model::{RegionInfo, ThreadInfo, ValueKind};
+use crate::spx::{ClockOffset, WallAnchor};
+use crate::wire::wire_enum;
+
+/// Keeps notes, so that a recording can be rebuilt from them: a journal.
+pub trait Notebook: fmt::Debug + Send + Sync {
+    /// Keeps one more.
+    fn note(&self, note: &Note);
+}
+
+/// A change to a recording.
+#[derive(Clone, Debug, PartialEq)]
+#[expect(
+    missing_docs,
+    reason = "each is named for the change that it stands for"
+)]
+pub enum Note {
+    Began {
+        recording_id: u64,
+        is_mapped: bool,
+    },
+    /// The last part of the prefix, and the rank.
+    Output {
+        name: String,
+        rank: u32,
+    },
+    Region {
+        id: u32,
+        info: RegionInfo,
+    },
+    Thread {
+        index: u32,
+        info: ThreadInfo,
+    },
+    Metadata {
+        key: String,
+        value: String,
+    },
+    WallAnchor {
+        anchor: WallAnchor,
+    },
+    ClockOffset {
+        offset: ClockOffset,
+    },
+    FrameBegan {
+        step: i64,
+        time: i64,
+    },
+    FrameValue {
+        kind: ValueKind,
+        name: String,
+        value: f64,
+    },
+    FrameEnded {
+        time: i64,
+    },
+    /// How far each log had come.
+    Reset {
+        positions: Vec<Position>,
+    },
+}
+wire_enum!(Note:
+    Began { recording_id, is_mapped } = 0,
+    Output { name, rank } = 1,
+    Region { id, info } = 2,
+    Thread { index, info } = 3,
+    Metadata { key, value } = 4,
+    WallAnchor { anchor } = 5,
+    ClockOffset { offset } = 6,
+    FrameBegan { step, time } = 7,
+    FrameValue { kind, name, value } = 8,
+    FrameEnded { time } = 9,
+    Reset { positions } = 10,
+);

@@ -1,0 +1,158 @@
+//! A recording at one moment, while its threads go on.
+
+use std::io;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::digest::{Events, Totals};
+use super::logbook::Logbook;
+use crate::model::{RegionInfo, ThreadInfo};
+use crate::os::can_allocate;
+use crate::spx::{Extras, Summary};
+use crate::sync::Unpoisoned;
+use crate::tree::{CallTree, FrameSplit, FrameTime, Nesting, Stats};
+
+/// The calls and frames that had ended when it was taken. It shares the log's chunks.
+#[derive(Debug)]
+pub struct Snapshot {
+    /// The rank that it is saved under.
+    pub rank: u32,
+    /// All but the calls. Its `slices` are only filled in when it is saved.
+    pub extras: Extras,
+    /// Whether a summary ran out of memory for its times by frame. Its totals are still exact.
+    pub lacks_frame_times: bool,
+    /// One for each of `extras.threads`.
+    pub(super) threads: Vec<ThreadCalls>,
+}
+
+#[derive(Debug)]
+pub(super) struct ThreadCalls {
+    pub(super) tree: CallTree,
+    /// Nothing in summary mode.
+    pub(super) events: Option<Events>,
+    pub(super) has_messages: bool,
+}
+
+impl Snapshot {
+    /// `regions` is asked for last, so that it names every region that was met.
+    pub fn take(
+        book: &Logbook,
+        rank: u32,
+        regions: impl FnOnce() -> Vec<RegionInfo>,
+    ) -> io::Result<Self> {
+        let mut extras = facts(book).ok_or(io::ErrorKind::OutOfMemory)?;
+        let is_summary = book.is_summary();
+        let (mut threads, mut totals) = (Vec::new(), Totals::default());
+        let (mut frame_times, mut has_gaps) = (Vec::new(), false);
+        for log in book.each_log() {
+            let calls = book.digest(&log, |digest, shelf| {
+                totals.add(&digest.totals);
+                has_gaps |= digest.frame_times.has_gaps();
+                let times = || digest.frame_times.iter();
+                frame_times.try_reserve_exact(times().count()).ok()?;
+                frame_times.extend(times());
+                Some(ThreadCalls {
+                    tree: digest.nesting.tree().pruned(),
+                    events: (!is_summary).then(|| digest.events(shelf)),
+                    has_messages: digest.totals.messages > 0,
+                })
+            })?;
+            let calls = calls.ok_or(io::ErrorKind::OutOfMemory)?;
+            let mut all = Stats::default();
+            calls
+                .tree
+                .nodes()
+                .iter()
+                .for_each(|node| all.add(&node.stats));
+            if all.calls > 0 || calls.has_messages {
+                let (start, end) = (all.first_start, all.last_end);
+                extras.threads.push(ThreadInfo {
+                    start,
+                    end,
+                    ..log.thread.clone()
+                });
+                threads.push(calls);
+            }
+        }
+        extras.regions = regions();
+        extras.invocations = totals.invocations.into_values().collect();
+        extras.traffic = totals.traffic.into_values().collect();
+        extras.summary = is_summary.then(|| Summary {
+            trees: threads
+                .iter()
+                .map(|thread| thread.tree.nodes().to_vec())
+                .collect(),
+            frame_times: settled(frame_times, extras.frames.list.len()),
+        });
+        Ok(Self {
+            rank,
+            extras,
+            lacks_frame_times: has_gaps,
+            threads,
+        })
+    }
+
+    /// The call tree of each of `extras.threads`.
+    pub fn trees(&self) -> impl Iterator<Item = &CallTree> {
+        self.threads.iter().map(|thread| &thread.tree)
+    }
+
+    /// The events of each of `extras.threads`, unless it is a summary.
+    pub fn events(&self) -> impl Iterator<Item = &Events> {
+        self.threads.iter().flat_map(|thread| &thread.events)
+    }
+
+    /// How many calls it has.
+    pub fn calls(&self) -> u64 {
+        self.trees()
+            .flat_map(CallTree::nodes)
+            .map(|node| node.stats.calls)
+            .sum()
+    }
+
+    /// Hands `sink` the pieces of time that add up to each region's in each frame.
+    pub fn frame_times(&self, mut sink: impl FnMut(FrameTime)) -> io::Result<()> {
+        if let Some(summary) = &self.extras.summary {
+            summary.frame_times.iter().copied().for_each(&mut sink);
+        }
+        let frames = &self.extras.frames.list;
+        for events in self.events().filter(|_| !frames.is_empty()) {
+            let (mut nesting, mut split) = (Nesting::default(), FrameSplit::new(frames, &mut sink));
+            events.completed(|event| _ = event.nest(&mut nesting, &mut split))?;
+        }
+        Ok(())
+    }
+}
+
+/// The frames come before the calls, so that every frame in a snapshot has all of its calls.
+fn facts(book: &Logbook) -> Option<Extras> {
+    let ledger = book.ledger.read().unpoisoned();
+    let frames = ledger.ended_frames()?;
+    can_allocate(1 << 20).then(|| Extras {
+        recording_id: book.id,
+        metadata: ledger.metadata.clone(),
+        wall_anchor: ledger.wall_anchor,
+        clock_offsets: ledger.clock_offsets.clone(),
+        dropped: book.dropped.load(Relaxed),
+        frames,
+        ..Extras::default()
+    })
+}
+
+/// Sums the threads' times, in place. Leaves out the open frame, and the exclusive time that open
+/// calls have gathered so far.
+fn settled(mut times: Vec<FrameTime>, frames: usize) -> Vec<FrameTime> {
+    let key = |time: &FrameTime| (time.frame, time.region);
+    times.sort_unstable_by_key(key);
+    times.dedup_by(|time, sum| {
+        let is_same = key(time) == key(sum);
+        if is_same {
+            sum.add(time);
+        }
+        is_same
+    });
+    times.retain_mut(|time| {
+        time.exclusive_ns = time.exclusive_ns.min(time.inclusive_ns);
+        (time.frame as usize) < frames && (time.inclusive_ns > 0 || time.calls > 0)
+    });
+    times
+}

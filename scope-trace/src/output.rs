@@ -1,0 +1,139 @@
+//! Files that appear whole or not at all.
+
+use std::ffi::{OsStr, OsString};
+use std::fs::{self, File};
+use std::io::{self, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
+
+pub use crate::os::check_size_limit;
+
+/// `<prefix>_rank<NNNNN>`, to which each of a rank's files adds its ending.
+pub fn stem(prefix: &Path, rank: u32) -> PathBuf {
+    with_suffix(prefix, &format!("_rank{rank:05}"))
+}
+
+/// Appends to the last part of `path`, keeping any dots that it has.
+pub fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
+    let mut path = OsString::from(path);
+    path.push(suffix);
+    path.into()
+}
+
+/// The part of `prefix` that begins its files' names. It is empty if `prefix` ends in a slash.
+pub fn name_of(prefix: &Path) -> &OsStr {
+    let last = prefix.as_os_str().as_encoded_bytes().last();
+    let is_directory = last.is_some_and(|&byte| std::path::is_separator(byte.into()));
+    prefix
+        .file_name()
+        .filter(|_| !is_directory)
+        .unwrap_or_default()
+}
+
+/// The directory that holds `path`.
+pub fn directory_of(path: &Path) -> &Path {
+    path.parent()
+        .filter(|parent| !parent.as_os_str().is_empty())
+        .unwrap_or(Path::new("."))
+}
+
+/// Writes all of `bytes` at `offset`, within the file size limit.
+pub fn write_at(mut file: &File, offset: u64, bytes: &[u8]) -> io::Result<()> {
+    check_size_limit(offset + bytes.len() as u64)?;
+    file.seek(SeekFrom::Start(offset))?;
+    file.write_all(bytes)
+}
+
+/// A temporary file beside its destination. Dropped without a commit, it leaves nothing behind.
+#[derive(Debug)]
+pub struct Draft {
+    file: NamedTempFile,
+    destination: PathBuf,
+    written: u64,
+}
+
+impl Draft {
+    /// Creates the file, with the permissions that the umask gives any new file.
+    pub fn new(destination: &Path) -> io::Result<Self> {
+        let file = tempfile::Builder::new()
+            .prefix(&draft_prefix(destination))
+            .suffix(".tmp")
+            .make_in(directory_of(destination), |path| {
+                File::options()
+                    .read(true)
+                    .write(true)
+                    .create_new(true)
+                    .open(path)
+            })?;
+        Ok(Self {
+            file,
+            destination: destination.to_owned(),
+            written: 0,
+        })
+    }
+
+    /// The open file, for writers that seek. They must call [`check_size_limit`] themselves.
+    pub fn file(&self) -> &File {
+        self.file.as_file()
+    }
+
+    /// The temporary path, for libraries that open files themselves.
+    pub fn path(&self) -> &Path {
+        self.file.path()
+    }
+
+    /// Replaces the destination. The data is on disk first, so a power cut leaves one whole file.
+    pub fn commit(self) -> io::Result<()> {
+        self.file().sync_data()?;
+        self.commit_unsynced()
+    }
+
+    /// Replaces the destination at once. For a file that a power cut may take, because it can be
+    /// made again and replaces nothing.
+    pub fn commit_unsynced(self) -> io::Result<()> {
+        self.file
+            .persist(&self.destination)
+            .map(drop)
+            .map_err(|failure| failure.error)
+    }
+}
+
+/// Deletes the drafts of `destination` that a process left behind when it was killed.
+pub fn remove_drafts(destination: &Path) {
+    let prefix = draft_prefix(destination);
+    for entry in fs::read_dir(directory_of(destination))
+        .into_iter()
+        .flatten()
+        .flatten()
+    {
+        if entry
+            .file_name()
+            .as_encoded_bytes()
+            .starts_with(prefix.as_bytes())
+        {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
+}
+
+/// The name is hashed, because it may already be as long as a name can be.
+fn draft_prefix(destination: &Path) -> String {
+    format!(
+        ".scope-{:08x}-",
+        crc32fast::hash(name_of(destination).as_encoded_bytes())
+    )
+}
+
+impl Write for Draft {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        check_size_limit(self.written + bytes.len() as u64)?;
+        let count = self.file().write(bytes)?;
+        self.written += count as u64;
+        Ok(count)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

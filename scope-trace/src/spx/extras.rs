@@ -1,0 +1,151 @@
+//! All that is known about a rank beyond what its `.spt` file can hold.
+
+use std::collections::BTreeMap;
+
+use crate::model::{Frames, RegionInfo, ThreadInfo};
+use crate::side::Traffic;
+use crate::tree::{FrameTime, Node};
+use crate::wire::wire_struct;
+
+/// The contents of an `.spx` file, but for its messages, which are streamed.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Extras {
+    /// Tells this process's recording from any other.
+    pub recording_id: u64,
+    /// The table behind every region index here. It may name regions that have no calls.
+    pub regions: Vec<RegionInfo>,
+    /// The table behind every thread index here.
+    pub threads: Vec<ThreadInfo>,
+    /// Cuts the calls of the `.spt` file, in file order, into one run per region and thread.
+    pub slices: Vec<Slice>,
+    /// `host`, `command`, `directory`, `pid`, `scope_version`, and what other crates added.
+    pub metadata: BTreeMap<String, String>,
+    /// When the session started.
+    pub wall_anchor: Option<WallAnchor>,
+    /// Measurements of this host's clock against rank 0's, in order of time.
+    pub clock_offsets: Vec<ClockOffset>,
+    /// Calls that were made but could not be recorded.
+    pub dropped: u64,
+    /// The futures that ended, by region.
+    pub invocations: Vec<Invocations>,
+    /// The time steps.
+    pub frames: Frames,
+    /// What this rank sent, by receiver.
+    pub traffic: Vec<Traffic>,
+    /// In summary mode, stands in for the calls: the `.spt` file then has none.
+    pub summary: Option<Summary>,
+}
+
+/// Consecutive calls of one region that one thread made, in start order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Slice {
+    /// Index into [`Extras::regions`].
+    pub region: u32,
+    /// Index into [`Extras::threads`].
+    pub thread: u32,
+    /// How many calls.
+    pub calls: u64,
+}
+wire_struct!(Slice: region, thread, calls);
+
+/// One moment on both the monotonic clock and the calendar.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct WallAnchor {
+    /// On the clock of the trace.
+    pub monotonic_ns: i64,
+    /// Since 1970.
+    pub unix_ns: i64,
+}
+wire_struct!(WallAnchor: monotonic_ns, unix_ns);
+
+/// At `local_ns` on this rank's clock, rank 0's read `local_ns + offset_ns`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ClockOffset {
+    /// When it was measured.
+    pub local_ns: i64,
+    /// What to add to this rank's times.
+    pub offset_ns: i64,
+    /// How far off that can be, either way.
+    pub uncertainty_ns: i64,
+}
+wire_struct!(ClockOffset: local_ns, offset_ns, uncertainty_ns);
+
+/// The futures of one region. Each of their polls is a call.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Invocations {
+    /// Index into [`Extras::regions`].
+    pub region: u32,
+    /// How many completed or were cancelled.
+    pub count: u64,
+    /// How many of those were cancelled.
+    pub cancelled: u64,
+    /// The sum of their times from first poll to end, waiting included.
+    pub wall_ns: i64,
+}
+wire_struct!(Invocations: region, count, cancelled, wall_ns);
+
+/// What is left of the calls after folding.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Summary {
+    /// The call tree of each of [`Extras::threads`], parents before children.
+    pub trees: Vec<Vec<Node>>,
+    /// Summed over threads, ordered by frame and then region.
+    pub frame_times: Vec<FrameTime>,
+}
+wire_struct!(Summary: trees, frame_times);
+
+impl Extras {
+    /// Checks that every index points into its table, so that readers can rely on them.
+    pub(super) fn validate(&self) -> Result<(), &'static str> {
+        let check = |holds: bool, fault| if holds { Ok(()) } else { Err(fault) };
+        let is_region = |region: u32| (region as usize) < self.regions.len();
+        let is_frame = |frame: u32| (frame as usize) < self.frames.list.len();
+        let Frames {
+            list,
+            names,
+            values,
+        } = &self.frames;
+
+        let is_slice =
+            |slice: &Slice| is_region(slice.region) && (slice.thread as usize) < self.threads.len();
+        check(
+            self.slices.iter().all(is_slice),
+            "calls of an unknown region or thread",
+        )?;
+        check(
+            self.invocations.iter().all(|i| is_region(i.region)),
+            "futures of an unknown region",
+        )?;
+        check(
+            list.iter().flat_map(|f| [f.start, f.end]).is_sorted(),
+            "frames out of order",
+        )?;
+        check(
+            values.is_sorted_by_key(|value| value.frame)
+                && values
+                    .iter()
+                    .all(|v| is_frame(v.frame) && (v.name as usize) < names.len()),
+            "a value of an unknown frame or name",
+        )?;
+
+        let Some(Summary { trees, frame_times }) = &self.summary else {
+            return Ok(());
+        };
+        let is_node = |(index, node): (usize, &Node)| {
+            is_region(node.region) && node.parent.is_none_or(|parent| (parent as usize) < index)
+        };
+        check(
+            trees.len() == self.threads.len()
+                && trees
+                    .iter()
+                    .all(|nodes| nodes.iter().enumerate().all(is_node)),
+            "a broken call tree",
+        )?;
+        check(
+            frame_times
+                .iter()
+                .all(|time| is_frame(time.frame) && is_region(time.region)),
+            "a time of an unknown frame or region",
+        )
+    }
+}

@@ -1,0 +1,9 @@
+//! Nesting and the call tree, for the running process and the command line alike.
+
+mod call_tree;
+mod frames;
+mod nest;
+
+pub use call_tree::{CallTree, Node, Stats};
+pub use frames::{FrameSplit, FrameTime, FrameTimes};
+pub use nest::{Closed, Nesting, Open, Visitor};

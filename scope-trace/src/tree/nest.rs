@@ -1,0 +1,282 @@
+//! Rebuilds the nesting of one thread's calls. Nothing else does.
+//!
+//! Each moment belongs to the open call that was entered last; a call's exclusive time is the sum
+//! of its moments. For calls that nest, that is the duration less those of the direct children.
+//! When a call ends before one that it seemed to contain, the survivor moves up in its place, so
+//! a crossing pair disturbs nothing around it.
+
+use super::CallTree;
+use crate::model::Call;
+
+/// A call that has begun.
+#[derive(Clone, Copy, Debug)]
+pub struct Open {
+    /// Its region.
+    pub region: u32,
+    /// Its path in [`Nesting::tree`]. After a crossing, it may close under another.
+    pub node: u32,
+    /// Its position among the thread's calls, in start order.
+    pub id: u64,
+    /// When it began.
+    pub start: i64,
+    /// When it will end, or `i64::MAX` if that is not known yet.
+    pub end: i64,
+    exclusive_ns: i64,
+}
+
+/// A call that has ended.
+#[derive(Clone, Copy, Debug)]
+pub struct Closed {
+    /// Its region and times.
+    pub call: Call,
+    /// Its path in [`Nesting::tree`].
+    pub node: u32,
+    /// Its position among the thread's calls, in start order.
+    pub id: u64,
+    /// The time that it spent in no nested call.
+    pub exclusive_ns: i64,
+}
+
+/// Follows a thread through time. In each method, `outer` is the enclosing calls, outermost first.
+#[allow(unused_variables)]
+pub trait Visitor {
+    /// A call began.
+    fn opened(&mut self, call: &Open, outer: &[Open]) {}
+    /// `call` was the innermost open call from `from` to `to`.
+    fn ran(&mut self, call: &Open, from: i64, to: i64) {}
+    /// A call ended.
+    fn closed(&mut self, call: &Closed, outer: &[Open]) {}
+    /// A call ended that was the innermost from its start to its end.
+    #[inline(always)]
+    fn ran_and_closed(&mut self, open: &Open, call: &Closed, outer: &[Open]) {
+        self.ran(open, call.call.start, call.call.end);
+        self.closed(call, outer);
+    }
+    /// `first` is about to end while `second`, which began inside it, goes on.
+    fn crossed(&mut self, first: &Open, second: &Open) {}
+}
+
+/// For those who only want the tree.
+impl Visitor for () {}
+
+/// One thread's open calls, and the tree of those that ended.
+///
+/// Give it either whole calls ([`push`](Self::push), then [`finish`](Self::finish)) or events
+/// ([`enter`](Self::enter) and [`exit`](Self::exit)).
+#[derive(Clone, Debug, Default)]
+pub struct Nesting {
+    tree: CallTree,
+    open: Vec<Open>,
+    /// The open calls from this index on lost an enclosing call, and need their nodes found again.
+    displaced: Option<usize>,
+    /// How many open calls will outlast the one just outside them.
+    outlasting: usize,
+    now: i64,
+    next_id: u64,
+}
+
+impl Nesting {
+    /// The calls that have ended. A crossing or an open call can leave nodes without calls.
+    pub fn tree(&self) -> &CallTree {
+        &self.tree
+    }
+
+    /// Gives up the tree.
+    pub fn into_tree(self) -> CallTree {
+        self.tree
+    }
+
+    /// The calls that have not ended, outermost first.
+    pub fn open_calls(&self) -> &[Open] {
+        &self.open
+    }
+
+    /// Adds a call. Calls must come in start order, the longer first on a tie.
+    #[inline(always)]
+    pub fn push(&mut self, call: Call, visitor: &mut impl Visitor) {
+        self.close_until(call.start, visitor);
+        if self.open.last().is_some_and(|outer| outer.end < call.end) {
+            self.outlasting += 1;
+        }
+        let open = self.begin(call, visitor);
+        self.open.push(open);
+    }
+
+    /// Ends the calls that were pushed and are still open.
+    pub fn finish(&mut self, visitor: &mut impl Visitor) {
+        self.close_until(i64::MAX, visitor);
+    }
+
+    /// Ends the pushed calls that end at or before `time`.
+    #[inline(always)]
+    pub fn close_until(&mut self, time: i64, visitor: &mut impl Visitor) {
+        if self.outlasting > 0 || self.displaced.is_some() {
+            return self.close_tangled_until(time, visitor);
+        }
+        while let Some(end) = self
+            .open
+            .last()
+            .map(|last| last.end)
+            .filter(|&end| end <= time)
+        {
+            self.close_innermost(end, visitor);
+        }
+    }
+
+    #[cold]
+    fn close_tangled_until(&mut self, time: i64, visitor: &mut impl Visitor) {
+        loop {
+            let earliest = (0..self.open.len())
+                .rev()
+                .min_by_key(|&index| self.open[index].end);
+            let Some(index) = earliest.filter(|&index| self.open[index].end <= time) else {
+                return;
+            };
+            self.close_tangled(index, self.open[index].end, visitor);
+            self.outlasting = self
+                .open
+                .windows(2)
+                .filter(|pair| pair[0].end < pair[1].end)
+                .count();
+        }
+    }
+
+    /// Begins a call whose end is not known yet. Time must not go backwards.
+    #[inline(always)]
+    pub fn enter(&mut self, region: u32, time: i64, visitor: &mut impl Visitor) {
+        let open = self.begin(
+            Call {
+                region,
+                start: time,
+                end: i64::MAX,
+            },
+            visitor,
+        );
+        self.open.push(open);
+    }
+
+    /// Does what an enter and its exit do when nothing comes between them, only faster.
+    #[inline(always)]
+    pub fn leaf(&mut self, call: Call, visitor: &mut impl Visitor) {
+        let mut open = self.begin(call, visitor);
+        open.exclusive_ns = call.end.wrapping_sub(call.start);
+        self.now = call.end;
+        let closed = self.count(open, call.end);
+        visitor.ran_and_closed(&open, &closed, &self.open);
+    }
+
+    /// Ends the innermost open call of `region`, if it has one.
+    #[inline(always)]
+    pub fn exit(&mut self, region: u32, time: i64, visitor: &mut impl Visitor) {
+        if self.displaced.is_none() && self.open.last().is_some_and(|last| last.region == region) {
+            self.close_innermost(time, visitor);
+        } else if let Some(index) = self.open.iter().rposition(|open| open.region == region) {
+            self.close_tangled(index, time, visitor);
+        }
+    }
+
+    /// Forgets the innermost `count` open calls, which will never end, and returns their starts.
+    pub fn abandon(&mut self, count: usize) -> impl Iterator<Item = i64> {
+        let kept = self.open.len().saturating_sub(count);
+        self.displaced = self.displaced.filter(|&first| first < kept);
+        self.open.drain(kept..).map(|open| open.start)
+    }
+
+    /// Forgets the calls that have ended, as if they had never been made.
+    pub fn discard_closed_calls(&mut self) {
+        self.tree.clear_stats();
+        let mut until = self.now;
+        for open in self.open.iter_mut().rev() {
+            open.exclusive_ns = until - open.start;
+            until = open.start;
+        }
+    }
+
+    #[inline(always)]
+    fn begin(&mut self, Call { region, start, end }: Call, visitor: &mut impl Visitor) -> Open {
+        self.advance(start, visitor);
+        if self.displaced.is_some() {
+            self.place(self.open.len());
+        }
+        let node = self
+            .tree
+            .child(self.open.last().map(|outer| outer.node), region);
+        let open = Open {
+            region,
+            node,
+            id: self.next_id,
+            start,
+            end,
+            exclusive_ns: 0,
+        };
+        self.next_id += 1;
+        visitor.opened(&open, &self.open);
+        open
+    }
+
+    #[inline(always)]
+    fn close_innermost(&mut self, end: i64, visitor: &mut impl Visitor) {
+        self.advance(end, visitor);
+        if let Some(open) = self.open.pop() {
+            let closed = self.count(open, end);
+            visitor.closed(&closed, &self.open);
+        }
+    }
+
+    /// Closes any call, whatever has crossed.
+    #[cold]
+    fn close_tangled(&mut self, index: usize, end: i64, visitor: &mut impl Visitor) {
+        self.advance(end, visitor);
+        self.place(index + 1);
+        if let Some(survivor) = self.open.get(index + 1) {
+            visitor.crossed(&self.open[index], survivor);
+            self.displaced = Some(index);
+        }
+        let open = self.open.remove(index);
+        let closed = self.count(open, end);
+        visitor.closed(&closed, &self.open[..index]);
+    }
+
+    #[inline(always)]
+    fn count(&mut self, open: Open, end: i64) -> Closed {
+        let Open {
+            region,
+            node,
+            id,
+            start,
+            exclusive_ns,
+            ..
+        } = open;
+        self.tree.add_call(node, start, end, exclusive_ns);
+        Closed {
+            call: Call { region, start, end },
+            node,
+            id,
+            exclusive_ns,
+        }
+    }
+
+    /// Gives the time since the last event to the innermost call.
+    #[inline(always)]
+    fn advance(&mut self, time: i64, visitor: &mut impl Visitor) {
+        if let Some(innermost) = self.open.last_mut() {
+            let elapsed = time.wrapping_sub(self.now);
+            innermost.exclusive_ns = innermost.exclusive_ns.wrapping_add(elapsed);
+            visitor.ran(innermost, self.now, time);
+        }
+        self.now = time;
+    }
+
+    /// Finds the nodes of the displaced calls among the outermost `count`.
+    #[cold]
+    fn place(&mut self, count: usize) {
+        let Some(first) = self.displaced.filter(|&first| first <= count) else {
+            return;
+        };
+        for index in first..count {
+            let parent = index.checked_sub(1).map(|outer| self.open[outer].node);
+            self.open[index].node = self.tree.child(parent, self.open[index].region);
+        }
+        self.displaced = (count < self.open.len()).then_some(count);
+    }
+}

@@ -96,14 +96,10 @@ fn count_if_dropped(fault: &Fault) {
 fn end_slowly(epoch: u64, handle: Handle) -> Result {
     match thread::step(epoch, handle, Step::EndRefused) {
         Some(_) => Ok(()),
-        None => with_slot(epoch, handle, |_| Err(unmatched(&handles::name(handle)))),
+        None => with_slot(epoch, handle, |_| {
+            Err(Fault::unmatched(&handles::name(handle)))
+        }),
     }
-}
-
-pub(crate) fn unmatched(name: &str) -> Fault {
-    Fault::UnmatchedEnd.because(format_args!(
-        "an end of {name:?} has no matching begin on this thread"
-    ))
 }
 
 /// Lends out the slot of `handle`, having caught up with the table if need be.

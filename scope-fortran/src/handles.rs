@@ -6,9 +6,10 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use scope::{Region, internal};
 
+use crate::epoch;
+use crate::reentry::aside;
 use crate::status::{Fault, Result};
 use crate::text::Name;
-use crate::{session, thread};
 
 /// As the program holds it: counted from 1, and not to be trusted.
 pub(crate) type Handle = i64;
@@ -98,11 +99,11 @@ pub(crate) fn latest_epoch() -> u64 {
 
 /// A Rust host starts sessions without telling us, so a new one is noticed here.
 fn lock<T>(work: impl FnOnce(&mut Table) -> T) -> T {
-    thread::aside(|| {
+    aside(|| {
         let mut table = of_this_process()
             .lock()
             .unwrap_or_else(PoisonError::into_inner);
-        match session::current() {
+        match epoch::current() {
             Some(epoch) if epoch != table.epoch => *table = Table::new(epoch),
             _ => {}
         }

@@ -12,8 +12,11 @@
 
 mod abi;
 mod calls;
+mod epoch;
 mod handles;
 mod named;
+mod names;
+mod reentry;
 mod session;
 mod site;
 mod slot;

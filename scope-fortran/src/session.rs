@@ -3,38 +3,19 @@
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::Relaxed;
 
 use scope::internal::{self, Owner, Started, State};
 use scope::{Config, Region};
 use scope_trace::tree::Stats;
 
+use crate::epoch::{self, SWITCHED_OFF};
 use crate::handles::{self, Handle};
+use crate::reentry::aside;
 use crate::status::{Fault, Result};
-use crate::thread;
 
 const MAX_PREFIX: usize = 512;
 /// Covers the small allocations of one operation. The large ones can fail without aborting.
 const WORKING_MEMORY: usize = 32 << 10;
-/// Stands in for the epoch of a session that the settings switched off.
-const SWITCHED_OFF: u64 = u64::MAX;
-
-/// Programs treat a bad status as fatal, so in a session that is switched off all calls succeed.
-static IS_SWITCHED_OFF: AtomicBool = AtomicBool::new(false);
-
-/// The epoch of the session between `init` and `finalize`, which may be [`SWITCHED_OFF`].
-pub(crate) fn current() -> Option<u64> {
-    match internal::epoch() {
-        0 => IS_SWITCHED_OFF.load(Relaxed).then_some(SWITCHED_OFF),
-        epoch => Some(epoch),
-    }
-}
-
-/// Like [`current`], for a call that fails without a session.
-pub(crate) fn epoch() -> Result<u64> {
-    current().ok_or_else(Fault::inactive)
-}
 
 /// Refuses an operation on the whole session that would hang or abort the program.
 fn check_can_work() -> Result {
@@ -44,7 +25,7 @@ fn check_can_work() -> Result {
              thread; nothing was done",
         ));
     }
-    if !thread::aside(|| internal::can_allocate(WORKING_MEMORY)) {
+    if !aside(|| internal::can_allocate(WORKING_MEMORY)) {
         return Err(Fault::NoMemory.because("no memory is left to work in; nothing was done"));
     }
     Ok(())
@@ -54,7 +35,7 @@ fn check_can_work() -> Result {
 #[inline(always)]
 pub(crate) fn when_recording<T: Default>(work: impl FnOnce(u64) -> Result<T>) -> Result<T> {
     match internal::epoch() {
-        0 => epoch().map(|_| T::default()),
+        0 => epoch::required().map(|_| T::default()),
         epoch => work(epoch),
     }
 }
@@ -85,7 +66,7 @@ pub(crate) fn init(prefix: &[u8], rank: Option<i64>) -> Result {
         return Err(Fault::NoClock.because("the monotonic clock cannot be read"));
     }
     let started = internal::start(config, Owner::Native)?;
-    IS_SWITCHED_OFF.store(matches!(started, Started::Disabled), Relaxed);
+    epoch::set_switched_off(matches!(started, Started::Disabled));
     // Drops the handles of the session before, also if this one never registers any.
     handles::latest_epoch();
     Ok(())
@@ -128,8 +109,8 @@ pub(crate) fn reset() -> Result {
 }
 
 pub(crate) fn finalize() -> Result {
-    IS_SWITCHED_OFF.store(false, Relaxed);
-    if current().is_none() {
+    epoch::set_switched_off(false);
+    if epoch::current().is_none() {
         return Ok(());
     }
     check_can_work()?;

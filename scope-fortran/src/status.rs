@@ -85,6 +85,12 @@ impl Fault {
         Self::Inactive
     }
 
+    pub(crate) fn unmatched(name: &str) -> Self {
+        Self::UnmatchedEnd.because(format_args!(
+            "an end of {name:?} has no matching begin on this thread"
+        ))
+    }
+
     fn explain(self, cause: &dyn fmt::Display, kind: Kind) -> Self {
         LATEST.with(|latest| {
             let Ok(mut message) = latest.try_borrow_mut() else {

@@ -7,7 +7,8 @@ use std::mem::ManuallyDrop;
 use scope::{Region, internal};
 
 use crate::handles::{self, Handle};
-use crate::named::Names;
+use crate::names::Names;
+use crate::reentry::{aside, check_outside};
 use crate::site::{Cache, Site};
 use crate::slot::{Slot, Step};
 use crate::status::{Fault, Result};
@@ -86,20 +87,6 @@ pub(crate) fn update<T>(epoch: u64, work: impl FnOnce(&mut Thread) -> Result<T>)
             work(&mut thread)
         })
     })
-}
-
-/// There is no session for a call from within the profiler's own code, which may hold a lock.
-/// Such calls come from a wrapper of `malloc` or a signal handler.
-pub(crate) fn check_outside() -> Result {
-    if internal::is_inside() {
-        return Err(Fault::inactive());
-    }
-    Ok(())
-}
-
-/// Runs our own slow work without a trace: no call is recorded, and `errno` stays as it was.
-pub(crate) fn aside<T>(work: impl FnOnce() -> T) -> T {
-    internal::keeping_errno(|| internal::unrecorded(work))
 }
 
 /// Has this thread's memory freed when it ends, unless it is too late for that.

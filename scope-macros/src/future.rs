@@ -4,8 +4,7 @@ use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::{FnArg, Pat, PatType, Path, ReceiverKind, ReturnType, Signature, Type, parse_quote};
 
-use crate::instrument::local;
-use crate::tokens::{self, Braces, is_word};
+use crate::tokens::{self, Braces, is_word, local};
 
 /// The signature and statements of an `async fn` whose body runs inside `wrap(...)`.
 pub(crate) fn async_fn(

@@ -1,6 +1,6 @@
 //! The code that `#[profile]` adds to a function.
 
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::parse::{ParseStream, Parser};
 use syn::{Expr, Item, Macro};
@@ -8,7 +8,7 @@ use syn::{Expr, Item, Macro};
 use crate::args::Args;
 use crate::function::{Body, Function};
 use crate::future::{self, ReturnedFuture};
-use crate::tokens::Braces;
+use crate::tokens::{Braces, local};
 
 pub(crate) fn function(function: &Function, args: &Args) -> TokenStream {
     let Function {
@@ -90,11 +90,6 @@ fn allow_lints(body: &Braces) -> Option<TokenStream> {
     };
     matches!(begins_with_item.parse2(body.content.clone()), Ok(true))
         .then(|| quote!(#[allow(clippy::inline_always, clippy::items_after_statements)]))
-}
-
-/// A variable that the user's code cannot see.
-pub(crate) fn local(name: &str) -> Ident {
-    Ident::new(name, Span::mixed_site())
 }
 
 /// An expression for this function's `&'static Site`.

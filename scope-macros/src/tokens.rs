@@ -1,10 +1,15 @@
 //! Taking token streams apart without changing what they mean.
 
-use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 use quote::quote;
 use syn::buffer::Cursor;
 use syn::parse::{ParseStream, Parser};
 use syn::{Attribute, Expr};
+
+/// A variable that the user's code cannot see.
+pub(crate) fn local(name: &str) -> Ident {
+    Ident::new(name, Span::mixed_site())
+}
 
 /// The tokens that a parser went over, as they were written.
 pub(crate) fn between(mut cursor: Cursor, end: Cursor) -> TokenStream {

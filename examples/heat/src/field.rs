@@ -21,7 +21,7 @@ impl Field {
     /// The exact solution at `time`.
     pub fn exact(n: u16, time: f64) -> Self {
         let mut values = vec![0.0; usize::from(n).pow(2)];
-        crate::exact_solution(n.into(), time, &mut values);
+        crate::exact::solution(n.into(), time, &mut values);
         Self {
             n: n.into(),
             values,
@@ -68,7 +68,7 @@ unsafe extern "C" fn heat_exact(n: c_int, time: f64, u: *mut f64) {
         u.write_bytes(0, n * n);
         std::slice::from_raw_parts_mut(u, n * n)
     };
-    crate::exact_solution(n, time, values);
+    crate::exact::solution(n, time, values);
 }
 
 #[cfg(test)]

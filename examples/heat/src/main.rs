@@ -2,6 +2,7 @@
 //!
 //! Usage: `heat [POINTS [STEPS]]`. The trace goes to `traces/`, or where `SCOPE_OUTPUT` says.
 
+mod exact;
 mod field;
 mod solver;
 
@@ -12,8 +13,6 @@ use scope_fortran as _;
 
 use solver::Solver;
 
-/// The spot starts as a point source that has been spreading for this long.
-const AGE: f64 = 1e-3;
 /// Soon enough that next to no heat has reached the boundary.
 const END: f64 = 3e-3;
 
@@ -44,15 +43,4 @@ fn simulate(points: u16, steps: u16) -> f64 {
         frame.set("residual", convergence.residual);
     }
     solver.u.error(END)
-}
-
-/// A Gaussian in the middle of the square, which widens as it sinks.
-#[profile]
-fn exact_solution(n: usize, time: f64, values: &mut [f64]) {
-    let age = AGE + time;
-    let from_centre = |index: usize| (index + 1) as f64 / (n + 1) as f64 - 0.5;
-    for (index, value) in values.iter_mut().enumerate() {
-        let distance = from_centre(index % n).hypot(from_centre(index / n));
-        *value = AGE / age * (-distance.powi(2) / (4.0 * age)).exp();
-    }
 }

@@ -5,8 +5,8 @@ use std::ffi::OsString;
 use std::path::{self, Path, PathBuf};
 use std::process::{Command, Output};
 
-use crate::Build;
 use crate::error::{Cause, at};
+use crate::options::Options;
 
 /// Distributions install flang under its version, and before LLVM 20 as `flang-new`.
 const USUAL_NAMES: [&str; 6] = [
@@ -27,9 +27,9 @@ pub(crate) struct Compiler {
 }
 
 impl Compiler {
-    pub(crate) fn new(build: &Build, includes: &[PathBuf], out: &Path) -> Result<Self, Cause> {
-        let (words, version) = find(build)?;
-        let mut flags = flags(build, includes)?;
+    pub(crate) fn new(options: &Options, includes: &[PathBuf], out: &Path) -> Result<Self, Cause> {
+        let (words, version) = find(options)?;
+        let mut flags = flags(options, includes)?;
         if version.contains("GNU Fortran") {
             // A macro that expands to a file's path soon passes the standard's 132 columns.
             flags.insert(0, "-ffree-line-length-none".to_owned());
@@ -62,8 +62,8 @@ impl Compiler {
 }
 
 /// The first candidate that runs, and what it says of its version.
-fn find(build: &Build) -> Result<(Vec<OsString>, String), Cause> {
-    let candidates: Vec<Vec<OsString>> = match (&build.compiler, setting("FC")) {
+fn find(options: &Options) -> Result<(Vec<OsString>, String), Cause> {
+    let candidates: Vec<Vec<OsString>> = match (&options.compiler, setting("FC")) {
         (Some(program), _) => vec![vec![program.into()]],
         (None, Some(path)) if Path::new(&path).is_file() => vec![vec![path.into()]],
         (None, Some(line)) => vec![split("FC", &line)?.into_iter().map(Into::into).collect()],
@@ -96,7 +96,7 @@ fn usual_names() -> Vec<String> {
     vec![format!("{gnu_triple}-gfortran")]
 }
 
-fn flags(build: &Build, includes: &[PathBuf]) -> Result<Vec<String>, Cause> {
+fn flags(options: &Options, includes: &[PathBuf]) -> Result<Vec<String>, Cause> {
     let mut flags = vec![match env::var("OPT_LEVEL").as_deref() {
         Ok(level @ ("0" | "1" | "3")) => format!("-O{level}"),
         _ => "-O2".to_owned(),
@@ -105,12 +105,12 @@ fn flags(build: &Build, includes: &[PathBuf]) -> Result<Vec<String>, Cause> {
     let switches = [
         ("-g", debug),
         ("-fPIC", env::var_os("CARGO_CFG_WINDOWS").is_none()),
-        ("-fopenmp", build.openmp),
-        ("-cpp", build.preprocess),
+        ("-fopenmp", options.openmp),
+        ("-cpp", options.preprocess),
     ];
     flags.extend(switches.iter().filter(|s| s.1).map(|s| s.0.to_owned()));
     flags.extend(includes.iter().map(|path| format!("-I{}", path.display())));
-    flags.extend(build.flags.iter().cloned());
+    flags.extend(options.flags.iter().cloned());
     flags.extend(split("FFLAGS", &setting("FFLAGS").unwrap_or_default())?);
     // Distributions put -flto in FFLAGS, but rustc's linker cannot read the objects it makes.
     flags.retain(|flag| !flag.starts_with("-flto"));

@@ -8,18 +8,19 @@ use std::{env, fs, panic, thread};
 
 use crate::compiler::Compiler;
 use crate::error::{Cause, at};
+use crate::options::Options;
 use crate::scan::Source;
-use crate::{Build, order, paths, runtime};
+use crate::{order, paths, runtime};
 
-pub(crate) fn run(build: &Build, name: &str) -> Result<(), Cause> {
+pub(crate) fn run(options: &Options, name: &str) -> Result<(), Cause> {
     let out = env::var_os("OUT_DIR").ok_or(Cause::NotABuildScript("OUT_DIR"))?;
     let out = PathBuf::from(out);
-    let mut includes = build.includes.clone();
+    let mut includes = options.includes.clone();
     includes.extend(env::var_os("DEP_SCOPE_FORTRAN_INCLUDE").map(PathBuf::from));
-    let compiler = Compiler::new(build, &includes, &out)?;
+    let compiler = Compiler::new(options, &includes, &out)?;
     prepare_modules(&out)?;
 
-    let sources = in_parallel(&distinct(&build.files)?, |f| Source::scan(f, &compiler))?;
+    let sources = in_parallel(&distinct(&options.files)?, |f| Source::scan(f, &compiler))?;
     for file in sources.iter().flat_map(|source| &source.reads) {
         // Cargo would take a generated file for changed on every build.
         if !file.starts_with(&out) {

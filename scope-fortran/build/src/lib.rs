@@ -19,15 +19,17 @@
 mod compiler;
 mod error;
 mod job;
+mod options;
 mod order;
 mod paths;
 mod runtime;
 mod scan;
 mod statements;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 pub use error::Error;
+use options::Options;
 
 /// A static library to be compiled from Fortran sources.
 ///
@@ -35,12 +37,7 @@ pub use error::Error;
 /// profile. Module files are written to `OUT_DIR`.
 #[derive(Clone, Debug, Default)]
 pub struct Build {
-    files: Vec<PathBuf>,
-    includes: Vec<PathBuf>,
-    flags: Vec<String>,
-    compiler: Option<PathBuf>,
-    openmp: bool,
-    preprocess: bool,
+    options: Options,
 }
 
 impl Build {
@@ -60,13 +57,13 @@ impl Build {
     /// Adds several source files, as [`file`](Self::file) does.
     pub fn files(&mut self, paths: impl IntoIterator<Item: AsRef<Path>>) -> &mut Self {
         let paths = paths.into_iter().map(|path| path.as_ref().to_owned());
-        self.files.extend(paths);
+        self.options.files.extend(paths);
         self
     }
 
     /// Adds a directory to search for included files and for modules compiled elsewhere.
     pub fn include(&mut self, directory: impl AsRef<Path>) -> &mut Self {
-        self.includes.push(directory.as_ref().to_owned());
+        self.options.includes.push(directory.as_ref().to_owned());
         self
     }
 
@@ -80,19 +77,19 @@ impl Build {
 
     /// Passes one more argument to the compiler.
     pub fn flag(&mut self, flag: impl Into<String>) -> &mut Self {
-        self.flags.push(flag.into());
+        self.options.flags.push(flag.into());
         self
     }
 
     /// Runs the preprocessor on every source, whatever its extension.
     pub fn preprocess(&mut self, preprocess: bool) -> &mut Self {
-        self.preprocess = preprocess;
+        self.options.preprocess = preprocess;
         self
     }
 
     /// Turns OpenMP on and links its runtime.
     pub fn openmp(&mut self, openmp: bool) -> &mut Self {
-        self.openmp = openmp;
+        self.options.openmp = openmp;
         self
     }
 
@@ -101,7 +98,7 @@ impl Build {
     /// This is for wrappers such as `mpif90`. It must wrap the compiler that `FC` names, which
     /// built `scope_profiler`: compilers cannot read each other's modules.
     pub fn compiler(&mut self, program: impl AsRef<Path>) -> &mut Self {
-        self.compiler = Some(program.as_ref().to_owned());
+        self.options.compiler = Some(program.as_ref().to_owned());
         self
     }
 
@@ -121,6 +118,6 @@ impl Build {
     ///
     /// When there is no compiler, a source is missing or wrong, or modules depend on each other.
     pub fn try_compile(&self, name: &str) -> Result<(), Error> {
-        Ok(job::run(self, name)?)
+        Ok(job::run(&self.options, name)?)
     }
 }

@@ -7,10 +7,10 @@ use scope::internal;
 use super::{Out, cleared, list};
 use crate::calls::{self, Call};
 use crate::handles::Handle;
-use crate::named;
 use crate::session::{self, when_recording};
 use crate::site::{Side, Site};
 use crate::status::{code, or_warn};
+use crate::{epoch, named};
 
 /// `scope_stats`.
 #[repr(C)]
@@ -40,7 +40,7 @@ unsafe extern "C" fn scope_try_region(
     // SAFETY: the contract of this module.
     let (name, file) = unsafe { (list(name, name_length), list(file, file_length)) };
     code(cleared(handle).and_then(|handle| {
-        *handle = named::register(session::epoch()?, name, file, line)?;
+        *handle = named::register(epoch::required()?, name, file, line)?;
         Ok(())
     }))
 }

@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::Handle;
+use super::handle::Handle;
 
 /// Who is in a communicator.
 #[derive(Clone)]

@@ -4,6 +4,7 @@
 //! for the call in progress, if there is one.
 
 mod communicators;
+mod handle;
 mod requests;
 #[cfg(test)]
 mod tests;
@@ -12,10 +13,8 @@ use scope_trace::{Message as Record, MessageKind};
 
 use communicators::{Communicator, Communicators};
 pub use communicators::{Members, digest};
+pub use handle::Handle;
 use requests::{Operation, Request, Requests};
-
-/// An MPI handle of the C binding, as a number.
-pub type Handle = u64;
 
 /// `struct envelope` of `c/ledger.h`.
 #[derive(Clone, Copy, Debug)]

@@ -7,8 +7,9 @@
 
 use rustc_hash::FxHashMap;
 
+use super::Record;
 use super::communicators::Communicator;
-use super::{Handle, Record};
+use super::handle::Handle;
 
 /// Bounds what piles up when requests are completed out of the wrappers' sight.
 const MOST_PER_HANDLE: usize = 64;

@@ -79,7 +79,7 @@ fn upstream_finds_fortran_in_rust_in_fortran_with_our_numbers_in_both_formats() 
     assert_eq!(paths[SOLVE], STEPS);
     assert_eq!(paths[&format!("{SOLVE} > dot")], 2 * iterations + STEPS);
     assert_eq!(paths[&format!("{SOLVE} > axpby")], 3 * iterations + STEPS);
-    assert_eq!(paths["heat::simulate > compare > heat::exact_solution"], 1);
+    assert_eq!(paths["heat::simulate > compare > heat::exact::solution"], 1);
 
     assert_upstream_agrees(&scratch.join("traces"), &ours);
     assert_upstream_agrees(&import(&scratch), &ours);

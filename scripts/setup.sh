@@ -80,18 +80,54 @@ need_node_modules() {
     cp package-lock.json node_modules/.installed-lock
 }
 
+# Puts cargo-deny on the PATH. conda-forge has it ready, and building it takes minutes.
+need_cargo_deny() {
+    local version=0.19.0
+    local prefix=$target/cargo-deny-$version
+    PATH=$prefix/bin:$PATH
+    has cargo-deny && return
+    echo "Installing cargo-deny into $prefix" >&2
+    if has micromamba; then
+        micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge "cargo-deny=$version" >&2
+    else
+        cargo install --locked --root "$prefix" "cargo-deny@$version"
+    fi
+}
+
 # The tests name this MPI too, and the wrappers are rebuilt whenever it changes.
 export MPICC=mpicc.openmpi MPIFC=mpif90.openmpi
 
 # One selection for every Cargo command, so that each dependency is compiled once.
 everything=(--locked --workspace --features "scope-sdk/hdf5,scope-sdk/serde,scope-sdk/tracing")
 
+# expect_tests [NAME...] -- COMMAND...
+# Fails unless COMMAND succeeds and runs a test, and one for each NAME. Cargo is content with none.
+expect_tests() {
+    local names=() name log status=0
+    while [[ $1 != -- ]]; do
+        names+=("$1")
+        shift
+    done
+    shift
+    log=$(mktemp)
+    (set -o pipefail && "$@" | tee "$log") || status=$?
+    for name in "${names[@]:-}"; do
+        sed -n '/ \.\.\. ignored/d; s/^test \(.*\) \.\.\. .*/\1/p' "$log" | grep -F -- "$name" >/dev/null && continue
+        echo "No test ran${name:+ whose name contains $name}." >&2
+        status=1
+    done
+    rm "$log"
+    return "$status"
+}
+
 # Runs a check and goes on if it fails, so that one run shows every fault. `conclude` lists them.
+# A `cargo test` that runs no test fails.
 failed=()
 step() {
-    local began=$SECONDS
+    local began=$SECONDS check=("$@")
+    [[ " $* " != *" cargo test "* ]] || check=(expect_tests -- "$@")
     echo "--- $*" >&2
-    "$@" || failed+=("$*")
+    "${check[@]}" || failed+=("$*")
     echo "--- $((SECONDS - began)) s: $*" >&2
 }
 

@@ -16,28 +16,33 @@
 //! ```
 //!
 //! [`Rank::calls`] streams the single calls of a thread.
+//!
+//! # Features
+//!
+//! `cli`, which is on by default, is the `scope-import` command with its exports, reports and
+//! plots. A program that only reads runs builds much less with `default-features = false`.
 
-#[doc(hidden)]
-pub mod cli;
-mod compare;
-mod error;
-mod export;
-mod findings;
-mod frames;
-mod import;
+// The model and the analyses hold much that only the commands ask for. The default build checks it.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+
+// The folders, in the order that data flows. Each uses only those before it.
 mod input;
-mod inspect;
-mod mpi;
-mod output;
-mod plot;
-mod profile;
-mod progress;
-mod recover;
-mod report;
 mod run;
 
+mod analysis;
+
+#[cfg(feature = "cli")]
+mod output;
+
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+
+mod error;
+mod progress;
+
+pub use analysis::profile::Profile;
 pub use error::{Error, Result};
-pub use profile::Profile;
 pub use run::{Calls, Rank, Run, Thread};
 #[doc(inline)]
 pub use scope::analysis::{Node, Stats};

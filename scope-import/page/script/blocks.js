@@ -1,4 +1,4 @@
-// Unpacks a row of the timeline; `src/report/pack.rs` has the layout.
+// Unpacks a row of the timeline; `src/output/report/pack.rs` has the layout.
 
 const DIGITS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 

@@ -1,4 +1,4 @@
-// The data embedded in the page. `src/report/data.rs` writes it; keep the two in step.
+// The data embedded in the page. `src/output/report/data.rs` writes it; keep the two in step.
 // Times are nanoseconds. Unless a comment says otherwise, they and call counts are means per rank.
 
 export interface Report {

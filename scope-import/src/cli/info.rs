@@ -3,7 +3,7 @@
 use hdf5::filters;
 
 use crate::error::Result;
-use crate::output;
+use crate::output::sink;
 
 pub(super) fn run() -> Result<()> {
     let (major, minor, patch) = hdf5::library_version();
@@ -38,7 +38,7 @@ pub(super) fn run() -> Result<()> {
         ),
         ("threads", rayon::current_num_threads().to_string()),
     ];
-    output::print(|out| {
+    sink::print(|out| {
         Ok(lines
             .iter()
             .try_for_each(|(key, value)| writeln!(out, "{key:<14}{value}"))?)

@@ -1,13 +1,15 @@
 //! The arguments that name runs and narrow them down.
 
-use std::ops::RangeInclusive;
+use std::ops::{Deref, RangeInclusive};
 use std::path::PathBuf;
 
 use regex_lite::Regex;
 
-use crate::error::{Error, Result};
+use super::values::rank_range;
+use crate::error::Result;
 use crate::input::Options;
-use crate::run::Run;
+use crate::output::sink;
+use crate::run::{Filter, Run};
 
 /// One run.
 #[derive(Clone, Debug, clap::Args)]
@@ -16,18 +18,17 @@ pub(crate) struct Inputs {
     #[arg(value_name = "INPUT", required = true)]
     pub inputs: Vec<PathBuf>,
     #[command(flatten)]
-    pub filter: Filter,
+    pub part: Part,
 }
 
 impl Inputs {
     /// Also reads the journals of a job that is running or was killed.
-    pub(crate) fn open_with_journals(&self) -> Result<Run> {
+    pub(crate) fn open_with_journals(&self) -> Result<Opened> {
         let options = Options {
-            salvage: self.filter.salvage,
             read_journals: true,
-            merge: None,
+            ..self.part.options()
         };
-        self.filter.apply(Run::open_with(&self.inputs, &options)?)
+        Ok(Opened(vec![self.part.open(&self.inputs, &options)?]))
     }
 }
 
@@ -41,20 +42,18 @@ pub(crate) struct Runs {
     #[arg(long = "run", value_name = "INPUT")]
     pub runs: Vec<PathBuf>,
     #[command(flatten)]
-    pub filter: Filter,
+    pub part: Part,
 }
 
 impl Runs {
     /// At least one run, in the order given and with distinct labels.
-    pub(crate) fn open(&self) -> Result<Vec<Run>> {
+    pub(crate) fn open(&self) -> Result<Opened> {
         let first = Some(self.inputs.as_slice()).filter(|inputs| !inputs.is_empty());
-        let inputs: Vec<_> = first.into_iter().chain(self.runs.chunks(1)).collect();
-        let mut runs = inputs
-            .iter()
-            .map(|run| self.filter.open(run))
-            .collect::<Result<Vec<_>>>()?;
+        let mut runs = self
+            .part
+            .open_each(first.into_iter().chain(self.runs.chunks(1)))?;
         let labels: Vec<_> = runs.iter().map(|run| run.label.clone()).collect();
-        for (number, run) in (1..).zip(&mut runs) {
+        for (number, run) in (1..).zip(&mut runs.0) {
             if labels.iter().filter(|&label| *label == run.label).count() > 1 {
                 run.label = format!("{} ({number})", run.label);
             }
@@ -65,7 +64,7 @@ impl Runs {
 
 /// Which part of a run to look at.
 #[derive(Clone, Debug, Default, clap::Args)]
-pub(crate) struct Filter {
+pub(crate) struct Part {
     /// Show only regions whose name matches this regular expression; may be repeated
     #[arg(long, value_name = "REGEX")]
     pub include: Vec<Regex>,
@@ -80,52 +79,74 @@ pub(crate) struct Filter {
     pub salvage: bool,
 }
 
-impl Filter {
-    /// Opens a run that prints its warnings when it is dropped. Refuses to filter all of it away.
-    pub(crate) fn open(&self, inputs: &[PathBuf]) -> Result<Run> {
-        self.apply(Run::open_with(
-            inputs,
-            &Options {
-                salvage: self.salvage,
-                ..Options::default()
-            },
-        )?)
+impl Part {
+    /// Opens a run of each of `runs`.
+    pub(crate) fn open_each<'a>(
+        &self,
+        runs: impl Iterator<Item = &'a [PathBuf]>,
+    ) -> Result<Opened> {
+        let mut opened = Opened(Vec::new());
+        for inputs in runs {
+            opened.0.push(self.open(inputs, &self.options())?);
+        }
+        Ok(opened)
     }
 
-    pub(crate) fn apply(&self, mut run: Run) -> Result<Run> {
-        if !self.ranks.is_empty() {
-            let present = crate::run::rank_list(run.ranks().iter().map(|rank| rank.id));
-            run.retain_ranks(|id| self.ranks.iter().any(|range| range.contains(&id)));
-            if run.ranks().is_empty() {
-                let label = run.label();
-                return Err(Error::usage(format!(
-                    "--ranks matches nothing: {label} has {present}"
-                )));
-            }
+    fn options(&self) -> Options {
+        Options {
+            salvage: self.salvage,
+            ..Options::default()
         }
-        if !(self.include.is_empty() && self.exclude.is_empty()) {
-            run.show_only(|name| self.shows(name));
-            if !(0..run.regions().len() as u32).any(|region| run.shows(region)) {
-                let label = run.label();
-                return Err(Error::usage(format!(
-                    "the filter matches no region of {label}"
-                )));
-            }
-        }
-        run.prints_warnings = true;
+    }
+
+    fn open(&self, inputs: &[PathBuf], options: &Options) -> Result<Run> {
+        let mut run = Run::open_with(inputs, options)?;
+        run.apply(Filter {
+            include: self.include.clone(),
+            exclude: self.exclude.clone(),
+            ranks: self.ranks.clone(),
+        })?;
         Ok(run)
-    }
-
-    fn shows(&self, name: &str) -> bool {
-        let matches = |patterns: &[Regex]| patterns.iter().any(|pattern| pattern.is_match(name));
-        (self.include.is_empty() || matches(&self.include)) && !matches(&self.exclude)
     }
 }
 
-fn rank_range(text: &str) -> Result<RangeInclusive<u32>, &'static str> {
-    let (first, last) = text.split_once('-').unwrap_or((text, text));
-    match (first.trim().parse(), last.trim().parse()) {
-        (Ok(first), Ok(last)) if first <= last => Ok(first..=last),
-        _ => Err("expected a rank, or a range such as 4-7"),
+/// The option that makes frames of a plain trace.
+#[derive(Clone, Debug, Default, clap::Args)]
+pub(crate) struct FrameRegion {
+    /// Take each call of this region as a frame, in place of any that were recorded
+    #[arg(long, value_name = "REGION")]
+    frame_region: Option<String>,
+}
+
+impl FrameRegion {
+    pub(crate) fn name(&self) -> Option<&str> {
+        self.frame_region.as_deref()
+    }
+}
+
+/// Runs that print their warnings when they are dropped, by when all are known.
+pub(crate) struct Opened(pub Vec<Run>);
+
+impl Opened {
+    /// Of several runs, the last is shown in full and the earlier ones are compared with it.
+    pub(crate) fn last_and_earlier(&self) -> (&Run, &[Run]) {
+        self.split_last()
+            .expect("the arguments name at least one run")
+    }
+}
+
+impl Deref for Opened {
+    type Target = [Run];
+
+    fn deref(&self) -> &[Run] {
+        &self.0
+    }
+}
+
+impl Drop for Opened {
+    fn drop(&mut self) {
+        self.iter()
+            .flat_map(Run::warnings)
+            .for_each(|warning| sink::warn(&warning));
     }
 }

@@ -1,17 +1,26 @@
-//! The command line. Each command's arguments are in its own module.
+//! The command line: arguments and dispatch, one file for each command.
 
+mod check;
+mod choices;
+mod diff;
+mod export;
+mod import;
 mod info;
 mod input;
+mod inspect;
+mod plot;
+mod progress_bar;
+mod recover;
+mod report;
+mod values;
 
 use std::io::ErrorKind;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-pub(crate) use input::{Filter, Inputs, Runs};
-
 use crate::error::{Error, Result};
-use crate::{compare, export, import, inspect, output, plot, progress, recover, report};
+use crate::output::sink;
 
 /// Turns scope traces into HDF5 profiles, tables and reports.
 ///
@@ -28,6 +37,8 @@ struct Cli {
 
 #[derive(Debug, Subcommand)]
 enum Command {
+    /// Write one HDF5 profile and print its call tree, as is done without a command
+    Import(import::Args),
     /// Print the call tree of a run, or its regions
     Inspect(inspect::Args),
     /// Write an HTML report that works offline
@@ -37,9 +48,9 @@ enum Command {
     /// Convert a run for another tool
     Export(export::Args),
     /// Show what changed between two runs
-    Diff(compare::DiffArgs),
+    Diff(diff::Args),
     /// Fail if a run is slower than its baseline
-    Check(compare::CheckArgs),
+    Check(check::Args),
     /// Rebuild the traces of a run that was killed
     Recover(recover::Args),
     /// Print this build's versions and features
@@ -53,12 +64,12 @@ enum Command {
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
-    progress::enable();
+    progress_bar::enable();
     match run(Cli::parse()) {
         Ok(status) => status,
         Err(Error::Io(error)) if error.kind() == ErrorKind::BrokenPipe => ExitCode::SUCCESS,
         Err(error) => {
-            output::note(&format!("error: {error}"));
+            sink::note(&format!("error: {error}"));
             ExitCode::from(2)
         }
     }
@@ -67,12 +78,13 @@ pub fn main() -> ExitCode {
 fn run(cli: Cli) -> Result<ExitCode> {
     match cli.command {
         None => import::run(&cli.import)?,
+        Some(Command::Import(args)) => import::run(&args)?,
         Some(Command::Inspect(args)) => inspect::run(&args)?,
         Some(Command::Report(args)) => report::run(&args)?,
         Some(Command::Plot(args)) => plot::run(&args)?,
         Some(Command::Export(args)) => export::run(&args)?,
-        Some(Command::Diff(args)) => compare::diff(&args)?,
-        Some(Command::Check(args)) => return compare::check(&args),
+        Some(Command::Diff(args)) => diff::run(&args)?,
+        Some(Command::Check(args)) => return check::run(&args),
         Some(Command::Recover(args)) => recover::run(&args)?,
         Some(Command::Info) => info::run()?,
         Some(Command::Completions { shell }) => completions(shell)?,
@@ -86,5 +98,5 @@ fn completions(shell: clap_complete::Shell) -> Result<()> {
     clap_complete::generate(shell, &mut Cli::command(), "scope-import", &mut script);
     // For bash it spells our hyphen in two ways, and so would complete no command's options.
     let script = String::from_utf8_lossy(&script).replace("scope__subcmd__import", "scope__import");
-    output::print(|out| Ok(out.write_all(script.as_bytes())?))
+    sink::print(|out| Ok(out.write_all(script.as_bytes())?))
 }

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use scope::trace::output::directory_of;
 
-use super::Options;
 use super::journal::{self, Journals};
+use super::parts::Options;
 use crate::error::{At, Error, Result};
 
 /// What the inputs come to.

@@ -6,7 +6,7 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use scope::internal::journal::{self, Journal, OpenRegions};
-use scope::trace::{Extras, spx};
+use scope::trace::{Extras, ThreadInfo, spx};
 use tempfile::TempDir;
 
 use crate::error::{At, Result};
@@ -57,6 +57,15 @@ impl Unfinished {
             threads: threads.to_vec(),
             now: present.unwrap_or(latest).max(latest),
         }
+    }
+}
+
+/// What to call a thread of a journal.
+pub(crate) fn thread_name(thread: &ThreadInfo) -> String {
+    match thread {
+        ThreadInfo { name, .. } if !name.is_empty() => name.clone(),
+        ThreadInfo { is_main: true, .. } => "main".to_owned(),
+        ThreadInfo { native_id, .. } => format!("id {native_id}"),
     }
 }
 

@@ -8,20 +8,17 @@ use scope::trace::spt::{self, Columns, Damage, Entry, Index, ReadError};
 use scope::trace::spx::{self, Checksum};
 use scope::trace::{Extras, Location, RegionInfo};
 
-use super::file::{Handle, InputFile};
-use super::scan::{BLOCK_CALLS, Block, Lanes, Scan};
-use super::slice::Encoding;
-use super::{
-    Companion, Input, Options, Part, SALVAGE_HINT, SALVAGED, Source, decode, decode_name,
-    incomplete_if,
+use super::parts::scan::{self, BLOCK_CALLS, Block, Lanes, Scan};
+use super::parts::{
+    Companion, Encoding, Handle, Input, InputFile, Options, Part, SALVAGE_HINT, SALVAGED, Source,
+    Thread, decode, decode_name, incomplete_if,
 };
 use crate::error::{At, Error, Result};
-use crate::run::Thread;
 
 const CHECKSUM_BYTES_PER_TASK: u64 = 8 << 20;
 
 /// Calls that lie together, and as far as is known are of one thread.
-struct Row {
+struct Stretch {
     /// Index into [`Index::regions`].
     entry: u32,
     region: u32,
@@ -70,7 +67,7 @@ impl Trace<'_> {
     /// `None` for a trace of which there is nothing to salvage.
     fn index(&mut self) -> Result<Option<Index>> {
         let (path, length) = (self.source.path(), self.source.file.length);
-        match spt::salvage_index(self.file.window(0..length), length) {
+        match spt::salvage_index(self.file.range(0..length), length) {
             Ok((index, None)) => Ok(Some(index)),
             Err(error @ ReadError::Io(_)) => Err(Error::file(path, error)),
             Ok((index, Some(damage))) if self.salvage => {
@@ -105,11 +102,11 @@ impl Trace<'_> {
         }
         self.has_losses |= faults > 0;
         self.warnings
-            .extend(super::scan::losses(self.source.path(), faults));
+            .extend(scan::losses(self.source.path(), faults));
         Ok(part)
     }
 
-    fn alone(&mut self, index: &Index) -> (Part, Vec<Row>) {
+    fn alone(&mut self, index: &Index) -> (Part, Vec<Stretch>) {
         let (mut part, mut rows) = (Part::default(), Vec::new());
         part.rank.id = index.rank;
         part.rank.threads.push(Thread {
@@ -130,7 +127,7 @@ impl Trace<'_> {
             let name = decode_name(name, self.source.path(), &mut self.warnings);
             let location = (!file.is_empty()).then(|| Location::new(decode(file).0, *line));
             part.regions.push(RegionInfo::new(name, location));
-            rows.push(Row {
+            rows.push(Stretch {
                 entry,
                 region: entry,
                 thread: 0,
@@ -141,7 +138,7 @@ impl Trace<'_> {
         (part, rows)
     }
 
-    fn with_extras(&mut self, index: &Index) -> Option<(Part, Vec<Row>)> {
+    fn with_extras(&mut self, index: &Index) -> Option<(Part, Vec<Stretch>)> {
         let mut first_failure = None;
         for path in spx::paths(self.source.path())
             .iter()
@@ -154,7 +151,7 @@ impl Trace<'_> {
                     && trace == self.checksum().at(self.source.path())?;
                 let rows = rows_by_thread(index, &extras).filter(|_| belongs);
                 let rows = rows.ok_or_else(|| Error::file(path, "it is from another snapshot"))?;
-                Ok::<_, Error>((companion.into_part(index.rank, extras), rows))
+                Ok::<_, Error>((Part::of_extras(index.rank, extras, companion), rows))
             };
             match open() {
                 Ok(found) => return Some(found),
@@ -176,7 +173,7 @@ impl Trace<'_> {
         let of_piece = |&start: &u64| {
             Checksum::of(
                 self.file
-                    .window(start..length.min(start + CHECKSUM_BYTES_PER_TASK)),
+                    .range(start..length.min(start + CHECKSUM_BYTES_PER_TASK)),
             )
         };
         let mut whole = crc32fast::Hasher::new();
@@ -196,7 +193,7 @@ impl Trace<'_> {
         })
     }
 
-    fn scan<'s>(&'s self, index: &Index, row: &Row) -> Result<Scan<'s>> {
+    fn scan<'s>(&'s self, index: &Index, row: &Stretch) -> Result<Scan<'s>> {
         let path = self.source.path();
         let encoding = if index.swapped {
             Encoding::SwappedTimes
@@ -242,7 +239,7 @@ impl Trace<'_> {
 }
 
 /// Cuts the trace's calls as the extras say, unless the two disagree.
-fn rows_by_thread(index: &Index, extras: &Extras) -> Option<Vec<Row>> {
+fn rows_by_thread(index: &Index, extras: &Extras) -> Option<Vec<Stretch>> {
     let mut slices = extras.slices.iter().filter(|slice| slice.calls > 0);
     let mut rows = Vec::with_capacity(extras.slices.len());
     for (entry, region) in (0..).zip(&index.regions) {
@@ -252,7 +249,7 @@ fn rows_by_thread(index: &Index, extras: &Extras) -> Option<Vec<Row>> {
                 .next()
                 .filter(|slice| slice.calls <= region.calls - done)?;
             let (columns, calls) = (region.columns.skip(done), slice.calls);
-            rows.push(Row {
+            rows.push(Stretch {
                 entry,
                 region: slice.region,
                 thread: slice.thread,

@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashMap;
 use scope::trace::RegionInfo;
 
-use super::warnings::{abridged, range_list};
-use super::{Rank, Run, clock, merge};
+use super::lists::{abridged, range_list};
+use super::model::Run;
+use super::{align, merge};
 use crate::error::{Error, Result};
-use crate::input::{Input, Part};
+use crate::input::{Input, Part, Rank};
 
 /// How the warning about missing ranks begins.
 const MISSING: &str = "missing:";
@@ -173,7 +174,7 @@ impl Assembly {
             let is_one_by_choice = run.ranks.len() == 1 && !inputs.iter().any(|path| path.is_dir());
             let missing = missing_ranks(&run).filter(|_| !is_one_by_choice);
             run.notes.extend(missing);
-            let estimates = clock::align(&mut run.ranks);
+            let estimates = align::align(&mut run.ranks);
             run.notes.extend(estimates);
         }
         // What a profile says of itself is kept apart, so that its metadata is that of its traces.

@@ -4,10 +4,9 @@ use std::sync::mpsc;
 
 use scope::trace::Call;
 
-use super::Rank;
 use super::tournament::Tournament;
 use crate::error::Result;
-use crate::input::{Cursor, Slice, Sources};
+use crate::input::{Cursor, Rank, Slice, Sources};
 
 /// The calls that all cores together may buffer, at 16 bytes each.
 const BUFFERED_CALLS: usize = 8 << 20;
@@ -40,7 +39,7 @@ impl<'a> Calls<'a> {
     pub(crate) fn new(rank: &'a Rank, slices: &'a [Slice]) -> Result<Self> {
         let share = BUFFERED_CALLS / rayon::current_num_threads().max(2) / slices.len().max(1);
         let calls_per_read = share.clamp(CALLS_PER_READ.0, CALLS_PER_READ.1);
-        let sources = Sources::open(rank)?;
+        let sources = rank.open_sources()?;
         let mut cursors: Vec<_> = slices.iter().map(Cursor::new).collect();
         let heads = cursors
             .iter_mut()

@@ -1,7 +1,7 @@
 //! Joins a driver's rank with the native one that was recorded in the same process.
 
-use super::{Rank, Thread, hull};
 use crate::error::{Error, Result};
+use crate::input::{Rank, Thread, hull};
 
 /// Calls nest only within a thread, so each native thread becomes the driver's that it really was.
 pub(super) fn join(driver: Rank, mut rank: Rank, warnings: &mut Vec<String>) -> Result<Rank> {

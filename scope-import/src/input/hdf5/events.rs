@@ -8,12 +8,11 @@ use std::ops::Range;
 use hdf5::Dataset;
 use scope::trace::spt::Columns;
 
-use super::index::{Index, Row};
+use super::index::{Index, IndexRow};
 use super::values::{Table, unreadable};
 use crate::error::{At, Error, Result};
-use crate::input::scan::{BLOCK_CALLS, Block, Lane, Lanes, Scan};
-use crate::input::slice::Encoding;
-use crate::input::{Options, SALVAGE_HINT, Source};
+use crate::input::parts::scan::{BLOCK_CALLS, Block, Lane, Lanes, Scan};
+use crate::input::parts::{Encoding, Options, SALVAGE_HINT, Source};
 
 /// The columns that mean nothing to us but that an import keeps, each with its value for "none".
 pub(crate) const PASSENGERS: [(&str, i64); 2] = [("await_ns", 0), ("gpu_durations", -1)];
@@ -73,7 +72,7 @@ impl Events {
     pub(super) fn scan<'a>(
         &self,
         mut scan: Scan<'a>,
-        row: &Row,
+        row: &IndexRow,
         index: &Index,
         only_thread: Option<i64>,
         source: &Source,

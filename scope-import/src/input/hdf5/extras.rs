@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::values::{self, Table};
 use crate::error::{Error, Result};
-use crate::input::{Companion, Part, Source, decode};
+use crate::input::parts::{Companion, Part, Source, decode};
 
 /// The version of the group's layout.
 pub(crate) const VERSION: i64 = 1;
@@ -62,6 +62,6 @@ impl Extras {
         if regions.len() != rows {
             return Err(mismatch());
         }
-        Ok((companion.into_part(id, extras), regions))
+        Ok((Part::of_extras(id, extras, companion), regions))
     }
 }

@@ -6,18 +6,17 @@ use scope::analysis::Stats;
 use scope::trace::{Location, RegionInfo};
 
 use super::values::{self, Table};
-use crate::input::decode_name;
-use crate::run::Thread;
+use crate::input::parts::{Thread, decode_name};
 
 /// `/region_table` and `/rank_region_index`.
 pub(crate) struct Index {
     names: Vec<String>,
-    pub rows: Vec<Row>,
+    pub rows: Vec<IndexRow>,
     pub table: Table,
 }
 
 /// One region on one rank.
-pub(crate) struct Row {
+pub(crate) struct IndexRow {
     pub rank: u32,
     name: u32,
     file: String,
@@ -29,7 +28,7 @@ pub(crate) struct Row {
     times: [i64; 4],
 }
 
-impl Row {
+impl IndexRow {
     pub(super) fn stats(&self) -> Stats {
         let mut stats = Stats::default();
         stats.calls = self.calls;
@@ -71,7 +70,7 @@ impl Index {
             .texts("source_files")?
             .into_iter()
             .enumerate()
-            .map(|(row, file)| Row {
+            .map(|(row, file)| IndexRow {
                 rank: ranks[row],
                 name: ids[row],
                 file,
@@ -101,7 +100,7 @@ impl Index {
         Ok(Self { names, rows, table })
     }
 
-    pub(super) fn rows_by_rank(&self) -> BTreeMap<u32, Vec<&Row>> {
+    pub(super) fn rows_by_rank(&self) -> BTreeMap<u32, Vec<&IndexRow>> {
         let mut ranks = BTreeMap::<_, Vec<_>>::new();
         self.rows
             .iter()
@@ -109,11 +108,11 @@ impl Index {
         ranks
     }
 
-    pub(crate) fn name(&self, row: &Row) -> &str {
+    pub(crate) fn name(&self, row: &IndexRow) -> &str {
         &self.names[row.name as usize]
     }
 
-    pub(super) fn region(&self, row: &Row) -> RegionInfo {
+    pub(super) fn region(&self, row: &IndexRow) -> RegionInfo {
         let location = (!row.file.is_empty()).then(|| Location::new(&row.file, row.line));
         RegionInfo::new(self.name(row), location)
     }

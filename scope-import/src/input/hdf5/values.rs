@@ -4,7 +4,7 @@ use hdf5::filters::Filter;
 use hdf5::types::{FixedAscii, FixedUnicode, TypeDescriptor, VarLenAscii, VarLenUnicode};
 use hdf5::{Container, Dataset, Group, H5Type, Location};
 
-use crate::input::decode;
+use crate::input::parts::decode;
 
 /// Longer fixed-length strings are cut to this.
 const FIXED_BYTES: usize = 1024;

@@ -1,0 +1,129 @@
+//! Two sets of runs, region by region.
+
+use std::collections::BTreeSet;
+
+use scope::analysis::table::{Across, Spread};
+use scope::trace::Location;
+
+use super::measures::Measures;
+use super::metric::Metric;
+
+/// What changed from a base to a candidate.
+#[derive(Debug)]
+pub(crate) struct Comparison<'a> {
+    /// Every region of either side, the largest change first.
+    pub regions: Vec<Difference<'a>>,
+    /// The regions together, if the metric has such a value.
+    pub overall: Option<Difference<'a>>,
+}
+
+/// One region on both sides.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Difference<'a> {
+    pub name: &'a str,
+    /// In the candidate if it is there, since that is the code at hand.
+    pub location: Option<&'a Location>,
+    /// `None` if the region is new.
+    pub base: Option<Values>,
+    /// `None` if the region is gone.
+    pub candidate: Option<Values>,
+}
+
+/// A value over the runs of one side.
+#[derive(Clone, Copy, Debug, serde::Serialize)]
+pub(crate) struct Values {
+    pub median: f64,
+    pub min: f64,
+    pub max: f64,
+    /// The median number of calls.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub calls: Option<f64>,
+}
+
+impl<'a> Comparison<'a> {
+    pub(crate) fn new(base: &[Measures<'a>], candidate: &[Measures<'a>], metric: Metric) -> Self {
+        let runs = || candidate.iter().chain(base);
+        let names = runs().flat_map(|run| run.regions.keys().copied());
+        let row = |name| Difference {
+            name,
+            location: runs().find_map(|run| run.regions.get(name)?.location),
+            base: Values::of_region(base, name, metric),
+            candidate: Values::of_region(candidate, name, metric),
+        };
+        let mut regions = Vec::from_iter(BTreeSet::from_iter(names).into_iter().map(row));
+        regions.sort_by(|a, b| b.change().abs().total_cmp(&a.change().abs()));
+
+        let overall = |side: &[Measures]| {
+            let values: Option<Vec<_>> = side.iter().map(|run| run.overall).collect();
+            Values::of(&values?, 0)
+        };
+        let overall = Difference {
+            name: match metric {
+                Metric::Wall => "(whole run)",
+                _ => "(all regions)",
+            },
+            location: None,
+            base: overall(base),
+            candidate: overall(candidate),
+        };
+        let overall = overall.sides().map(|_| overall);
+        Self { regions, overall }
+    }
+
+    /// The regions, and then their sum.
+    pub(crate) fn rows(&self) -> impl Iterator<Item = &Difference<'a>> {
+        self.regions.iter().chain(&self.overall)
+    }
+}
+
+impl Difference<'_> {
+    /// The base and the candidate, if both have the region.
+    pub(crate) fn sides(&self) -> Option<(Values, Values)> {
+        self.base.zip(self.candidate)
+    }
+
+    /// The candidate's median less the base's. A side without the region counts as 0.
+    pub(crate) fn change(&self) -> f64 {
+        let median = |side: Option<Values>| side.map_or(0.0, |values| values.median);
+        median(self.candidate) - median(self.base)
+    }
+
+    /// The change as a percentage of the base, if both sides have the region and the base is not 0.
+    pub(crate) fn percent(&self) -> Option<f64> {
+        let (base, _) = self.sides().filter(|(base, _)| base.median > 0.0)?;
+        Some(100.0 * self.change() / base.median)
+    }
+
+    /// Whether repeating a run could account for the change: the ranges of the two sides overlap,
+    /// or the runs of the base differ by as much among themselves.
+    pub(crate) fn is_within_spread(&self) -> bool {
+        self.sides().is_some_and(|(base, candidate)| {
+            let overlap = candidate.min <= base.max && base.min <= candidate.max;
+            self.change() != 0.0 && (overlap || self.change().abs() <= base.max - base.min)
+        })
+    }
+}
+
+impl Values {
+    fn of_region(side: &[Measures], name: &str, metric: Metric) -> Option<Self> {
+        let measures = side.iter().filter_map(|run| run.regions.get(name));
+        let (values, calls): (Vec<_>, Vec<_>) = measures.map(|m| (m.value, m.calls)).unzip();
+        let runs = if metric.is_sum() { side.len() } else { 0 };
+        Some(Self {
+            calls: Some(Across::Median.of(calls, runs)),
+            ..Self::of(&values, runs)?
+        })
+    }
+
+    /// If there are fewer `values` than `runs`, the rest are 0.
+    fn of(values: &[f64], runs: usize) -> Option<Self> {
+        let Spread { min, max, .. } = Spread::of(values.iter().copied(), runs);
+        let median = Across::Median.of(values.iter().copied(), runs);
+        (!values.is_empty()).then_some(Self {
+            median,
+            min,
+            max,
+            calls: None,
+        })
+    }
+}

@@ -1,0 +1,16 @@
+//! What changed between runs, for `diff`, `check` and the report.
+
+mod budget;
+mod comparison;
+mod measures;
+mod metric;
+mod scaling;
+mod sides;
+pub(crate) mod soundness;
+
+pub(crate) use budget::{Amount, Budget, Verdict};
+pub(crate) use comparison::{Comparison, Difference, Values};
+pub(crate) use measures::Measures;
+pub(crate) use metric::Metric;
+pub(crate) use scaling::{Scaling, scaling};
+pub(crate) use sides::Sides;

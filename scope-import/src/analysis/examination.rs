@@ -1,0 +1,81 @@
+//! All that `inspect`, the report and the plots say about a run, from one pass over its calls.
+
+use super::findings::{self, Finding, Subject};
+use super::idle::IdleWatcher;
+use super::mpi::{self, MessageReader, MpiUse};
+use super::pass::Analysis;
+use super::profile::{DurationCounter, Durations, Profile};
+use super::steps::{self, Series, StepCollector};
+use crate::error::Result;
+use crate::run::Run;
+
+/// The parts of an examination that cost enough to be a choice.
+#[derive(Clone, Copy)]
+pub(crate) struct Questions<'a> {
+    pub durations: bool,
+    /// The region whose calls are the steps, in place of any frames that were recorded.
+    pub frame_region: Option<&'a str>,
+    /// In a run of more calls, steps that nobody asked for are not examined.
+    pub most_calls_to_guess_steps: u64,
+}
+
+pub(crate) struct Examination<'a> {
+    pub run: &'a Run,
+    pub profile: Profile,
+    /// Empty unless they were asked for.
+    pub durations: Durations,
+    pub mpi: Option<MpiUse>,
+    pub series: Option<Series>,
+    /// The region whose calls are the steps of `series`, unless the program recorded frames.
+    pub step_region: Option<u32>,
+    /// A region that looks like the time step, in a run that was too large to guess.
+    pub unexamined_steps: Option<u32>,
+    pub findings: Vec<Finding>,
+}
+
+impl<'a> Examination<'a> {
+    /// Feeds `also` in the same pass.
+    pub(crate) fn of(run: &'a Run, questions: Questions, also: impl Analysis) -> Result<Self> {
+        let named = questions
+            .frame_region
+            .map(|name| run.require_region("--frame-region", name))
+            .transpose()?;
+        let needs_guess = named.is_none() && !run.has_frames() && !run.is_summary();
+        let is_too_large = run.call_count() > questions.most_calls_to_guess_steps;
+        let guess = if needs_guess && !is_too_large {
+            run.likeliest_step()?
+        } else {
+            None
+        };
+
+        let durations = questions.durations.then(DurationCounter::default);
+        let messages = MessageReader::new(run);
+        let steps = StepCollector::new(run, named.or(guess));
+        let idle = IdleWatcher::new(run);
+        let profile = run.profile_with(&(&durations, (&messages, (&steps, (&idle, also)))))?;
+
+        let subject = Subject::new(run, &profile);
+        // Only the profile tells whether the guess covers enough of the run.
+        let apparent = findings::step_region(&subject).filter(|_| needs_guess);
+        let confirmed = guess.filter(|_| apparent.is_some());
+        let steps = steps
+            .filter(|_| guess == confirmed)
+            .and_then(StepCollector::into_steps);
+        let series = steps.map(|steps| steps::series(run, &steps)).transpose()?;
+        let mpi = mpi::explain(run, &profile, messages)?;
+        let alone = idle.map(IdleWatcher::into_alone);
+        let findings = findings::find(&subject, mpi.as_ref(), series.as_ref(), alone.as_ref())?;
+        Ok(Self {
+            run,
+            profile,
+            durations: durations
+                .map(DurationCounter::into_durations)
+                .unwrap_or_default(),
+            mpi,
+            series,
+            step_region: named.or(confirmed),
+            unexamined_steps: apparent.filter(|_| is_too_large),
+            findings,
+        })
+    }
+}

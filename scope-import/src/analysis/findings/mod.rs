@@ -1,0 +1,37 @@
+//! Says in plain sentences what is worth acting on in a run. Each rule's thresholds stand beside it.
+
+mod finding;
+mod memory;
+mod ranks;
+mod regions;
+mod serial;
+mod steps;
+mod subject;
+
+pub(crate) use finding::{Finding, OTHER_REGIONS, shown};
+pub(crate) use steps::step_region;
+pub(crate) use subject::Subject;
+
+use crate::analysis::idle::Alone;
+use crate::analysis::mpi::MpiUse;
+use crate::analysis::steps::Series;
+use crate::error::Result;
+
+/// Applies every rule, in the order that their findings are shown.
+pub(crate) fn find(
+    subject: &Subject,
+    mpi: Option<&MpiUse>,
+    series: Option<&Series>,
+    alone: Option<&Alone>,
+) -> Result<Vec<Finding>> {
+    let mut findings = Vec::from_iter(regions::unrecorded(subject));
+    findings.extend(regions::hotspots(subject));
+    findings.extend(ranks::imbalance(subject));
+    findings.extend(mpi.and_then(|mpi| ranks::mpi_wait(subject, mpi)));
+    findings.extend(alone.and_then(|alone| serial::serial_region(subject, alone)));
+    findings.extend(series.and_then(|series| steps::outlier(subject, series)));
+    findings.extend(series.and_then(|series| steps::slowing(subject, series)));
+    findings.extend(memory::growth(subject)?);
+    findings.extend(regions::short_calls(subject));
+    Ok(findings)
+}

@@ -1,0 +1,146 @@
+//! The rules about time steps that are slow, or getting slower.
+
+use scope::analysis::table::Across;
+use scope::analysis::table::units::{count, counted, duration, percent};
+
+use super::finding::{Finding, OTHER_REGIONS, Rule, shown};
+use super::subject::Subject;
+use crate::analysis::mpi::is_mpi;
+use crate::analysis::steps::Series;
+
+const OUTLIER_STEP: Rule = Rule {
+    name: "outlier_step",
+    label: "Slow step",
+    section: "steps",
+};
+const SLOWING_STEPS: Rule = Rule {
+    name: "slowing_steps",
+    label: "Slowing",
+    section: "steps",
+};
+
+/// With fewer steps there is no telling what is usual.
+const FEWEST_STEPS: usize = 8;
+/// An outlier takes this many times the median,
+const OUTLIER_RATIO: f64 = 2.0;
+/// and is this many median deviations above it.
+const OUTLIER_DEVIATIONS: f64 = 6.0;
+/// Together, outliers must add this part to the steps' time.
+const OUTLIER_LOSS: f64 = 0.01;
+/// Steps are slowing if the last quarter takes this many times the first,
+const SLOWING_RATIO: f64 = 1.2;
+/// and no quarter takes less than this of the one before.
+const STEADY: f64 = 0.97;
+
+/// A region is taken for the time step only if it covers this part of the run or of the recorded time.
+const STEP_SHARE: f64 = 0.5;
+
+/// The region that looks like the time step.
+pub fn step_region(subject: &Subject) -> Option<u32> {
+    let whole = (subject.wall_ns() as f64).min(subject.recorded_per_rank());
+    let candidates = subject.regions.iter().filter(|(region, stats)| {
+        subject.run.could_be_step(*region, stats.calls)
+            && subject.per_rank(stats.total_ns) >= STEP_SHARE * whole
+    });
+    Some(candidates.max_by_key(|(_, stats)| stats.total_ns)?.0)
+}
+
+/// The slowest step, if it is far from the others.
+pub fn outlier(subject: &Subject, series: &Series) -> Option<Finding> {
+    let (times, usual) = (&series.longest, series.median);
+    let deviation = Across::Median.of(times.iter().map(|time| (time - usual).abs()), 0);
+    let limit = (OUTLIER_RATIO * usual).max(usual + OUTLIER_DEVIATIONS * deviation);
+    let outliers = || times.iter().filter(|&&time| time > limit);
+    let (lost, whole) = (
+        outliers().map(|time| time - usual).sum::<f64>(),
+        times.iter().sum(),
+    );
+    if times.len() < FEWEST_STEPS || usual <= 0.0 || lost < OUTLIER_LOSS * whole {
+        return None;
+    }
+    let worst = series.slowest.first()?;
+    let (step, time) = (series.steps[worst.index], times[worst.index]);
+    let mut headline = format!(
+        "Step {step} took {:.1} times as long as usual",
+        time / usual
+    );
+    let mut evidence = format!(
+        "It took {}, against a median of {}.",
+        duration(time),
+        duration(usual)
+    );
+    let (region, rank) = match &worst.cause {
+        Some(cause) => {
+            headline += &format!(", above all in `{}`", shown(&cause.name));
+            let (own, usual, rank) = (
+                duration(cause.own),
+                duration(cause.usual),
+                subject.on_rank(cause.rank),
+            );
+            evidence += &format!(" That region took {own}{rank} instead of {usual}.");
+            (cause.region, cause.rank)
+        }
+        None => {
+            evidence += " The delay was outside all regions.";
+            (None, worst.rank)
+        }
+    };
+    evidence += &format!(
+        " With {} among {} steps, {} of their time is lost.",
+        counted(outliers().count() as u64, "outlier"),
+        count(times.len() as u64),
+        percent(lost, whole),
+    );
+    Some(Finding {
+        rank: Some(rank),
+        ..subject.finding(OUTLIER_STEP, region, headline + ".", evidence)
+    })
+}
+
+/// Steps that take longer from each quarter of the run to the next.
+pub fn slowing(subject: &Subject, series: &Series) -> Option<Finding> {
+    let medians @ [first, .., last] = quarters(&series.longest)?;
+    let is_steady = medians.windows(2).all(|pair| pair[1] >= STEADY * pair[0]);
+    if !is_steady || first <= 0.0 || last < SLOWING_RATIO * first {
+        return None;
+    }
+    let mut headline = format!(
+        "Steps get {:.0}% slower over the run",
+        100.0 * (last / first - 1.0)
+    );
+    let mut evidence = format!(
+        "The median step of each quarter takes {}.",
+        medians.map(duration).join(", ")
+    );
+
+    // What one rank computes for longer, the others wait for in MPI, so any other cause comes first.
+    let layers = series
+        .layers
+        .iter()
+        .filter(|layer| layer.name != OTHER_REGIONS)
+        .filter_map(|layer| Some((layer, quarters(&layer.own)?)));
+    let cause = layers
+        .map(|(layer, [before, .., after])| (layer, before, after))
+        .filter(|&(_, before, after)| {
+            (after - before) * subject.ranks() as f64 >= (last - first) / 4.0
+        })
+        .max_by_key(|&(layer, before, after)| (!is_mpi(&layer.name), (after - before) as i64));
+    if let Some((layer, before, after)) = cause {
+        headline += &format!(", above all in `{}`", shown(&layer.name));
+        let (before, after, each) = (duration(before), duration(after), subject.per_rank_suffix());
+        evidence +=
+            &format!(" That region's own time in a step went from {before} to {after}{each}.");
+    }
+    let region = cause
+        .and_then(|(layer, ..)| layer.region)
+        .or_else(|| step_region(subject));
+    Some(subject.finding(SLOWING_STEPS, region, headline + ".", evidence))
+}
+
+/// The median of each quarter, if there are enough values: a trend that outliers cannot bend.
+pub fn quarters(values: &[f64]) -> Option<[f64; 4]> {
+    let edge = |quarter: usize| quarter * values.len() / 4;
+    let median =
+        |quarter| Across::Median.of(values[edge(quarter)..edge(quarter + 1)].iter().copied(), 0);
+    (values.len() >= FEWEST_STEPS).then(|| [0, 1, 2, 3].map(median))
+}

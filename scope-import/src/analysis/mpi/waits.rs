@@ -1,0 +1,87 @@
+//! Adds up the time that calls lost to other ranks, by call path and by the rank to blame.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use super::events::{pair, unpair};
+use super::matching::Match;
+use super::model::{Wait, WaitKind};
+use super::sorter::Sorter;
+use crate::analysis::profile::Profile;
+use crate::error::Result;
+use crate::run::Run;
+
+/// A call that completes several requests waits for them all at once, so only its longest wait
+/// counts. Sorting brings each call's waits together, the longest first.
+#[derive(Default)]
+pub(super) struct Waits(Sorter<5>);
+
+#[derive(Default)]
+struct Sum {
+    calls: u64,
+    by_cause: BTreeMap<u32, i64>,
+}
+
+impl Waits {
+    pub(super) fn add(&mut self, Match { cause, waiter }: &Match) -> Result<()> {
+        let call = waiter.call;
+        let wait_ns = cause.call.start.min(call.end).saturating_sub(call.start);
+        if wait_ns <= 0 {
+            return Ok(());
+        }
+        self.0.push([
+            pair(call.rank, call.thread),
+            call.start.cast_unsigned(),
+            !wait_ns.cast_unsigned(),
+            pair(cause.call.rank, waiter.node),
+            waiter.channel.is_collective().into(),
+        ])
+    }
+
+    /// The largest first.
+    pub(super) fn by_path(self, run: &Run, profile: &Profile) -> Result<Vec<Wait>> {
+        let mut sums = BTreeMap::<(u32, WaitKind), Sum>::new();
+        let (mut sorted, mut previous) = (self.0.sorted()?, None);
+        while let Some([place, start, inverted_ns, blame, is_collective]) = sorted.take()? {
+            if previous.replace((place, start)) == Some((place, start)) {
+                continue;
+            }
+            let (cause, node) = unpair(blame);
+            let (rank, thread) = unpair(place);
+            let rank = &profile.ranks[run.ranks().partition_point(|other| other.id < rank)];
+            let Some(node) = rank.nodes[thread as usize][node as usize] else {
+                continue;
+            };
+            let kind = match is_collective {
+                0 => WaitKind::LateSender,
+                _ => WaitKind::Collective,
+            };
+            let sum = sums.entry((node, kind)).or_default();
+            sum.calls += 1;
+            let caused_ns = sum.by_cause.entry(cause).or_default();
+            *caused_ns = caused_ns.saturating_add((!inverted_ns).cast_signed());
+        }
+
+        let waits = sums.into_iter().filter_map(|((node, kind), sum)| {
+            let (&caused_by, &caused_ns) = sum.by_cause.iter().rev().max_by_key(|(_, ns)| **ns)?;
+            Some(Wait {
+                kind,
+                path: names(run, profile, node),
+                calls: sum.calls,
+                wait_ns: sum.by_cause.into_values().fold(0, i64::saturating_add),
+                caused_by,
+                caused_ns,
+            })
+        });
+        let mut waits: Vec<_> = waits.collect();
+        waits.sort_by_key(|wait| Reverse(wait.wait_ns));
+        Ok(waits)
+    }
+}
+
+fn names(run: &Run, profile: &Profile, node: u32) -> Vec<String> {
+    let outwards = profile.outwards(node);
+    let mut names: Vec<_> = outwards.map(|n| run.name(n.region).to_owned()).collect();
+    names.reverse();
+    names
+}

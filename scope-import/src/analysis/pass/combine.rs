@@ -1,0 +1,152 @@
+//! No analysis, one that may be absent, and two together.
+
+use scope::analysis::{Closed, Open, Visitor};
+
+use super::visitors::{Analysis, RankVisitor, ThreadVisitor};
+use crate::error::Result;
+use crate::run::Rank;
+
+impl Analysis for () {
+    fn begin<'a>(&'a self, _: &'a Rank) -> Result<impl RankVisitor> {
+        Ok(())
+    }
+}
+
+impl RankVisitor for () {
+    fn visitor(&self, _: usize) -> impl ThreadVisitor {}
+}
+
+impl ThreadVisitor for () {
+    fn is_idle(&self) -> bool {
+        true
+    }
+}
+
+impl<A: Analysis> Analysis for &A {
+    fn begin<'a>(&'a self, rank: &'a Rank) -> Result<impl RankVisitor> {
+        A::begin(self, rank)
+    }
+}
+
+impl<A: Analysis> Analysis for Option<A> {
+    fn begin<'a>(&'a self, rank: &'a Rank) -> Result<impl RankVisitor> {
+        self.as_ref()
+            .map(|analysis| analysis.begin(rank))
+            .transpose()
+    }
+}
+
+impl<R: RankVisitor> RankVisitor for Option<R> {
+    fn visitor(&self, thread: usize) -> impl ThreadVisitor {
+        Maybe(self.as_ref().map(|rank| rank.visitor(thread)))
+    }
+
+    fn takes_turns(&self) -> bool {
+        self.as_ref().is_some_and(R::takes_turns)
+    }
+
+    fn finish(self) -> Result<()> {
+        self.map_or(Ok(()), R::finish)
+    }
+}
+
+/// A visitor that may be absent.
+pub(crate) struct Maybe<V>(pub Option<V>);
+
+impl<V: Visitor> Visitor for Maybe<V> {
+    #[inline(always)]
+    fn opened(&mut self, call: &Open, outer: &[Open]) {
+        if let Some(visitor) = &mut self.0 {
+            visitor.opened(call, outer);
+        }
+    }
+
+    #[inline(always)]
+    fn ran(&mut self, call: &Open, from: i64, to: i64) {
+        if let Some(visitor) = &mut self.0 {
+            visitor.ran(call, from, to);
+        }
+    }
+
+    #[inline(always)]
+    fn closed(&mut self, call: &Closed, outer: &[Open]) {
+        if let Some(visitor) = &mut self.0 {
+            visitor.closed(call, outer);
+        }
+    }
+
+    #[inline]
+    fn crossed(&mut self, first: &Open, second: &Open) {
+        if let Some(visitor) = &mut self.0 {
+            visitor.crossed(first, second);
+        }
+    }
+}
+
+impl<V: ThreadVisitor> ThreadVisitor for Maybe<V> {
+    fn is_idle(&self) -> bool {
+        self.0.as_ref().is_none_or(V::is_idle)
+    }
+
+    fn finish(self) -> Result<()> {
+        self.0.map_or(Ok(()), V::finish)
+    }
+}
+
+impl<A: Analysis, B: Analysis> Analysis for (A, B) {
+    fn begin<'a>(&'a self, rank: &'a Rank) -> Result<impl RankVisitor> {
+        Ok(Both(self.0.begin(rank)?, self.1.begin(rank)?))
+    }
+}
+
+struct Both<A, B>(A, B);
+
+impl<A: RankVisitor, B: RankVisitor> RankVisitor for Both<A, B> {
+    fn visitor(&self, thread: usize) -> impl ThreadVisitor {
+        Both(self.0.visitor(thread), self.1.visitor(thread))
+    }
+
+    fn takes_turns(&self) -> bool {
+        self.0.takes_turns() || self.1.takes_turns()
+    }
+
+    fn finish(self) -> Result<()> {
+        self.0.finish().and(self.1.finish())
+    }
+}
+
+impl<A: Visitor, B: Visitor> Visitor for Both<A, B> {
+    #[inline(always)]
+    fn opened(&mut self, call: &Open, outer: &[Open]) {
+        self.0.opened(call, outer);
+        self.1.opened(call, outer);
+    }
+
+    #[inline(always)]
+    fn ran(&mut self, call: &Open, from: i64, to: i64) {
+        self.0.ran(call, from, to);
+        self.1.ran(call, from, to);
+    }
+
+    #[inline(always)]
+    fn closed(&mut self, call: &Closed, outer: &[Open]) {
+        self.0.closed(call, outer);
+        self.1.closed(call, outer);
+    }
+
+    #[inline]
+    fn crossed(&mut self, first: &Open, second: &Open) {
+        self.0.crossed(first, second);
+        self.1.crossed(first, second);
+    }
+}
+
+impl<A: ThreadVisitor, B: ThreadVisitor> ThreadVisitor for Both<A, B> {
+    fn is_idle(&self) -> bool {
+        self.0.is_idle() && self.1.is_idle()
+    }
+
+    fn finish(self) -> Result<()> {
+        self.0.finish().and(self.1.finish())
+    }
+}

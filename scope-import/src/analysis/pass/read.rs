@@ -1,0 +1,63 @@
+//! The pass itself.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use rayon::prelude::*;
+use scope::analysis::Node;
+
+use super::visitors::{Analysis, RankVisitor, ThreadVisitor};
+use crate::error::Result;
+use crate::run::{Rank, Run};
+
+/// Reads every call once. `gather` gets the ranks in order, each as the call trees of its threads.
+pub(crate) fn read(
+    run: &Run,
+    analysis: &impl Analysis,
+    mut gather: impl FnMut(Vec<Vec<Node>>),
+) -> Result<()> {
+    run.for_each_rank(
+        |rank| read_rank(rank, analysis),
+        |_, trees| {
+            gather(trees);
+            Ok(())
+        },
+    )
+}
+
+/// Reads the calls of one rank, and returns the call tree of each of its threads.
+pub(crate) fn read_rank(rank: &Rank, analysis: &impl Analysis) -> Result<Vec<Vec<Node>>> {
+    let of_rank = analysis.begin(rank)?;
+    let read_thread = |thread: usize| {
+        let mut visitor = of_rank.visitor(thread);
+        let tree = match visitor.is_idle() {
+            true => rank.walk(thread, &mut ())?,
+            false => rank.walk(thread, &mut visitor)?,
+        };
+        visitor.finish().map(|()| tree.nodes().to_vec())
+    };
+    let threads = 0..rank.threads.len();
+    let trees = match rank.main_thread().filter(|_| of_rank.takes_turns()) {
+        Some(main) => {
+            let others = threads.filter(|&thread| thread != main).map(read_thread);
+            let mut trees = others.collect::<Result<Vec<_>>>()?;
+            trees.insert(main, read_thread(main)?);
+            trees
+        }
+        None => threads
+            .into_par_iter()
+            .map(read_thread)
+            .collect::<Result<_>>()?,
+    };
+    of_rank.finish()?;
+    Ok(trees)
+}
+
+/// Locks what visitors share. A panic in one of them ends the pass, so poison says nothing new.
+pub(crate) fn locked<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// What visitors shared, once they have finished.
+pub(crate) fn unlocked<T>(shared: Mutex<T>) -> T {
+    shared.into_inner().unwrap_or_else(PoisonError::into_inner)
+}

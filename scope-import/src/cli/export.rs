@@ -1,0 +1,73 @@
+//! `scope-import export`.
+
+use std::path::{Path, PathBuf};
+
+use super::input::{FrameRegion, Runs};
+use crate::error::{Error, Result};
+use crate::output::exports::{Format, Options};
+use crate::output::sink;
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Args {
+    /// What to write
+    #[arg(value_enum)]
+    format: Format,
+    #[command(flatten)]
+    runs: Runs,
+    /// The file to write, or - for stdout, where text formats go by default
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// With json: list every call too
+    #[arg(long)]
+    calls: bool,
+    #[command(flatten)]
+    frame_region: FrameRegion,
+    /// The run's id in a frame export, which selects schema 3; repeat it for each run
+    #[arg(long, value_name = "ID")]
+    run_id: Vec<String>,
+}
+
+pub(crate) fn run(args: &Args) -> Result<()> {
+    let path = args.destination()?;
+    let runs = args.runs.open()?;
+    for run in runs.iter() {
+        if args.calls || args.format.needs_calls {
+            run.require_calls(&args.command())?;
+        }
+        sink::spare_inputs(path, run)?;
+    }
+    let options = Options {
+        calls: args.calls,
+        frame_region: args.frame_region.name(),
+        run_ids: &args.run_id,
+    };
+    args.format.write(&runs, options, path)
+}
+
+impl Args {
+    fn command(&self) -> String {
+        let option = if self.calls { " --calls" } else { "" };
+        format!("export {}{option}", self.format.name)
+    }
+
+    /// The file to write, once the options are known to fit the format.
+    fn destination(&self) -> Result<&Path> {
+        if self.calls && self.format.name != "json" {
+            return Err(Error::usage("--calls is an option of export json only"));
+        }
+        let names_frames = self.frame_region.name().is_some() || !self.run_id.is_empty();
+        if names_frames && !self.format.name.starts_with("frames-") {
+            return Err(Error::usage(
+                "--frame-region and --run-id are options of frames-json and frames-hdf5 only",
+            ));
+        }
+        match &self.output {
+            Some(path) => Ok(path),
+            None if self.format.is_binary => Err(Error::usage(format!(
+                "{} writes a binary file; name it with -o",
+                self.command()
+            ))),
+            None => Ok(Path::new("-")),
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! `scope-import inspect`: a run as a table or as JSON.
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use scope::analysis::table::Across;
+
+use super::input::{FrameRegion, Inputs};
+use crate::analysis::examination::{Examination, Questions};
+use crate::analysis::profile::View;
+use crate::analysis::profile::groups::{Sort, Threads};
+use crate::error::Result;
+use crate::output::{json, sink, text};
+
+/// In a run of more calls, no time is spent on steps that nobody asked for.
+const MOST_CALLS_TO_GUESS_STEPS: u64 = 1_000_000;
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Args {
+    #[command(flatten)]
+    inputs: Inputs,
+    /// Print JSON, summed over ranks and threads
+    #[arg(long)]
+    json: bool,
+    /// One row per region instead of per call path, with percentiles
+    #[arg(long)]
+    flat: bool,
+    /// How to combine the ranks [default: mean, and sum with --flat]
+    #[arg(long, value_name = "STATISTIC", value_parser = across_parser())]
+    across: Option<Across>,
+    /// The order of rows [default: total, and own with --flat]
+    #[arg(long, value_enum, value_name = "KEY")]
+    sort: Option<Sort>,
+    /// Show only this many levels of the tree
+    #[arg(long, value_name = "LEVELS", value_parser = clap::value_parser!(u32).range(1..))]
+    depth: Option<u32>,
+    /// Which threads share a tree
+    #[arg(long, value_enum, default_value_t)]
+    threads: Threads,
+    /// List the slowest time steps, and the region that made each slow
+    #[arg(long)]
+    frames: bool,
+    #[command(flatten)]
+    frame_region: FrameRegion,
+}
+
+fn across_parser() -> impl TypedValueParser<Value = Across> {
+    PossibleValuesParser::new(Across::ALL.map(Across::name)).try_map(|name| name.parse::<Across>())
+}
+
+pub(crate) fn run(args: &Args) -> Result<()> {
+    let runs = args.inputs.open_with_journals()?;
+    let (run, frame_region) = (&runs[0], args.frame_region.name());
+    let view = View {
+        is_flat: args.flat,
+        lists_steps: args.frames || frame_region.is_some(),
+        across: args.across,
+        sort: args.sort,
+        depth: args.depth,
+        threads: args.threads,
+    };
+    let questions = Questions {
+        durations: args.flat,
+        frame_region,
+        // A table of steps is of those that were recorded or named, and never of a guess.
+        most_calls_to_guess_steps: if view.lists_steps {
+            0
+        } else {
+            MOST_CALLS_TO_GUESS_STEPS
+        },
+    };
+    let examination = Examination::of(run, questions, ())?;
+    if view.lists_steps && examination.series.is_none() {
+        return Err(run.no_frames(frame_region));
+    }
+    let write = if args.json {
+        json::inspect::write
+    } else {
+        text::inspect::write
+    };
+    sink::print(|out| Ok(write(out, &examination, &view)?))
+}

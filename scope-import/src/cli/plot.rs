@@ -1,0 +1,30 @@
+//! `scope-import plot`.
+
+use std::path::PathBuf;
+
+use super::input::{FrameRegion, Runs};
+use crate::error::Result;
+use crate::output::plots;
+use crate::output::report::{self, Options};
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Args {
+    #[command(flatten)]
+    runs: Runs,
+    /// The directory to write to; it is created if need be
+    #[arg(short, long, value_name = "DIR", default_value = "plots")]
+    output: PathBuf,
+    #[command(flatten)]
+    frame_region: FrameRegion,
+}
+
+pub(crate) fn run(args: &Args) -> Result<()> {
+    let runs = args.runs.open()?;
+    let (run, earlier) = runs.last_and_earlier();
+    let options = Options {
+        frame_region: args.frame_region.name(),
+        detail: plots::DETAIL,
+        root: None,
+    };
+    plots::write(&report::gather(run, earlier, &options)?, &args.output)
+}

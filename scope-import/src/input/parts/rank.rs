@@ -1,0 +1,160 @@
+//! One process of a run, and its threads.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+use std::sync::Mutex;
+
+use scope::analysis::Node;
+use scope::trace::{ClockOffset, Frames, Invocations, Message, Traffic, WallAnchor};
+
+use super::clock::Clock;
+use super::companion::Companion;
+use super::slice::{Slice, Source, Sources};
+use crate::error::Result;
+
+/// How many ranks are worked on at a time, which bounds both memory and open files.
+pub(crate) const RANKS_AT_ONCE: usize = 64;
+
+/// One process of a run.
+#[derive(Debug, Default)]
+pub struct Rank {
+    /// Its MPI rank, or 0.
+    pub id: u32,
+    /// The threads that recorded something. Each Python task counts as one.
+    pub threads: Vec<Thread>,
+    /// How many calls were made but could not be recorded.
+    pub dropped: u64,
+    /// Such as `host`, `command`, `directory` and `pid`.
+    pub metadata: BTreeMap<String, String>,
+    /// The futures that ended, by region.
+    pub(crate) invocations: Vec<Invocations>,
+    /// What it sent, by receiver.
+    pub(crate) traffic: Vec<Traffic>,
+    /// As measured. They are already applied to every time that the rank hands out.
+    pub(crate) clock_offsets: Vec<ClockOffset>,
+    pub(crate) wall_anchor: Option<WallAnchor>,
+    pub(crate) frame_count: usize,
+    /// Whether it comes from a profile that has totals by region, but no call paths or times.
+    pub(crate) is_flat: bool,
+    pub(crate) clock: Clock,
+    pub(crate) sources: Vec<Source>,
+    pub(crate) companion: Option<Companion>,
+    /// The pairs of regions that were seen to overlap without nesting.
+    pub(crate) crossings: Mutex<BTreeSet<(u32, u32)>>,
+}
+
+/// A thread, within which calls nest.
+#[derive(Clone, Debug, Default)]
+pub struct Thread {
+    /// The name that the program gave it, or empty.
+    pub name: String,
+    /// The operating system's id for it, or 0.
+    pub native_id: u64,
+    /// Whether the process began with it.
+    pub is_main: bool,
+    /// From the start of its first call to the end of its last, or `0..0` if it has none.
+    pub span: Range<i64>,
+    /// Its index in an HDF5 profile's thread table, if the input tells threads apart.
+    pub(crate) id: Option<u32>,
+    /// Its index in an HDF5 profile's task table, if it is a Python task.
+    pub(crate) task: Option<u32>,
+    pub(crate) slices: Vec<Slice>,
+    /// The call tree that stands in for the calls in a summary.
+    pub(crate) summary: Option<Vec<Node>>,
+}
+
+impl Thread {
+    /// How many calls it made.
+    pub fn call_count(&self) -> u64 {
+        let folded = self.summary.iter().flatten().map(|node| node.stats.calls);
+        let single = self.slices.iter().map(|slice| slice.calls);
+        folded.chain(single).fold(0, u64::saturating_add)
+    }
+}
+
+impl Rank {
+    /// From the start of its first call to the end of its last, or `0..0` if it has none.
+    pub fn span(&self) -> Range<i64> {
+        hull(self.threads.iter().map(|thread| thread.span.clone()))
+    }
+
+    /// How many calls it made.
+    pub fn call_count(&self) -> u64 {
+        self.threads
+            .iter()
+            .map(Thread::call_count)
+            .fold(0, u64::saturating_add)
+    }
+
+    /// Whether it has only totals, and no single calls to stream.
+    pub fn is_summary(&self) -> bool {
+        self.threads.iter().any(|thread| thread.summary.is_some())
+    }
+
+    /// The index of the thread that the process began with, or else of the one that spans the most.
+    pub(crate) fn main_thread(&self) -> Option<usize> {
+        let threads = self.threads.iter().enumerate().rev();
+        let claim = |thread: &Thread| {
+            let length = thread.span.end.saturating_sub(thread.span.start);
+            (thread.call_count() > 0, thread.is_main, length)
+        };
+        threads
+            .max_by_key(|(_, thread)| claim(thread))
+            .map(|(index, _)| index)
+    }
+
+    /// What to call a thread: its name, or else `main` or `thread 3`.
+    pub(crate) fn thread_label(&self, thread: usize) -> String {
+        match &self.threads[thread] {
+            Thread { name, .. } if !name.is_empty() => name.clone(),
+            Thread { is_main: true, .. } => "main".to_owned(),
+            _ => format!("thread {thread}"),
+        }
+    }
+
+    /// Opens its files for one pass.
+    pub(crate) fn open_sources(&self) -> Result<Sources<'_>> {
+        Sources::open(&self.sources, &self.clock)
+    }
+
+    /// Reads its frames.
+    pub(crate) fn frames(&self) -> Result<Frames> {
+        let Some(companion) = self.companion.as_ref().filter(|_| self.frame_count > 0) else {
+            return Ok(Frames::default());
+        };
+        let mut frames = companion.extras()?.frames;
+        for frame in &mut frames.list {
+            (frame.start, frame.end) = (self.clock.align(frame.start), self.clock.align(frame.end));
+        }
+        Ok(frames)
+    }
+
+    /// Whether it recorded single MPI messages.
+    pub(crate) fn has_messages(&self) -> bool {
+        self.companion
+            .as_ref()
+            .is_some_and(|companion| !companion.messages.is_empty())
+    }
+
+    /// The MPI messages of a thread in the order it recorded them. No file is held open between blocks.
+    pub(crate) fn messages(&self, thread: usize) -> impl Iterator<Item = Result<Message>> + '_ {
+        let messages = self
+            .companion
+            .iter()
+            .flat_map(move |c| c.messages_of(thread));
+        messages.map(|message| {
+            message.map(|message| Message {
+                time: self.clock.align(message.time),
+                ..message
+            })
+        })
+    }
+}
+
+/// The smallest range around all of `spans` but those that are `0..0`, which stands for none.
+pub(crate) fn hull(spans: impl IntoIterator<Item = Range<i64>>) -> Range<i64> {
+    let spans = spans.into_iter().filter(|span| *span != (0..0));
+    spans
+        .reduce(|a, b| a.start.min(b.start)..a.end.max(b.end))
+        .unwrap_or(0..0)
+}

@@ -1,0 +1,82 @@
+//! A table for spreadsheets: one row for each rank, thread and call path.
+
+use std::fmt;
+
+use scope::analysis::table::plain;
+
+use super::format::Out;
+use crate::analysis::profile::Profile;
+use crate::error::Result;
+use crate::run::Run;
+
+const HEADER: &str = "run,rank,thread,thread_name,node,parent,name,path,file,line,\
+                      calls,total_ns,exclusive_ns,min_ns,max_ns";
+/// A longer `path` keeps its innermost names. The `parent` column has the rest.
+const MAX_PATH_NAMES: usize = 32;
+
+pub(super) fn write(runs: &[Run], out: Out) -> Result<()> {
+    writeln!(out, "{HEADER}")?;
+    for run in runs {
+        let profile = run.profile()?;
+        let label = Text(run.label());
+        for (rank, shares) in run.ranks().iter().zip(&profile.ranks) {
+            for (thread, shares) in shares.threads.iter().enumerate() {
+                let who = format!(
+                    "{label},{},{thread},{}",
+                    rank.id,
+                    Text(&rank.thread_label(thread))
+                );
+                for &(index, stats) in shares {
+                    let node = profile.nodes()[index as usize];
+                    if !run.shows(node.region) {
+                        continue;
+                    }
+                    let location = run.location(node.region);
+                    writeln!(
+                        out,
+                        "{who},{index},{},{},{},{},{},{},{},{},{},{}",
+                        Number(node.parent),
+                        Text(run.name(node.region)),
+                        Text(&path(run, &profile, index)),
+                        Text(location.map_or("", |at| &at.file)),
+                        Number(location.and_then(|at| at.line)),
+                        stats.calls,
+                        stats.total_ns,
+                        stats.exclusive_ns,
+                        stats.min_ns,
+                        stats.max_ns,
+                    )?;
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
+fn path(run: &Run, profile: &Profile, node: u32) -> String {
+    let mut outward = profile.outwards(node).map(|node| run.name(node.region));
+    let mut names = Vec::from_iter(outward.by_ref().take(MAX_PATH_NAMES));
+    names.extend(outward.next().map(|_| "..."));
+    names.reverse();
+    names.join(" > ")
+}
+
+/// A cell that stays text. It is always quoted, since some locales part cells at `;`.
+struct Text<'a>(&'a str);
+
+impl fmt::Display for Text<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let text = plain(self.0).replace('"', "\"\"");
+        let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']);
+        write!(f, "\"{}{text}\"", if is_formula { "'" } else { "" })
+    }
+}
+
+/// A cell that may be empty.
+struct Number(Option<u32>);
+
+impl fmt::Display for Number {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.map_or(Ok(()), |number| write!(f, "{number}"))
+    }
+}

@@ -1,0 +1,241 @@
+//! A run's totals with all that is known of where they come from, and on request its calls.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use scope::analysis::{Closed, Open, Stats};
+use scope::trace::Location;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::format::{Options, Out};
+use super::stream::{self, Array, Sink};
+use crate::analysis::profile::{Profile, kept_paths};
+use crate::error::Result;
+use crate::output::sink;
+use crate::run::Run;
+
+/// Chains take space in the square of their depth. A deeper path has only its `parent` to follow.
+const MAX_CHAIN: usize = 128;
+
+pub(super) fn export(runs: &[Run], options: Options, path: &Path) -> Result<()> {
+    sink::write(path, |out| write(runs, options.calls, out))
+}
+
+fn write(runs: &[Run], with_calls: bool, out: Out) -> Result<()> {
+    if let [run] = runs {
+        write_run(run, with_calls, out)?;
+    } else {
+        out.write_all(br#"{"version":1,"runs":"#)?;
+        let mut array = Array::begin(out)?;
+        runs.iter()
+            .try_for_each(|run| write_run(run, with_calls, array.item()?))?;
+        array.end()?;
+        out.write_all(b"}")?;
+    }
+    Ok(writeln!(out)?)
+}
+
+fn write_run(run: &Run, with_calls: bool, out: &mut dyn Write) -> Result<()> {
+    let profile = run.profile()?;
+    out.write_all(br#"{"version":1"#)?;
+    for (key, value) in [
+        ("label", json!(run.label())),
+        ("metadata", json!(run.metadata())),
+        ("ranks", run.ranks().iter().map(|rank| rank.id).collect()),
+        ("wall_ns", json!(run.wall_ns())),
+        ("summary", json!(run.is_summary())),
+        ("dropped", json!(run.dropped())),
+        ("warnings", json!(run.warnings())),
+    ] {
+        write!(out, ",\n\"{key}\":{value}")?;
+    }
+    let rows = rows(run, &profile);
+    write_regions(run, &profile, array("regions", out)?)?;
+    write_tree(run, &profile, &rows, array("tree", out)?)?;
+    write_threads(run, &profile, &rows, with_calls, array("threads", out)?)?;
+    Ok(out.write_all(b"}")?)
+}
+
+fn array<'a>(key: &str, out: &'a mut dyn Write) -> io::Result<Array<'a>> {
+    write!(out, ",\n\"{key}\":")?;
+    Array::begin(out)
+}
+
+/// For each node, its index in the tree as written: the paths that are shown, and those above them.
+fn rows(run: &Run, profile: &Profile) -> Vec<Option<u32>> {
+    let mut indices = 0..;
+    kept_paths(run, profile.nodes())
+        .into_iter()
+        .map(|is_kept| if is_kept { indices.next() } else { None })
+        .collect()
+}
+
+/// A row's own fields, and then the calls behind it.
+#[derive(Serialize)]
+struct Totals<T> {
+    #[serde(flatten)]
+    of: T,
+    calls: u64,
+    total_ns: i64,
+    exclusive_ns: i64,
+    min_ns: i64,
+    max_ns: i64,
+}
+
+fn totals<T>(of: T, stats: &Stats) -> Totals<T> {
+    let Stats {
+        calls,
+        total_ns,
+        exclusive_ns,
+        min_ns,
+        max_ns,
+        ..
+    } = *stats;
+    Totals {
+        of,
+        calls,
+        total_ns,
+        exclusive_ns,
+        min_ns,
+        max_ns,
+    }
+}
+
+fn location(at: &Location) -> Value {
+    json!({
+        "file": at.file,
+        "line": at.line,
+        "column": at.column,
+        "end_line": at.end_line,
+        "end_column": at.end_column,
+        "span": format!("{at:#}"),
+    })
+}
+
+fn write_regions(run: &Run, profile: &Profile, mut array: Array) -> io::Result<()> {
+    for (region, stats) in profile
+        .regions()
+        .into_iter()
+        .filter(|&(id, _)| run.shows(id))
+    {
+        let locations = &run.regions()[region as usize].locations;
+        let fields = json!({
+            "name": run.name(region),
+            "file": locations.first().map(|at| &at.file),
+            "line": locations.first().and_then(|at| at.line),
+            "locations": Value::from_iter(locations.iter().map(location)),
+        });
+        array.push(&totals(fields, &stats))?;
+    }
+    array.end()
+}
+
+fn write_tree(
+    run: &Run,
+    profile: &Profile,
+    rows: &[Option<u32>],
+    mut array: Array,
+) -> io::Result<()> {
+    #[derive(Serialize)]
+    struct CallPath<'a> {
+        name: &'a str,
+        parent: Option<u32>,
+        chain: Option<Vec<&'a Value>>,
+    }
+    let links = run.regions().iter().map(
+        |region| json!({"name": region.name, "location": region.locations.first().map(location)}),
+    );
+    let links = Vec::from_iter(links);
+    for (index, node) in (0..)
+        .zip(profile.nodes())
+        .filter(|&(i, _)| rows[i as usize].is_some())
+    {
+        let chain = profile
+            .outwards(index)
+            .map(|node| &links[node.region as usize]);
+        let mut chain = Vec::from_iter(chain.take(MAX_CHAIN + 1));
+        chain.reverse();
+        let path = CallPath {
+            name: run.name(node.region),
+            parent: node.parent.and_then(|parent| rows[parent as usize]),
+            chain: (chain.len() <= MAX_CHAIN).then_some(chain),
+        };
+        array.push(&totals(path, &node.stats))?;
+    }
+    array.end()
+}
+
+fn write_threads(
+    run: &Run,
+    profile: &Profile,
+    rows: &[Option<u32>],
+    with_calls: bool,
+    mut threads: Array,
+) -> Result<()> {
+    #[derive(Serialize)]
+    struct Share {
+        node: u32,
+    }
+    let _progress = run.progress("exporting");
+    let origin = run.span().start;
+    for (rank, shares) in run.ranks().iter().zip(&profile.ranks) {
+        for (thread, (shares, nodes)) in shares.threads.iter().zip(&shares.nodes).enumerate() {
+            let (out, name) = (threads.item()?, stream::quoted(&rank.thread_label(thread)));
+            write!(
+                out,
+                r#"{{"rank":{},"thread":{thread},"name":{name}"#,
+                rank.id
+            )?;
+            let mut paths = array("paths", out)?;
+            for (node, stats) in shares {
+                if let Some(node) = rows[*node as usize] {
+                    paths.push(&totals(Share { node }, stats))?;
+                }
+            }
+            paths.end()?;
+            if with_calls {
+                let rows = nodes.iter().map(|&node| rows[node? as usize]).collect();
+                let mut calls = Calls {
+                    array: array("calls", out)?,
+                    rows,
+                    origin,
+                };
+                // The calls of a path are listed if it is in the tree, hidden or not.
+                stream::walk_where(|_| true, rank, thread, &mut calls)?;
+                calls.array.end()?;
+            }
+            out.write_all(b"}")?;
+        }
+    }
+    Ok(threads.end()?)
+}
+
+struct Calls<'a> {
+    array: Array<'a>,
+    /// By the thread's own nodes.
+    rows: Vec<Option<u32>>,
+    origin: i64,
+}
+
+impl Sink for Calls<'_> {
+    fn closed(&mut self, closed: &Closed, _: &[Open]) -> io::Result<()> {
+        let Closed {
+            call,
+            node,
+            exclusive_ns,
+            ..
+        } = closed;
+        let Some(Some(node)) = self.rows.get(*node as usize) else {
+            return Ok(());
+        };
+        let (start, end) = (
+            call.start.abs_diff(self.origin),
+            call.end.abs_diff(self.origin),
+        );
+        write!(
+            self.array.item()?,
+            r#"{{"node":{node},"start_ns":{start},"end_ns":{end},"exclusive_ns":{exclusive_ns}}}"#
+        )
+    }
+}

@@ -1,0 +1,249 @@
+//! Parquet: one row for each call, with its parent.
+
+use std::io;
+use std::sync::Arc;
+
+use parquet::basic::{Compression, Encoding};
+use parquet::data_type::{ByteArray, ByteArrayType, DataType, Int32Type, Int64Type};
+use parquet::errors::ParquetError;
+use parquet::file::metadata::KeyValue;
+use parquet::file::properties::WriterProperties;
+use parquet::file::writer::{SerializedFileWriter, SerializedRowGroupWriter};
+use parquet::schema::parser::parse_message_type;
+use scope::analysis::{Closed, Open};
+use serde_json::{Value, json};
+
+use super::format::Out;
+use super::stream::{self, Sink, threads};
+use crate::error::Result;
+use crate::run::Run;
+
+const SCHEMA: &str = "message calls {
+    required binary run (STRING);
+    required int32 rank;
+    required int32 thread;
+    required binary thread_name (STRING);
+    required int64 id;
+    optional int64 parent_id;
+    required int32 depth;
+    required binary name (STRING);
+    optional binary file (STRING);
+    optional int32 line;
+    required int64 start_ns;
+    required int64 end_ns;
+    required int64 duration_ns;
+    required int64 exclusive_ns;
+}";
+/// Nearly every value of these is new, but close to the one before.
+const DELTA_COLUMNS: [&str; 6] = [
+    "id",
+    "parent_id",
+    "start_ns",
+    "end_ns",
+    "duration_ns",
+    "exclusive_ns",
+];
+const ROWS_PER_GROUP: usize = 1 << 19;
+const ROWS_PER_BATCH: usize = 4096;
+
+pub(super) fn write(runs: &[Run], out: Out) -> Result<()> {
+    let mut table = Table::new(out).map_err(unwrapped)?;
+    for run in runs {
+        let _progress = run.progress("exporting");
+        (table.first_region, table.origin) = (table.regions.len(), run.span().start);
+        table
+            .regions
+            .extend((0..run.regions().len() as u32).map(|id| Region::new(run, id)));
+        for (rank, thread) in threads(run) {
+            table.threads.push(Thread {
+                run: run.label().into(),
+                rank: rank.id as i32,
+                index: thread as i32,
+                name: rank.thread_label(thread).as_str().into(),
+            });
+            stream::walk(run, rank, thread, &mut table)?;
+            table.first_id += rank.threads[thread].call_count();
+        }
+    }
+    Ok(table.finish(runs).map_err(unwrapped)?)
+}
+
+/// A failed write as what it is, so that a closed pipe is recognised.
+fn unwrapped(error: ParquetError) -> io::Error {
+    match error {
+        ParquetError::External(cause) => cause
+            .downcast()
+            .map_or_else(io::Error::other, |cause| *cause),
+        other => io::Error::other(other),
+    }
+}
+
+struct Table<'a> {
+    writer: SerializedFileWriter<Out<'a>>,
+    /// The row group that is being filled.
+    rows: Vec<CallRecord>,
+    regions: Vec<Region>,
+    /// The last is the one being read, which the fields below are about.
+    threads: Vec<Thread>,
+    first_region: usize,
+    first_id: u64,
+    origin: i64,
+}
+
+struct Thread {
+    run: ByteArray,
+    rank: i32,
+    index: i32,
+    name: ByteArray,
+}
+
+struct Region {
+    name: ByteArray,
+    file: Option<ByteArray>,
+    line: Option<i32>,
+}
+
+impl Region {
+    fn new(run: &Run, region: u32) -> Self {
+        let location = run.location(region);
+        Self {
+            name: run.name(region).into(),
+            file: location.map(|at| at.file.as_str().into()),
+            line: location.and_then(|at| at.line?.try_into().ok()),
+        }
+    }
+}
+
+struct CallRecord {
+    thread: usize,
+    region: usize,
+    id: i64,
+    parent: Option<i64>,
+    depth: i32,
+    start: i64,
+    end: i64,
+    exclusive: i64,
+}
+
+impl Sink for Table<'_> {
+    fn closed(&mut self, closed: &Closed, outer: &[Open]) -> io::Result<()> {
+        let region = self.first_region + closed.call.region as usize;
+        if self.rows.len() == ROWS_PER_GROUP {
+            self.write_group().map_err(unwrapped)?;
+        }
+        self.rows.push(CallRecord {
+            thread: self.threads.len() - 1,
+            region,
+            id: (self.first_id + closed.id) as i64,
+            parent: outer
+                .last()
+                .map(|parent| (self.first_id + parent.id) as i64),
+            depth: outer.len() as i32,
+            start: closed.call.start.saturating_sub(self.origin),
+            end: closed.call.end.saturating_sub(self.origin),
+            exclusive: closed.exclusive_ns,
+        });
+        Ok(())
+    }
+}
+
+impl<'a> Table<'a> {
+    fn new(out: Out<'a>) -> Result<Self, ParquetError> {
+        let mut properties = WriterProperties::builder().set_compression(Compression::SNAPPY);
+        for column in DELTA_COLUMNS {
+            properties = properties
+                .set_column_dictionary_enabled(column.into(), false)
+                .set_column_encoding(column.into(), Encoding::DELTA_BINARY_PACKED);
+        }
+        let schema = Arc::new(parse_message_type(SCHEMA)?);
+        Ok(Self {
+            writer: SerializedFileWriter::new(out, schema, Arc::new(properties.build()))?,
+            rows: Vec::new(),
+            regions: Vec::new(),
+            threads: Vec::new(),
+            first_region: 0,
+            first_id: 0,
+            origin: 0,
+        })
+    }
+
+    /// The columns are in the order of [`SCHEMA`].
+    fn write_group(&mut self) -> Result<(), ParquetError> {
+        let thread = |row: &CallRecord| &self.threads[row.thread];
+        let region = |row: &CallRecord| &self.regions[row.region];
+        let mut group = Group {
+            writer: self.writer.next_row_group()?,
+            rows: &self.rows,
+        };
+        group.column::<ByteArrayType>(|row| Some(thread(row).run.clone()))?;
+        group.column::<Int32Type>(|row| Some(thread(row).rank))?;
+        group.column::<Int32Type>(|row| Some(thread(row).index))?;
+        group.column::<ByteArrayType>(|row| Some(thread(row).name.clone()))?;
+        group.column::<Int64Type>(|row| Some(row.id))?;
+        group.column::<Int64Type>(|row| row.parent)?;
+        group.column::<Int32Type>(|row| Some(row.depth))?;
+        group.column::<ByteArrayType>(|row| Some(region(row).name.clone()))?;
+        group.column::<ByteArrayType>(|row| region(row).file.clone())?;
+        group.column::<Int32Type>(|row| region(row).line)?;
+        group.column::<Int64Type>(|row| Some(row.start))?;
+        group.column::<Int64Type>(|row| Some(row.end))?;
+        group.column::<Int64Type>(|row| Some(row.end.saturating_sub(row.start)))?;
+        group.column::<Int64Type>(|row| Some(row.exclusive))?;
+        group.close()?;
+        self.rows.clear();
+        Ok(())
+    }
+
+    fn finish(mut self, runs: &[Run]) -> Result<(), ParquetError> {
+        if !self.rows.is_empty() {
+            self.write_group()?;
+        }
+        let about = runs.iter().map(|run| {
+            json!({
+                "label": run.label(),
+                "metadata": run.metadata(),
+                "origin_ns": run.span().start,
+                "dropped": run.dropped(),
+                "warnings": run.warnings(),
+            })
+        });
+        let about = KeyValue::new("scope.runs".to_owned(), Value::from_iter(about).to_string());
+        self.writer.append_key_value_metadata(about);
+        self.writer.close().map(drop)
+    }
+}
+
+struct Group<'a, 'b> {
+    writer: SerializedRowGroupWriter<'a, Out<'b>>,
+    rows: &'a [CallRecord],
+}
+
+impl Group<'_, '_> {
+    /// Writes the next column. Only an optional one may have a `value` of `None`.
+    fn column<T: DataType>(
+        &mut self,
+        value: impl Fn(&CallRecord) -> Option<T::T>,
+    ) -> Result<(), ParquetError> {
+        let mut column = self
+            .writer
+            .next_column()?
+            .expect("the schema has this column");
+        let (mut values, mut levels) = (Vec::new(), Vec::new());
+        for batch in self.rows.chunks(ROWS_PER_BATCH) {
+            values.clear();
+            levels.clear();
+            for value in batch.iter().map(&value) {
+                levels.push(i16::from(value.is_some()));
+                values.extend(value);
+            }
+            column
+                .typed::<T>()
+                .write_batch(&values, Some(&levels), None)?;
+        }
+        column.close()
+    }
+
+    fn close(self) -> Result<(), ParquetError> {
+        self.writer.close().map(drop)
+    }
+}

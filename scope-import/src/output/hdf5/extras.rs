@@ -1,0 +1,181 @@
+//! Writes `/scope`: all that upstream's schema has no place for, as an `.spx` image for each rank.
+//!
+//! | Object | Content |
+//! |---|---|
+//! | `version` | an attribute: 1 |
+//! | `spx` | the images, back to back |
+//! | `ranks`, `spx_offsets`, `spx_lengths` | where each rank's is |
+//! | `warnings` | what was odd about the inputs |
+//!
+//! The times in an image are aligned like the events, and its slices give the region of each of
+//! the rank's rows in the index.
+
+use std::io::{self, BufWriter, Read, Seek, Write};
+
+use rustc_hash::FxHashMap;
+use scope::analysis::{FrameTime, Node};
+use scope::trace::output::Draft;
+use scope::trace::spx::{Checksum, Writer};
+use scope::trace::{ClockOffset, Extras, Invocations, Slice, Summary, ThreadInfo};
+
+use super::columns::{column, reserve, set, text, write_at};
+use super::target::Target;
+use super::{index, threads};
+use crate::analysis::profile::Profile;
+use crate::error::{At, Result};
+use crate::input::hdf5::EXTRAS_VERSION;
+use crate::run::{Rank, Run};
+
+pub(super) fn write(target: &Target, profile: &Profile) -> Result<()> {
+    let &Target { run, path, .. } = target;
+    // The dataset's length must be known before it is written, so the images go to a file first.
+    let mut images = Draft::new(path)?;
+    let mut places = Vec::with_capacity(run.ranks().len());
+    let mut length = 0;
+    for (index, rank) in run.ranks().iter().enumerate() {
+        write_image(BufWriter::new(&mut images), run, profile, index)?;
+        let end = images.file().stream_position()?;
+        places.push((rank.id, length, end - length));
+        length = end;
+    }
+
+    target.make_room(length)?;
+    let write_tables = || {
+        let group = target.file.create_group("scope")?;
+        set(&group, "version", &EXTRAS_VERSION)?;
+        column(&group, "ranks", &places, |place| place.0)?;
+        column(&group, "spx_offsets", &places, |place| place.1)?;
+        column(&group, "spx_lengths", &places, |place| place.2)?;
+        column(&group, "warnings", &run.notes, |warning| text(warning))?;
+        reserve::<u8>(&group, "spx", length)
+    };
+    let offset = write_tables().at(path)?.offset().unwrap_or(0);
+    Ok(copy(images.file(), target.raw, offset)?)
+}
+
+fn copy(mut from: &std::fs::File, to: &std::fs::File, mut offset: u64) -> io::Result<()> {
+    from.rewind()?;
+    let mut buffer = vec![0; 256 << 10];
+    loop {
+        match from.read(&mut buffer)? {
+            0 => return Ok(()),
+            count => {
+                write_at(to, offset, &buffer[..count])?;
+                offset += count as u64;
+            }
+        }
+    }
+}
+
+/// `index` is that of the rank in [`Run::ranks`].
+fn write_image(out: impl Write, run: &Run, profile: &Profile, index: usize) -> Result<()> {
+    let rank = &run.ranks()[index];
+    let slots = slots(run, rank);
+    let mut writer = Writer::new(out, Checksum::default())?;
+    for (thread, slot) in slots.iter().enumerate().filter(|_| rank.has_messages()) {
+        for message in rank.messages(thread) {
+            writer.message(slot.unwrap_or(0) as u32, message?)?;
+        }
+    }
+
+    let mut regions = Regions::default();
+    let rows = index::regions(run, profile, index).into_iter();
+    let slices = rows.map(|region| Slice {
+        region: regions.local(region),
+        thread: 0,
+        calls: 0,
+    });
+    let slices = slices.collect();
+    let invocations = rank.invocations.iter();
+    let invocations = invocations.map(|&i| Invocations {
+        region: regions.local(i.region),
+        ..i
+    });
+    let invocations = invocations.collect();
+    let threads = thread_table(rank, &slots);
+    let frames = rank.frames()?;
+    let mut summary = None;
+    if run.is_summary() && !rank.is_flat {
+        let mut trees = vec![Vec::new(); threads.len()];
+        for (thread, tree) in trees.iter_mut().enumerate().take(rank.threads.len()) {
+            let nodes = rank.walk(thread, &mut ())?.pruned();
+            let local = |n: &Node| Node::new(n.parent, regions.local(n.region), n.stats);
+            tree.extend(nodes.nodes().iter().map(local));
+        }
+        let times = rank.frame_times(&frames)?.into_iter();
+        let frame_times = times
+            .map(|t| FrameTime {
+                region: regions.local(t.region),
+                ..t
+            })
+            .collect();
+        summary = Some(Summary { trees, frame_times });
+    }
+    let applied = |offset: &ClockOffset| ClockOffset {
+        local_ns: rank.clock.align(offset.local_ns),
+        offset_ns: 0,
+        ..*offset
+    };
+    let extras = Extras {
+        regions: regions
+            .ids
+            .iter()
+            .map(|&id| run.regions()[id as usize].clone())
+            .collect(),
+        threads,
+        slices,
+        metadata: rank.metadata.clone(),
+        wall_anchor: rank.wall_anchor,
+        clock_offsets: rank.clock_offsets.iter().map(applied).collect(),
+        dropped: rank.dropped,
+        invocations,
+        frames,
+        traffic: rank.traffic.clone(),
+        summary,
+        ..Extras::default()
+    };
+    Ok(writer.finish(&extras)?.flush()?)
+}
+
+/// Each thread's place in the image. Beside events, that is its id there, and tasks have none.
+fn slots(run: &Run, rank: &Rank) -> Vec<Option<usize>> {
+    if run.is_summary() {
+        return (0..rank.threads.len()).map(Some).collect();
+    }
+    let ids = threads::ids(rank).into_iter().zip(&rank.threads);
+    ids.map(|(id, thread)| id.try_into().ok().filter(|_| thread.task.is_none()))
+        .collect()
+}
+
+fn thread_table(rank: &Rank, slots: &[Option<usize>]) -> Vec<ThreadInfo> {
+    let length = slots.iter().flatten().max().map_or(1, |last| last + 1);
+    let mut table = vec![ThreadInfo::default(); length];
+    for (thread, slot) in rank.threads.iter().zip(slots) {
+        if let Some(slot) = *slot {
+            table[slot] = ThreadInfo {
+                name: thread.name.clone(),
+                native_id: thread.native_id,
+                is_main: thread.is_main,
+                start: thread.span.start,
+                end: thread.span.end,
+            };
+        }
+    }
+    table
+}
+
+/// The regions that an image names, which are only those of its rank.
+#[derive(Default)]
+struct Regions {
+    ids: Vec<u32>,
+    places: FxHashMap<u32, u32>,
+}
+
+impl Regions {
+    fn local(&mut self, id: u32) -> u32 {
+        *self.places.entry(id).or_insert_with(|| {
+            self.ids.push(id);
+            self.ids.len() as u32 - 1
+        })
+    }
+}

@@ -1,0 +1,164 @@
+//! Writes `/region_table` and `/rank_region_index`, in the columnar or the aggregate layout.
+
+use hdf5::{Group, H5Type};
+use scope::analysis::Stats;
+
+use super::carried::{Annotations, Carried};
+use super::columns::{column, text};
+use super::events::{self, Written};
+use super::target::Target;
+use crate::analysis::profile::Profile;
+use crate::run::Run;
+
+/// A row of `summary_statistics`. Upstream finds the fields by name.
+#[derive(Clone, Copy, Debug, Default, H5Type)]
+#[repr(C)]
+pub(super) struct Statistics {
+    total: i64,
+    minimum: i64,
+    maximum: i64,
+    first: i64,
+    last: i64,
+    start_minimum: i64,
+    end_maximum: i64,
+    gpu_count: u64,
+    gpu_total: i64,
+    mean: f64,
+    /// The sum of squared deviations from the mean.
+    m2: f64,
+}
+
+impl Statistics {
+    /// Adds a block of calls to the `before` that are already counted.
+    pub(super) fn add(&mut self, before: u64, starts: &[i64], ends: &[i64]) {
+        let duration = |index: usize| ends[index].wrapping_sub(starts[index]);
+        if before == 0 {
+            (self.first, self.minimum) = (duration(0), i64::MAX);
+            (self.start_minimum, self.end_maximum) = (starts[0], i64::MIN);
+        }
+        self.last = duration(starts.len() - 1);
+        let durations = || {
+            starts
+                .iter()
+                .zip(ends)
+                .map(|(start, end)| end.wrapping_sub(*start))
+        };
+        let mut total = 0_i64;
+        for (duration, &end) in durations().zip(ends) {
+            total = total.saturating_add(duration);
+            (self.minimum, self.maximum) = (self.minimum.min(duration), self.maximum.max(duration));
+            self.end_maximum = self.end_maximum.max(end);
+        }
+        self.total = self.total.saturating_add(total);
+
+        // Chan's formula for joining two samples, which does not cancel as a sum of squares does.
+        let (before, count) = (before as f64, starts.len() as f64);
+        let mean = total as f64 / count;
+        let m2: f64 = durations()
+            .map(|duration| (duration as f64 - mean).powi(2))
+            .sum();
+        self.m2 += m2 + (mean - self.mean).powi(2) * before * count / (before + count);
+        self.mean = self.total as f64 / (before + count);
+    }
+
+    /// Counts the device times of a block, in which -1 stands for none.
+    pub(super) fn add_gpu(&mut self, durations: &[i64]) {
+        for &duration in durations.iter().filter(|&&duration| duration >= 0) {
+            self.gpu_count += 1;
+            self.gpu_total = self.gpu_total.saturating_add(duration);
+        }
+    }
+}
+
+/// The regions of a rank's rows, in their order. `rank` is an index into [`Run::ranks`].
+pub(super) fn regions(run: &Run, profile: &Profile, rank: usize) -> Vec<u32> {
+    if run.is_summary() {
+        return profile
+            .regions_of_rank(rank)
+            .iter()
+            .map(|&(region, _)| region)
+            .collect();
+    }
+    events::rows(&run.ranks()[rank])
+        .iter()
+        .map(|row| row.region)
+        .collect()
+}
+
+struct RegionTotals {
+    rank: u32,
+    region: u32,
+    stats: Stats,
+}
+
+pub(super) fn write(
+    &Target { run, file, .. }: &Target,
+    profile: &Profile,
+    written: &[Written],
+    carried: &mut Carried,
+) -> hdf5::Result<()> {
+    let names = file.create_group("region_table")?;
+    column(&names, "names", run.regions(), |region| text(&region.name))?;
+
+    let mut rows = Vec::with_capacity(written.len());
+    for (index, rank) in run.ranks().iter().enumerate() {
+        let sums = profile.regions_of_rank(index);
+        rows.extend(regions(run, profile, index).into_iter().map(|region| {
+            let stats = sums[sums.partition_point(|&(other, _)| other < region)].1;
+            RegionTotals {
+                rank: rank.id,
+                region,
+                stats,
+            }
+        }));
+    }
+    let index = file.create_group("rank_region_index")?;
+    column(&index, "ranks", &rows, |row| row.rank)?;
+    column(&index, "region_ids", &rows, |row| row.region)?;
+    if run.is_summary() {
+        write_aggregates(&index, &rows)?;
+        // Upstream has the columns of the other layout here too, empty.
+        rows.clear();
+    }
+
+    column(&index, "event_offsets", written, |row| row.offset)?;
+    column(&index, "event_counts", written, |row| row.calls)?;
+    column(&index, "summary_statistics", written, |row| row.statistics)?;
+    column(&index, "exclusive_totals", &rows, |row| {
+        row.stats.exclusive_ns
+    })?;
+    let location = |row: &RegionTotals| run.location(row.region);
+    column(&index, "source_files", &rows, |row| {
+        text(location(row).map_or("", |at| &at.file))
+    })?;
+    let line = |row: &RegionTotals| location(row).and_then(|at| at.line).map_or(-1, i64::from);
+    column(&index, "source_lines", &rows, line)?;
+
+    for (row, _) in rows
+        .iter()
+        .zip(written)
+        .filter(|(_, written)| !written.is_in_file_order)
+    {
+        carried.forget_event_metadata(run, row.rank, row.region);
+    }
+    let annotations =
+        |row: &RegionTotals| -> &Annotations { carried.annotations(row.rank, row.region) };
+    let list = |json: &str| text(if json.is_empty() { "[]" } else { json });
+    column(&index, "source_texts", &rows, |row| {
+        text(&annotations(row).source_text)
+    })?;
+    column(&index, "tags", &rows, |row| list(&annotations(row).tags))?;
+    column(&index, "event_metadata", &rows, |row| {
+        list(&annotations(row).event_metadata)
+    })
+}
+
+fn write_aggregates(index: &Group, rows: &[RegionTotals]) -> hdf5::Result<()> {
+    column(index, "aggregate_counts", rows, |row| row.stats.calls)?;
+    column(index, "aggregate_totals", rows, |row| row.stats.total_ns)?;
+    column(index, "aggregate_minimums", rows, |row| row.stats.min_ns)?;
+    column(index, "aggregate_maximums", rows, |row| row.stats.max_ns)?;
+    column(index, "aggregate_exclusives", rows, |row| {
+        row.stats.exclusive_ns
+    })
+}

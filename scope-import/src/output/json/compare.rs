@@ -1,0 +1,64 @@
+//! A comparison as JSON.
+
+use std::io::{self, Write};
+
+use serde_json::{Value, json};
+
+use crate::analysis::compare::{Budget, Comparison, Difference, Metric, Sides};
+use crate::run::Run;
+
+pub(crate) fn write(
+    out: &mut dyn Write,
+    sides: &Sides,
+    comparison: &Comparison,
+    budget: Option<&Budget>,
+) -> io::Result<()> {
+    let row = |of| row(of, budget);
+    let mut document = json!({
+        "version": 1,
+        "metric": sides.metric,
+        "unit": if sides.metric == Metric::Calls { "calls" } else { "ns" },
+        "across": sides.across.name(),
+        "base": Value::from_iter(sides.base.iter().map(run)),
+        "candidate": Value::from_iter(sides.candidate.iter().map(run)),
+        "overall": comparison.overall.as_ref().map(row),
+    });
+    document["regions"] = comparison.regions.iter().map(row).collect();
+    if let Some(budget) = budget {
+        let failed = Vec::from_iter(comparison.rows().filter(|row| budget.fails(row)));
+        document["max_regression_percent"] = budget.max_regression.into();
+        document["floor"] = budget.floor().into();
+        document["passed"] = failed.is_empty().into();
+        document["failed"] = failed.iter().map(|row| row.name).collect();
+    }
+    serde_json::to_writer_pretty(&mut *out, &document)?;
+    writeln!(out)
+}
+
+fn run(run: &Run) -> Value {
+    json!({
+        "label": run.label(),
+        "ranks": run.ranks().len(),
+        "calls": run.call_count(),
+        "dropped": run.dropped(),
+        "wall_ns": run.wall_ns(),
+        "warnings": run.warnings(),
+    })
+}
+
+fn row(row: &Difference, budget: Option<&Budget>) -> Value {
+    let mut fields = json!({
+        "name": row.name,
+        "file": row.location.map(|location| &location.file),
+        "line": row.location.and_then(|location| location.line),
+        "base": row.base,
+        "candidate": row.candidate,
+        "change": row.change(),
+        "percent": row.percent(),
+        "within_spread": row.is_within_spread(),
+    });
+    if let Some(budget) = budget {
+        fields["verdict"] = json!(budget.judge(row));
+    }
+    fields
+}

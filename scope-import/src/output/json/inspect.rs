@@ -1,0 +1,222 @@
+//! `inspect --json`. Keys may be added to version 1, but none changes its meaning.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+
+use scope::analysis::Stats;
+use scope::analysis::table::Across;
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use super::sections::sections;
+use crate::analysis::examination::Examination;
+use crate::analysis::profile::groups::{Group, Row, Threads};
+use crate::analysis::profile::{Durations, PERCENTILES, Profile, View, futures};
+use crate::run::Run;
+
+#[derive(Serialize)]
+struct Document<'a> {
+    version: u32,
+    label: &'a str,
+    ranks: Vec<u32>,
+    warnings: Vec<String>,
+    /// Only the keys that mean the same in every input.
+    metadata: BTreeMap<&'a str, &'a str>,
+    wall_ns: i64,
+    dropped: u64,
+    regions: Vec<Region<'a>>,
+    tree: Vec<Path<'a>>,
+    threads: Vec<Thread<'a>>,
+    #[serde(flatten)]
+    more: Map<String, Value>,
+}
+
+#[derive(Serialize)]
+struct Sums {
+    calls: u64,
+    total_ns: i64,
+    exclusive_ns: i64,
+}
+
+impl From<Stats> for Sums {
+    fn from(
+        Stats {
+            calls,
+            total_ns,
+            exclusive_ns,
+            ..
+        }: Stats,
+    ) -> Self {
+        Self {
+            calls,
+            total_ns,
+            exclusive_ns,
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct Region<'a> {
+    name: &'a str,
+    file: Option<&'a str>,
+    line: Option<u32>,
+    #[serde(flatten)]
+    sums: Sums,
+    min_ns: i64,
+    max_ns: i64,
+    #[serde(flatten)]
+    percentiles: Option<Percentiles>,
+    locations: Vec<String>,
+    #[serde(flatten)]
+    futures: Option<Futures>,
+}
+
+#[derive(Serialize)]
+struct Percentiles {
+    p50_ns: i64,
+    p95_ns: i64,
+    p99_ns: i64,
+}
+
+#[derive(Serialize)]
+struct Futures {
+    invocations: u64,
+    cancelled: u64,
+    wall_ns: i64,
+}
+
+#[derive(Serialize)]
+struct Path<'a> {
+    name: &'a str,
+    parent: Option<usize>,
+    #[serde(flatten)]
+    sums: Sums,
+}
+
+#[derive(Serialize)]
+struct Thread<'a> {
+    rank: u32,
+    name: String,
+    calls: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tree: Option<Vec<Path<'a>>>,
+}
+
+pub(crate) fn write(out: &mut dyn Write, examination: &Examination, view: &View) -> io::Result<()> {
+    let Examination {
+        run,
+        profile,
+        durations,
+        ..
+    } = examination;
+    let metadata = ["command", "directory", "host", "timestamp"].into_iter();
+    let nodes = (0..)
+        .zip(profile.nodes())
+        .map(|(index, node)| (index, node.stats));
+    let document = Document {
+        version: 1,
+        label: run.label(),
+        ranks: run.ranks().iter().map(|rank| rank.id).collect(),
+        warnings: run.warnings(),
+        metadata: metadata
+            .filter_map(|key| Some((key, run.metadata().get(key)?.as_str())))
+            .collect(),
+        wall_ns: run.wall_ns(),
+        dropped: run.dropped(),
+        regions: regions(run, profile, durations, view),
+        tree: paths(run, profile, nodes.collect(), view),
+        threads: threads(run, profile, view),
+        more: sections(examination, view),
+    };
+    serde_json::to_writer_pretty(&mut *out, &document)?;
+    writeln!(out)
+}
+
+fn rows(shares: Vec<(u32, Stats)>) -> Vec<Row> {
+    Group::of_ranks(std::iter::once(shares)).rows(Across::Sum)
+}
+
+fn regions<'a>(
+    run: &'a Run,
+    profile: &Profile,
+    durations: &Durations,
+    view: &View,
+) -> Vec<Region<'a>> {
+    let (rows, futures) = (view.regions(run, rows(profile.regions())), futures(run));
+    let region = |Row { key: id, sum, .. }| {
+        let histogram = durations.histogram(id);
+        let percentiles =
+            match PERCENTILES.map(|p| Some(histogram.percentile(p, &sum)?.round() as i64)) {
+                [Some(p50_ns), Some(p95_ns), Some(p99_ns)] => Some(Percentiles {
+                    p50_ns,
+                    p95_ns,
+                    p99_ns,
+                }),
+                _ => None,
+            };
+        let locations = run.regions()[id as usize].locations.iter();
+        Region {
+            name: run.name(id),
+            file: run.location(id).map(|at| at.file.as_str()),
+            line: run.location(id).and_then(|at| at.line),
+            sums: sum.into(),
+            min_ns: sum.min_ns,
+            max_ns: sum.max_ns,
+            percentiles,
+            locations: locations.map(|at| format!("{at:#}")).collect(),
+            futures: futures.get(&id).map(|futures| Futures {
+                invocations: futures.count,
+                cancelled: futures.cancelled,
+                wall_ns: futures.wall_ns,
+            }),
+        }
+    };
+    rows.into_iter().map(region).collect()
+}
+
+fn paths<'a>(
+    run: &'a Run,
+    profile: &Profile,
+    shares: Vec<(u32, Stats)>,
+    view: &View,
+) -> Vec<Path<'a>> {
+    let rows = rows(shares);
+    let mut ancestors = Vec::new();
+    let path = |(index, (row, depth)): (usize, (&Row, usize))| {
+        ancestors.truncate(depth);
+        let parent = ancestors.last().copied();
+        ancestors.push(index);
+        let name = run.name(profile.nodes()[row.key as usize].region);
+        Path {
+            name,
+            parent,
+            sums: row.sum.into(),
+        }
+    };
+    view.paths(run, profile, &rows)
+        .into_iter()
+        .enumerate()
+        .map(path)
+        .collect()
+}
+
+fn threads<'a>(run: &'a Run, profile: &Profile, view: &View) -> Vec<Thread<'a>> {
+    let mut threads = Vec::new();
+    for (rank, shares) in run.ranks().iter().zip(&profile.ranks) {
+        for (index, shares) in shares
+            .threads
+            .iter()
+            .enumerate()
+            .filter(|(_, s)| !s.is_empty())
+        {
+            threads.push(Thread {
+                rank: rank.id,
+                name: rank.thread_label(index),
+                calls: rank.threads[index].call_count(),
+                tree: (view.threads == Threads::Each)
+                    .then(|| paths(run, profile, shares.clone(), view)),
+            });
+        }
+    }
+    threads
+}

@@ -1,0 +1,5 @@
+//! What `--json` prints. Keys may be added, but none changes its meaning.
+
+pub(crate) mod compare;
+pub(crate) mod inspect;
+mod sections;

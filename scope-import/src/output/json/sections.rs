@@ -1,0 +1,98 @@
+//! The keys that each analysis adds to `inspect --json`.
+
+use serde_json::{Map, Value, json};
+
+use crate::analysis::examination::Examination;
+use crate::analysis::findings::Finding;
+use crate::analysis::mpi::MpiUse;
+use crate::analysis::profile::View;
+use crate::analysis::steps::{Series, SlowStep};
+use crate::input::{Unfinished, thread_name};
+use crate::run::Run;
+
+pub(super) fn sections(examination: &Examination, view: &View) -> Map<String, Value> {
+    let Examination { run, findings, .. } = examination;
+    let (processes, traffic) = (&run.journals.unfinished, examination.mpi.as_ref());
+    let series = examination.series.as_ref().filter(|_| view.lists_steps);
+    let keys = [
+        (
+            "unfinished",
+            (!processes.is_empty()).then(|| processes.iter().map(unfinished).collect()),
+        ),
+        ("messages", traffic.map(|mpi| json!(mpi.traffic))),
+        ("mpi", traffic.map(mpi)),
+        ("frames", series.map(steps)),
+        (
+            "findings",
+            Some(findings.iter().map(|found| finding(run, found)).collect()),
+        ),
+    ];
+    keys.into_iter()
+        .filter_map(|(key, value)| Some((key.to_owned(), value?)))
+        .collect()
+}
+
+fn unfinished(process: &Unfinished) -> Value {
+    let threads = process.threads.iter().map(|open| {
+        let calls = open.calls.iter().map(|(region, start)| {
+            json!({"name": region.name, "open_ns": process.now.saturating_sub(*start)})
+        });
+        json!({"name": thread_name(&open.thread), "open": Value::from_iter(calls)})
+    });
+    json!({
+        "trace": process.name.to_string_lossy(),
+        "running": process.is_live,
+        "threads": Value::from_iter(threads),
+    })
+}
+
+fn mpi(analysis: &MpiUse) -> Value {
+    json!({
+        "share": analysis.share(),
+        "efficiency": analysis.efficiency(),
+        "ranks": analysis.ranks,
+        "waits": analysis.waits,
+        "unmatched": analysis.unmatched,
+        "arrived_early": analysis.arrived_early,
+        "clock_uncertainty_ns": analysis.clock_uncertainty_ns,
+    })
+}
+
+fn steps(series: &Series) -> Value {
+    let ns = |time: f64| time.round() as i64;
+    let slow_step = |slow: &SlowStep| {
+        let cause = slow.cause.as_ref().map(|cause| {
+            json!({
+                "name": cause.name,
+                "rank": cause.rank,
+                "exclusive_ns": ns(cause.own),
+                "usual_ns": ns(cause.usual),
+            })
+        });
+        json!({
+            "step": series.steps[slow.index],
+            "rank": slow.rank,
+            "wall_ns": ns(series.longest[slow.index]),
+            "mean_wall_ns": ns(series.mean[slow.index]),
+            "cause": cause,
+        })
+    };
+    json!({
+        "steps": series.steps.len(),
+        "median_ns": ns(series.median),
+        "slowest": Vec::from_iter(series.slowest.iter().map(slow_step)),
+    })
+}
+
+fn finding(run: &Run, finding: &Finding) -> Value {
+    let location = finding.location.as_ref();
+    json!({
+        "rule": finding.rule.name,
+        "headline": finding.headline,
+        "evidence": finding.evidence,
+        "region": finding.region.map(|region| run.name(region)),
+        "rank": finding.rank,
+        "file": location.map(|location| &location.file),
+        "line": location.and_then(|location| location.line),
+    })
+}

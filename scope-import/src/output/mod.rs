@@ -1,0 +1,9 @@
+//! Draws what the analyses computed: one folder for each kind of result.
+
+pub(crate) mod exports;
+pub(crate) mod hdf5;
+pub(crate) mod json;
+pub(crate) mod plots;
+pub(crate) mod report;
+pub(crate) mod sink;
+pub(crate) mod text;

@@ -1,0 +1,79 @@
+//! Strong and weak scaling, side by side.
+
+use plotters::prelude::*;
+
+use super::canvas::{BLUE, Canvas, Chart, Drawn, INK, Scale, WIDTH, px};
+use crate::analysis::compare::Scaling;
+use crate::output::report::data::Report;
+
+pub struct Scalings<'a>(&'a [Scaling]);
+
+impl<'a> Scalings<'a> {
+    pub fn of(report: &'a Report) -> Option<Self> {
+        let points = &report.runs.as_ref()?.scaling;
+        (points.len() > 1).then_some(Self(points))
+    }
+
+    /// `values` gives the measured and the ideal value of a point.
+    fn panel<B: DrawingBackend>(
+        &self,
+        canvas: &Canvas<B>,
+        y: Scale,
+        values: fn(&Scaling) -> [f64; 2],
+    ) -> Drawn<B> {
+        let x_of = |point: &Scaling| (point.ranks as f64).log2();
+        let (first, last) = (
+            x_of(&self.0[0]).floor(),
+            x_of(&self.0[self.0.len() - 1]).ceil(),
+        );
+        let most = self.0.iter().flat_map(values).fold(0.0, f64::max);
+        let mut axes = canvas.axes(64, first - 0.2..last + 0.2, 0.0..1.08 * most)?;
+        let label = &|x: &f64| match (x - x.round()).abs() < 1e-6 {
+            true => format!("{:.0}", x.exp2()),
+            false => String::new(),
+        };
+        let ticks = (last - first) as usize + 2;
+        canvas.mesh(
+            &mut axes,
+            Scale {
+                title: "ranks (dashed: ideal)",
+                ticks,
+                label,
+            },
+            Some(y),
+        )?;
+
+        let series = |which: usize| {
+            self.0
+                .iter()
+                .map(move |point| (x_of(point), values(point)[which]))
+        };
+        let (dash, thin) = (px(5), INK.stroke_width(px(1)));
+        axes.draw_series(DashedLineSeries::new(series(1), dash, dash, thin))?;
+        let line = BLUE.filled().stroke_width(px(2));
+        axes.draw_series(LineSeries::new(series(0), line).point_size(px(4)))
+            .map(drop)
+    }
+}
+
+impl Chart for Scalings<'_> {
+    fn height(&self) -> u32 {
+        320
+    }
+
+    fn draw<B: DrawingBackend>(&self, canvas: &Canvas<B>) -> Drawn<B> {
+        let (left, right) = canvas.split(WIDTH / 2);
+        let strong = Scale {
+            title: "strong scaling: speed-up",
+            ticks: 6,
+            label: &|y| format!("{y:.1}"),
+        };
+        self.panel(&left, strong, |point| [point.speedup, point.ideal])?;
+        let weak = Scale {
+            title: "weak scaling: efficiency",
+            ticks: 6,
+            label: &|y| format!("{:.0}%", 100.0 * y),
+        };
+        self.panel(&right, weak, |point| [point.weak, 1.0])
+    }
+}

@@ -1,0 +1,178 @@
+//! What the page and the plots show, already reduced to a size that they can draw.
+//!
+//! `page/script/types.d.ts` describes the same shapes for the script. Times are nanoseconds.
+//! Unless a comment says otherwise, they and call counts are means per rank.
+
+use serde::Serialize;
+
+use super::source::SourceFile;
+use super::timeline::Timeline;
+use crate::analysis::compare::Scaling;
+
+/// The colours of the regions with the most own time: Paul Tol's "light" scheme, which is made
+/// for colour-blind readers and for dark text on top.
+pub const PALETTE: [&str; 8] = [
+    "#ee8866", "#77aadd", "#eedd88", "#44bb99", "#ffaabb", "#99ddff", "#bbcc33", "#aaaa00",
+];
+
+#[derive(Serialize)]
+pub struct Report {
+    pub wall: i64,
+    /// The time inside any region, over all threads.
+    pub recorded: i64,
+    pub ranks: usize,
+    pub palette: [&'static str; 8],
+    pub findings: Vec<Finding>,
+    /// By own time, the largest first.
+    pub regions: Vec<Region>,
+    /// A parent comes before its children.
+    pub paths: Vec<CallPath>,
+    pub timeline: Option<Timeline>,
+    pub steps: Option<Steps>,
+    pub balance: Option<Balance>,
+    pub mpi: Option<Mpi>,
+    pub runs: Option<Runs>,
+    pub files: Vec<SourceFile>,
+    /// The region whose calls are the steps, unless the program recorded frames.
+    #[serde(skip)]
+    pub step_region: Option<String>,
+    /// Says which regions and paths are not shown, if any.
+    #[serde(skip)]
+    pub left_out: Option<String>,
+}
+
+#[derive(Serialize)]
+pub struct Finding {
+    pub label: &'static str,
+    pub headline: String,
+    pub evidence: String,
+    pub region: Option<usize>,
+    pub path: Option<usize>,
+    /// The section that shows the evidence.
+    pub section: &'static str,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Place {
+    pub file: usize,
+    /// 0 if it is not known.
+    pub line: u32,
+    pub last_line: u32,
+    pub text: String,
+}
+
+#[derive(Serialize)]
+pub struct Region {
+    pub name: String,
+    pub calls: f64,
+    pub total: i64,
+    pub own: i64,
+    pub shortest: i64,
+    pub longest: i64,
+    pub places: Vec<Place>,
+    pub histogram: Option<Histogram>,
+}
+
+/// Calls of all ranks. Bar `i` starts at `2 ^ ((first + i) / per_octave)` ns.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Histogram {
+    pub first: usize,
+    pub per_octave: usize,
+    pub counts: Vec<u64>,
+}
+
+#[derive(Serialize)]
+pub struct CallPath {
+    pub region: usize,
+    pub parent: Option<usize>,
+    pub calls: f64,
+    pub total: i64,
+    pub own: i64,
+    /// The total of the rank that spent the most here.
+    pub highest: i64,
+}
+
+#[derive(Serialize)]
+pub struct Steps {
+    /// The name of each column: one step, or a range of them.
+    pub labels: Vec<String>,
+    /// The longest step of each column, on its slowest rank.
+    pub longest: Vec<i64>,
+    pub layers: Vec<Layer>,
+    pub scalars: Vec<Scalar>,
+    #[serde(skip)]
+    pub per_column: usize,
+}
+
+#[derive(Serialize)]
+pub struct Layer {
+    pub region: Option<usize>,
+    /// Index into [`PALETTE`], or grey.
+    pub colour: Option<usize>,
+    pub name: String,
+    pub own: Vec<i64>,
+}
+
+#[derive(Serialize)]
+pub struct Scalar {
+    pub name: String,
+    pub values: Vec<Option<f64>>,
+}
+
+#[derive(Serialize)]
+pub struct Balance {
+    /// The name of each column: one rank, or a range of them.
+    pub labels: Vec<String>,
+    pub rows: Vec<BalanceRow>,
+    #[serde(skip)]
+    pub per_column: usize,
+}
+
+#[derive(Serialize)]
+pub struct BalanceRow {
+    pub region: usize,
+    pub own: Vec<i64>,
+}
+
+#[derive(Serialize)]
+pub struct Mpi {
+    pub figures: Vec<(&'static str, f64)>,
+    pub labels: Vec<String>,
+    /// Sender's column, receiver's column, messages and bytes, for the pairs that have any.
+    pub traffic: Vec<(usize, usize, u64, u64)>,
+    pub waits: Vec<Wait>,
+}
+
+#[derive(Serialize)]
+pub struct Wait {
+    pub kind: &'static str,
+    pub path: Option<usize>,
+    pub name: String,
+    pub time: i64,
+    pub cause: u32,
+}
+
+#[derive(Serialize)]
+pub struct Runs {
+    pub runs: Vec<RunHeading>,
+    pub changes: Vec<Change>,
+    /// By rank count, the fewest first.
+    pub scaling: Vec<Scaling>,
+}
+
+#[derive(Serialize)]
+pub struct RunHeading {
+    pub label: String,
+    pub ranks: usize,
+    pub wall: i64,
+}
+
+#[derive(Serialize)]
+pub struct Change {
+    pub name: String,
+    pub region: Option<usize>,
+    /// Own time in each run.
+    pub own: Vec<i64>,
+}

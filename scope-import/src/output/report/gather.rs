@@ -1,0 +1,92 @@
+//! Gathers all that a report or a set of plots shows.
+
+use std::time::{Duration, SystemTime};
+
+use super::data::{self, PALETTE, Report};
+use super::selection::Selection;
+use super::source::{self, Root};
+use super::timeline::timeline;
+use super::{ranks, regions, runs, steps};
+use crate::analysis::examination::{Examination, Questions};
+use crate::analysis::findings::{Finding, Subject, shown};
+use crate::analysis::timeline::{Detail, LaneReducer};
+use crate::error::Result;
+use crate::run::Run;
+
+pub struct Options<'a> {
+    pub frame_region: Option<&'a str>,
+    pub detail: Detail,
+    /// Without it, no source is read.
+    pub root: Option<&'a Root>,
+}
+
+/// The report on `run`, compared with the `earlier` runs if there are any.
+pub fn gather(run: &Run, earlier: &[Run], options: &Options) -> Result<Report> {
+    let questions = Questions {
+        durations: true,
+        frame_region: options.frame_region,
+        most_calls_to_guess_steps: u64::MAX,
+    };
+    let lanes = LaneReducer::new(run, options.detail);
+    let Examination {
+        profile,
+        durations,
+        mpi,
+        series,
+        step_region,
+        findings,
+        ..
+    } = Examination::of(run, questions, &lanes)?;
+    let lanes = lanes.into_lanes(findings.iter().filter_map(|finding| finding.rank))?;
+    let subject = Subject::new(run, &profile);
+    let selection = Selection::new(&subject, &findings);
+    let (regions, wanted) = regions::regions(&subject, &selection, &durations);
+
+    Ok(Report {
+        wall: subject.wall_ns(),
+        recorded: subject.recorded_per_rank().round() as i64,
+        ranks: subject.ranks(),
+        palette: PALETTE,
+        findings: findings
+            .into_iter()
+            .map(|finding| linked(finding, &selection))
+            .collect(),
+        regions,
+        timeline: timeline(run, &selection, lanes),
+        steps: series.map(|series| steps::steps(&series, &selection)),
+        step_region: step_region.map(|region| shown(run.name(region))),
+        balance: ranks::balance(&subject, &selection),
+        mpi: mpi.map(|analysis| ranks::mpi(&subject, &selection, &analysis)),
+        runs: (!earlier.is_empty())
+            .then(|| runs::compare(earlier, &subject, &selection))
+            .transpose()?,
+        files: options.root.map_or(Vec::new(), |root| {
+            source::embed(&wanted, root, start_of(run))
+        }),
+        paths: selection.paths,
+        left_out: selection.notice,
+    })
+}
+
+fn linked(finding: Finding, selection: &Selection) -> data::Finding {
+    data::Finding {
+        label: finding.rule.label,
+        section: finding.rule.section,
+        region: finding.region.and_then(|region| selection.region(region)),
+        path: finding.node.and_then(|node| selection.path(node)),
+        headline: finding.headline,
+        evidence: finding.evidence,
+    }
+}
+
+/// When the run began, or failing that, when its first file was written.
+fn start_of(run: &Run) -> Option<SystemTime> {
+    let anchors = run.ranks().iter().filter_map(|rank| rank.wall_anchor);
+    match anchors
+        .filter_map(|anchor| u64::try_from(anchor.unix_ns).ok())
+        .min()
+    {
+        Some(ns) => Some(SystemTime::UNIX_EPOCH + Duration::from_nanos(ns)),
+        None => run.written(),
+    }
+}

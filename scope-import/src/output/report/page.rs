@@ -1,0 +1,117 @@
+//! Puts the data, the script and the style into one HTML file.
+
+use std::io::{self, Write};
+
+use askama::Template;
+use scope::analysis::table::plain;
+use scope::analysis::table::units::{count, duration};
+
+use super::data::Report;
+use super::sections::{Section, sections};
+use super::source::Root;
+use crate::analysis::findings::shown;
+use crate::error::Result;
+use crate::run::{Run, rank_list};
+
+const MOST_WARNINGS: usize = 20;
+const MOST_FACTS: usize = 60;
+
+macro_rules! files {
+    ($directory:literal: $($name:literal),* $(,)?) => {
+        [$(include_str!(concat!("../../../page/", $directory, "/", $name))),*]
+    };
+}
+
+const STYLES: &[&str] = &files!("style": "theme.css", "layout.css", "charts.css", "source.css");
+
+/// Each after those that it imports.
+const MODULES: &[&str] = &files!("script":
+    "dom.js", "format.js", "report.js", "selection.js", "chart.js", "heatmap.js", "findings.js",
+    "tree.js", "flame.js", "blocks.js", "lanes.js", "paint.js", "timeline.js", "steps.js", "durations.js",
+    "balance.js", "mpi.js", "runs.js", "source.js", "panel.js", "main.js",
+);
+
+#[derive(Template)]
+#[template(path = "report.html")]
+struct Page {
+    title: String,
+    figures: Vec<(&'static str, String)>,
+    warnings: Vec<String>,
+    sections: Vec<Section>,
+    facts: Vec<(String, String)>,
+    style: String,
+    script: String,
+    data: String,
+}
+
+/// Writes the page of a report on `run`, with the warnings of the `earlier` runs too.
+pub fn write(
+    out: &mut dyn Write,
+    report: &Report,
+    run: &Run,
+    earlier: &[Run],
+    root: &Root,
+) -> Result<()> {
+    let threads = run
+        .ranks()
+        .iter()
+        .map(|rank| rank.threads.len())
+        .sum::<usize>();
+    let mut figures = vec![
+        ("Wall time", duration(report.wall as f64)),
+        ("Ranks", count(report.ranks as u64)),
+    ];
+    figures.extend((threads > report.ranks).then(|| ("Threads", count(threads as u64))));
+    figures.extend([
+        ("Regions", count(run.regions().len() as u64)),
+        ("Calls", count(run.call_count())),
+    ]);
+
+    let warnings = [run].into_iter().chain(earlier).flat_map(|run| {
+        let prefix = if earlier.is_empty() {
+            String::new()
+        } else {
+            format!("{}: ", run.label())
+        };
+        run.warnings()
+            .into_iter()
+            .map(move |warning| plain(&format!("{prefix}{warning}")).into_owned())
+    });
+    let metadata = run
+        .metadata()
+        .iter()
+        .take(MOST_FACTS)
+        .map(|(key, value)| (shown(key), shown(value)));
+    let facts = metadata.chain([
+        (
+            "ranks".to_owned(),
+            shown(&rank_list(run.ranks().iter().map(|rank| rank.id))),
+        ),
+        (
+            "report by".to_owned(),
+            concat!("scope-import ", env!("CARGO_PKG_VERSION")).to_owned(),
+        ),
+    ]);
+    let page = Page {
+        title: shown(run.label()),
+        figures,
+        warnings: warnings.take(MOST_WARNINGS).collect(),
+        sections: sections(report, root),
+        facts: facts.collect(),
+        style: STYLES.concat(),
+        script: script(),
+        // Without a `<`, no name can end the element that holds the data.
+        data: serde_json::to_string(report)
+            .map_err(io::Error::from)?
+            .replace('<', "\\u003c"),
+    };
+    Ok(page.write_into(out)?)
+}
+
+/// Joins the modules into one, in which they no longer need their imports.
+fn script() -> String {
+    let lines = MODULES
+        .iter()
+        .flat_map(|module| module.split_inclusive('\n'));
+    lines.filter(|line| !line.starts_with("import ")).collect()
+}

@@ -1,0 +1,82 @@
+//! Each region's figures, places and distribution of durations.
+
+use rustc_hash::FxHashMap;
+use scope::analysis::Stats;
+
+use super::data::{Histogram, Place, Region};
+use super::selection::Selection;
+use super::source::Wanted;
+use crate::analysis::findings::{Subject, shown};
+use crate::analysis::profile;
+
+const MOST_PLACES: usize = 100;
+/// A histogram has the finest of these bars per doubling that keeps it within [`MOST_BARS`].
+const PER_OCTAVE: [usize; 4] = [8, 4, 2, 1];
+const MOST_BARS: usize = 56;
+
+/// The regions, and the files that their places refer to, the hottest first.
+pub fn regions<'a>(
+    subject: &Subject<'a>,
+    selection: &Selection,
+    durations: &profile::Durations,
+) -> (Vec<Region>, Vec<Wanted<'a>>) {
+    let mut files = Vec::<Wanted>::new();
+    let mut file_numbers = FxHashMap::default();
+    let regions = selection.regions.iter().map(|&(region, stats)| {
+        let info = &subject.run.regions()[region as usize];
+        let places = info.locations.iter().take(MOST_PLACES).map(|location| {
+            let file = *file_numbers.entry(&location.file).or_insert_with(|| {
+                files.push(Wanted {
+                    name: &location.file,
+                    places: Vec::new(),
+                });
+                files.len() - 1
+            });
+            files[file].places.push(location);
+            let line = location.line.unwrap_or(0);
+            let last_line = location.end_line.map_or(line, |last| last.max(line));
+            Place {
+                file,
+                line,
+                last_line,
+                text: shown(&format!("{location:#}")),
+            }
+        });
+        Region {
+            name: shown(&info.name),
+            calls: stats.calls as f64 / subject.ranks() as f64,
+            total: subject.mean(stats.total_ns),
+            own: subject.mean(stats.exclusive_ns),
+            shortest: stats.min_ns,
+            longest: stats.max_ns,
+            places: places.collect(),
+            histogram: histogram(&durations.histogram(region), &stats),
+        }
+    });
+    (regions.collect(), files)
+}
+
+fn histogram(
+    profile::Histogram { buckets }: &profile::Histogram,
+    stats: &Stats,
+) -> Option<Histogram> {
+    // The calls that a summary folded have left no durations.
+    if buckets.iter().map(|(_, calls)| calls).sum::<u64>() != stats.calls {
+        return None;
+    }
+    let bar = |ns: u64, per_octave: usize| ((ns.max(1) as f64).log2() * per_octave as f64) as usize;
+    let (shortest, longest) = (buckets.first()?.0, buckets.last()?.0);
+    let fits =
+        |&per_octave: &usize| bar(longest, per_octave) - bar(shortest, per_octave) < MOST_BARS;
+    let per_octave = PER_OCTAVE.into_iter().find(fits).unwrap_or(1);
+    let first = bar(shortest, per_octave);
+    let mut counts = vec![0; bar(longest, per_octave) - first + 1];
+    for &(ns, calls) in buckets {
+        counts[bar(ns, per_octave) - first] += calls;
+    }
+    Some(Histogram {
+        first,
+        per_octave,
+        counts,
+    })
+}

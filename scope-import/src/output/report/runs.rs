@@ -1,0 +1,63 @@
+//! Several runs side by side: what changed, and how the program scales.
+
+use scope::analysis::table::Across;
+
+use super::data::{Change, RunHeading, Runs};
+use super::selection::Selection;
+use crate::analysis::compare::{Comparison, Difference, Measures, Metric, scaling};
+use crate::analysis::findings::{Subject, shown};
+use crate::analysis::profile::Durations;
+use crate::error::Result;
+use crate::run::Run;
+
+const MOST_CHANGES: usize = 20;
+
+/// Compares the `earlier` runs and the one that the report is about, as `diff` does by default.
+pub fn compare(earlier: &[Run], last: &Subject, selection: &Selection) -> Result<Runs> {
+    let (mut runs, mut measures) = (Vec::new(), Vec::new());
+    for (index, run) in earlier.iter().chain([last.run]).enumerate() {
+        let read = (index < earlier.len()).then(|| run.profile()).transpose()?;
+        let profile = read.as_ref().unwrap_or(last.profile);
+        measures.push(Measures::of(
+            run,
+            profile,
+            &Durations::default(),
+            Metric::Own,
+            Across::Mean,
+        ));
+        runs.push(RunHeading {
+            label: shown(run.label()),
+            ranks: run.ranks().len(),
+            wall: Subject::new(run, profile).wall_ns(),
+        });
+    }
+
+    let comparison = Comparison::new(&measures[..1], &measures[earlier.len()..], Metric::Own);
+    let change = |&Difference { name, .. }: &Difference| {
+        let own = |run: &Measures| {
+            run.regions
+                .get(name)
+                .map_or(0, |own| own.value.round() as i64)
+        };
+        Change {
+            name: shown(name),
+            region: last
+                .run
+                .find_region(name)
+                .and_then(|region| selection.region(region)),
+            own: measures.iter().map(own).collect(),
+        }
+    };
+    // Without all of their ranks, runs say nothing about scaling.
+    let whole = runs.iter().filter(|_| last.run.filter.ranks.is_empty());
+    Ok(Runs {
+        changes: comparison
+            .regions
+            .iter()
+            .take(MOST_CHANGES)
+            .map(change)
+            .collect(),
+        scaling: scaling(whole.map(|run| (run.ranks, run.wall))),
+        runs,
+    })
+}

@@ -1,0 +1,123 @@
+//! The page's sections, with the words that explain each. The script fills in the rest.
+
+use super::data::Report;
+use super::source::Root;
+use crate::analysis::findings::shown;
+
+pub struct Section {
+    pub id: &'static str,
+    pub title: &'static str,
+    pub hint: String,
+    /// What the section leaves out.
+    pub notices: Vec<String>,
+}
+
+/// Those that the report has something for, in order.
+pub fn sections(report: &Report, root: &Root) -> Vec<Section> {
+    let mut sections = Vec::new();
+    let mut add = |id, title, hint: &str, notices: &[String]| {
+        sections.push(Section {
+            id,
+            title,
+            hint: hint.to_owned(),
+            notices: notices.to_vec(),
+        });
+    };
+    let if_ranks = |text| if report.ranks > 1 { text } else { "" };
+
+    let verdict = match (report.regions.is_empty(), report.findings.is_empty()) {
+        (true, _) => "No calls were recorded.",
+        (false, true) => "Nothing stands out.",
+        (false, false) => "",
+    };
+    add("findings", "Findings", verdict, &[]);
+    if report.runs.is_some() {
+        add(
+            "runs",
+            "Runs",
+            "The largest changes come first. The rest of this page is about the last run.",
+            &[],
+        );
+    }
+    if report.regions.is_empty() {
+        return sections;
+    }
+
+    let threads = " Threads are added up, and shares are of their sum.";
+    let hint = "Own time, the solid part of a bar, is spent in no nested region.".to_owned()
+        + if report.recorded > report.wall {
+            threads
+        } else {
+            ""
+        }
+        + if_ranks(" Figures are means per rank; imbalance is the slowest rank against the mean.");
+    add("tree", "Call tree", &hint, report.left_out.as_slice());
+    let hint = "Width is total time, callers on top. Click a box to zoom in and see its source.";
+    add("flame", "Flame graph", hint, &[]);
+    match &report.timeline {
+        Some(timeline) => {
+            let hint = "Drag to pan, and Ctrl + wheel or pinch to zoom. The keys +, − and 0 zoom, and the arrows move.";
+            add("timeline", "Timeline", hint, &timeline.notices);
+        }
+        None => add(
+            "timeline",
+            "Timeline",
+            "This run is a summary: it has totals, but no single calls to draw.",
+            &[],
+        ),
+    }
+    if let Some(steps) = &report.steps {
+        let mut hint = format!("Own time in each step{}.", if_ranks(", as a mean per rank"));
+        if let Some(region) = &report.step_region {
+            hint += &format!(" A step is one call of “{region}”; --frame-region chooses another.");
+        }
+        if !steps.scalars.is_empty() {
+            hint += if_ranks(" Scalars are means too, but memory is that of the largest rank.");
+        }
+        let merged = (steps.per_column > 1).then(|| {
+            format!(
+                "Each bar is the mean of {} steps, and each line follows their largest value.",
+                steps.per_column
+            )
+        });
+        add("steps", "Steps", &hint, merged.as_slice());
+    }
+    if report
+        .regions
+        .iter()
+        .any(|region| region.histogram.is_some())
+    {
+        add(
+            "durations",
+            "Durations",
+            "How long single calls took, on a logarithmic axis.",
+            &[],
+        );
+    }
+    if let Some(balance) = &report.balance {
+        let merged = (balance.per_column > 1).then(|| {
+            format!(
+                "Each column shows the slowest of {} ranks.",
+                balance.per_column
+            )
+        });
+        let hint = "Own time of the costliest regions. A rank that computes for longer makes the others wait in MPI.";
+        add("ranks", "Ranks", hint, merged.as_slice());
+    }
+    if report.mpi.is_some() {
+        add(
+            "mpi",
+            "MPI",
+            "Parallel efficiency is load balance times communication efficiency.",
+            &[],
+        );
+    }
+    if !report.files.is_empty() {
+        let root = shown(&root.path().to_string_lossy());
+        let hint = format!(
+            "Open a file to see it shaded by time. The source root is {root}; --source-root chooses another."
+        );
+        add("source", "Source", &hint, &[]);
+    }
+    sections
+}

@@ -1,0 +1,60 @@
+//! The lines that say which run this is: how large, and when, where and how it was made.
+
+use std::collections::BTreeSet;
+use std::io::{self, Write};
+
+use scope::analysis::table::{plain, units};
+
+use crate::run::Run;
+
+pub(super) fn print(out: &mut dyn Write, run: &Run) -> io::Result<()> {
+    let ranks = run.ranks().len();
+    let threads = run.ranks().iter().flat_map(|rank| &rank.threads);
+    let threads = threads.filter(|thread| thread.call_count() > 0).count();
+    let sizes = [
+        Some(units::counted(ranks as u64, "rank")),
+        (threads > ranks).then(|| units::counted(threads as u64, "thread")),
+        Some(units::counted(run.call_count(), "call")),
+        (run.dropped() > 0).then(|| format!("{} more dropped", units::count(run.dropped()))),
+        (run.wall_ns() > 0).then(|| format!("{} wall time", units::duration(run.wall_ns() as f64))),
+    ];
+    let sizes: Vec<_> = sizes.into_iter().flatten().collect();
+    writeln!(out, "{}: {}", plain(run.label()), sizes.join(", "))?;
+
+    let fact = |key| {
+        run.metadata()
+            .get(key)
+            .filter(|value| !value.is_empty())
+            .cloned()
+    };
+    let facts = [
+        ("started", fact("timestamp")),
+        ("host", fact("host").map(|host| with_other_hosts(run, host))),
+        ("directory", fact("directory")),
+        ("command", fact("command")),
+    ];
+    for (name, value) in facts {
+        if let Some(value) = value {
+            writeln!(out, "  {name:<10} {}", plain(&value))?;
+        }
+    }
+    if run.call_count() == 0 {
+        writeln!(out, "\nno calls were recorded")?;
+    }
+    Ok(())
+}
+
+fn with_other_hosts(run: &Run, host: String) -> String {
+    let hosts = run
+        .ranks()
+        .iter()
+        .filter_map(|rank| rank.metadata.get("host"));
+    match hosts
+        .filter(|&other| *other != host)
+        .collect::<BTreeSet<_>>()
+        .len()
+    {
+        0 => host,
+        others => format!("{host} and {}", units::counted(others as u64, "other")),
+    }
+}

@@ -1,0 +1,46 @@
+//! What `inspect` prints: the heading, the main table, and a section for each analysis.
+
+use std::io::{self, Write};
+
+use super::{findings, flat, heading, mpi, steps, tree, unfinished};
+use crate::analysis::examination::Examination;
+use crate::analysis::profile::{Profile, View};
+use crate::run::Run;
+
+pub(crate) fn write(out: &mut dyn Write, examination: &Examination, view: &View) -> io::Result<()> {
+    let Examination {
+        run,
+        profile,
+        durations,
+        mpi,
+        series,
+        ..
+    } = examination;
+    heading::print(out, run)?;
+    if view.is_flat {
+        flat::print(out, run, profile, durations, view)?;
+    } else {
+        tree::print(out, run, profile, view)?;
+    }
+    flat::print_futures(out, run, profile)?;
+    let sections = [
+        Some(unfinished::section(&run.journals.unfinished)),
+        mpi.as_ref().map(|mpi| mpi::section(run, mpi)),
+        series
+            .as_ref()
+            .filter(|_| view.lists_steps)
+            .map(|series| steps::section(run, series)),
+        Some(findings::section(examination)),
+    ];
+    let mut sections = sections
+        .into_iter()
+        .flatten()
+        .filter(|section| !section.is_empty());
+    sections.try_for_each(|section| write!(out, "\n{section}"))
+}
+
+/// What `inspect` begins with when it is given no options.
+pub(crate) fn write_tree(out: &mut dyn Write, run: &Run, profile: &Profile) -> io::Result<()> {
+    heading::print(out, run)?;
+    tree::print(out, run, profile, &View::default())
+}

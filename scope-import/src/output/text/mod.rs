@@ -1,0 +1,11 @@
+//! Tables and sentences for a terminal.
+
+pub(crate) mod compare;
+mod findings;
+mod flat;
+mod heading;
+pub(crate) mod inspect;
+mod mpi;
+mod steps;
+mod tree;
+pub(crate) mod unfinished;

@@ -1,0 +1,63 @@
+//! `inspect --frames`: the slowest steps.
+
+use scope::analysis::table::units::{bytes, counted, duration};
+use scope::analysis::table::{Align, Table, plain};
+
+use crate::analysis::steps::Series;
+use crate::run::Run;
+
+pub(super) fn section(run: &Run, series: &Series) -> String {
+    summary(series) + &table(run, series).to_string()
+}
+
+fn summary(series: &Series) -> String {
+    let mut text = format!(
+        "{}, median {}\n",
+        counted(series.steps.len() as u64, "step"),
+        duration(series.median)
+    );
+    for scalar in series.scalars.iter().filter(|s| s.name.ends_with("_bytes")) {
+        let mut values = scalar.values.iter().copied().filter(|v| !v.is_nan());
+        let peak = values.clone().fold(0.0, f64::max);
+        if let (Some(first), Some(last)) = (values.clone().next(), values.next_back()) {
+            let [first, last, peak] = [first, last, peak].map(bytes);
+            let name = plain(&scalar.name);
+            text += &format!("{name}: {first} at first, {last} at last, {peak} at most\n");
+        }
+    }
+    text
+}
+
+fn table(run: &Run, series: &Series) -> Table {
+    let mut table = Table::new([
+        ("slowest step", Align::Right),
+        ("time", Align::Right),
+        ("x median", Align::Right),
+        ("slowed by", Align::Left),
+        ("on rank", Align::Right),
+        ("own", Align::Right),
+        ("usual", Align::Right),
+        ("source", Align::Left),
+    ]);
+    for slow in &series.slowest {
+        let wall = series.longest[slow.index];
+        let ratio = (series.median > 0.0).then(|| format!("{:.2}", wall / series.median));
+        let mut cells = vec![
+            series.steps[slow.index].to_string(),
+            duration(wall),
+            ratio.unwrap_or_else(|| "-".into()),
+        ];
+        match &slow.cause {
+            Some(cause) => {
+                cells.extend([cause.name.clone(), cause.rank.to_string()]);
+                cells.extend([cause.own, cause.usual].map(duration));
+                let location = cause.region.and_then(|region| run.location(region));
+                cells.extend(location.map(ToString::to_string));
+            }
+            None if wall > series.median => cells.push("(outside any region)".into()),
+            None => cells.push("-".into()),
+        }
+        table.row(cells);
+    }
+    table
+}

@@ -1,0 +1,195 @@
+//! A run: its tables, and the ranks that know where their calls are.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::path::PathBuf;
+
+use rayon::prelude::*;
+use scope::trace::{Location, RegionInfo};
+
+use super::filter::Filter;
+use super::lists::rank_list;
+use crate::error::{Error, Result};
+use crate::input::{self, RANKS_AT_ONCE, Rank, hull};
+use crate::progress::Progress;
+
+/// All the ranks of one execution of a program.
+///
+/// Times are nanoseconds on the clock of the first rank, to which the others are aligned.
+#[derive(Debug, Default)]
+pub struct Run {
+    pub(super) regions: Vec<RegionInfo>,
+    pub(super) ranks: Vec<Rank>,
+    pub(crate) label: String,
+    pub(crate) metadata: BTreeMap<String, String>,
+    /// The time that an input profile counts from, which can be before its first call.
+    pub(crate) origin: Option<i64>,
+    /// What was found while opening. The warnings that follow from the model are not here.
+    pub(crate) notes: Vec<String>,
+    /// The HDF5 files among the inputs.
+    pub(crate) profiles: Vec<PathBuf>,
+    pub(crate) journals: input::Journals,
+    pub(crate) filter: Filter,
+    /// By region, whether a filter hides it. Empty without a filter.
+    hidden: Vec<bool>,
+}
+
+impl Run {
+    /// The label that the profile was given, or else the name of the first input.
+    pub fn label(&self) -> &str {
+        &self.label
+    }
+
+    /// Facts about the run, such as `host`, `command`, `directory` and `timestamp`.
+    pub fn metadata(&self) -> &BTreeMap<String, String> {
+        &self.metadata
+    }
+
+    /// The ranks that are present, in ascending order.
+    pub fn ranks(&self) -> &[Rank] {
+        &self.ranks
+    }
+
+    pub(crate) fn find_rank(&self, id: u32) -> Option<&Rank> {
+        let index = self.ranks.binary_search_by_key(&id, |rank| rank.id);
+        Some(&self.ranks[index.ok()?])
+    }
+
+    /// The table behind every region index, in order of first appearance.
+    pub fn regions(&self) -> &[RegionInfo] {
+        &self.regions
+    }
+
+    /// The name of a region.
+    pub fn name(&self, region: u32) -> &str {
+        &self.regions[region as usize].name
+    }
+
+    /// The first place that uses a region's name.
+    pub fn location(&self, region: u32) -> Option<&Location> {
+        self.regions[region as usize].locations.first()
+    }
+
+    /// The index of the region that has this name.
+    pub fn find_region(&self, name: &str) -> Option<u32> {
+        let index = self.regions.iter().position(|region| region.name == name)?;
+        Some(index as u32)
+    }
+
+    /// From the start of the first call to the end of the last. Empty if there are none.
+    pub fn span(&self) -> Range<i64> {
+        hull(self.ranks.iter().map(Rank::span))
+    }
+
+    /// The length of the [span](Self::span).
+    pub fn wall_ns(&self) -> i64 {
+        let span = self.span();
+        span.end.saturating_sub(span.start)
+    }
+
+    /// How many calls were recorded, those that were folded into a summary included.
+    pub fn call_count(&self) -> u64 {
+        self.ranks
+            .iter()
+            .map(Rank::call_count)
+            .fold(0, u64::saturating_add)
+    }
+
+    /// How many calls were made but could not be recorded.
+    pub fn dropped(&self) -> u64 {
+        self.ranks
+            .iter()
+            .map(|rank| rank.dropped)
+            .fold(0, u64::saturating_add)
+    }
+
+    /// How many ranks the job had, if it said so.
+    pub(crate) fn size(&self) -> Option<u32> {
+        self.metadata.get("mpi_size")?.parse().ok()
+    }
+
+    /// What it is, if it is known to lack calls that were recorded.
+    pub(crate) fn incompleteness(&self) -> Option<&str> {
+        self.metadata.get(input::INCOMPLETE).map(String::as_str)
+    }
+
+    /// When the oldest of its files was last written.
+    pub(crate) fn written(&self) -> Option<std::time::SystemTime> {
+        self.ranks
+            .iter()
+            .flat_map(|rank| &rank.sources)
+            .filter_map(input::Source::modified)
+            .min()
+    }
+
+    /// Whether some rank has only totals, and no single calls to stream.
+    pub fn is_summary(&self) -> bool {
+        self.ranks.iter().any(Rank::is_summary)
+    }
+
+    /// Refuses a summary on behalf of `what`, which needs single calls.
+    pub(crate) fn require_calls(&self, what: &str) -> Result<()> {
+        if self.is_summary() {
+            let label = &self.label;
+            return Err(Error::usage(format!(
+                "{what} needs single calls, but {label} is a summary that has only their totals"
+            )));
+        }
+        Ok(())
+    }
+
+    /// Whether `--include` and `--exclude` let a region be shown. They never change a number.
+    pub(crate) fn shows(&self, region: u32) -> bool {
+        self.hidden.get(region as usize) != Some(&true)
+    }
+
+    /// Drops the ranks and hides the regions that `filter` does not want. Something must be left.
+    pub(crate) fn apply(&mut self, filter: Filter) -> Result<()> {
+        let label = &self.label;
+        if !filter.ranks.is_empty() {
+            let present = rank_list(self.ranks.iter().map(|rank| rank.id));
+            self.ranks.retain(|rank| filter.keeps_rank(rank.id));
+            if self.ranks.is_empty() {
+                return Err(Error::usage(format!(
+                    "--ranks matches nothing: {label} has {present}"
+                )));
+            }
+        }
+        if filter.names_regions() {
+            self.hidden = self
+                .regions
+                .iter()
+                .map(|region| !filter.shows(&region.name))
+                .collect();
+            if !self.hidden.contains(&false) {
+                return Err(Error::usage(format!(
+                    "the filter matches no region of {label}"
+                )));
+            }
+        }
+        self.filter = filter;
+        Ok(())
+    }
+
+    /// Shows the progress of one pass over the calls, until the result is dropped.
+    pub(crate) fn progress(&self, activity: &'static str) -> Progress {
+        Progress::start(activity, self.call_count())
+    }
+
+    /// Runs `work` on the ranks in parallel, and hands the results to `gather` in rank order.
+    /// Only a few results are held at a time.
+    pub(crate) fn for_each_rank<'a, T: Send>(
+        &'a self,
+        work: impl Fn(&'a Rank) -> Result<T> + Sync,
+        mut gather: impl FnMut(&'a Rank, T) -> Result<()>,
+    ) -> Result<()> {
+        let _progress = self.progress("reading");
+        for batch in self.ranks.chunks(RANKS_AT_ONCE) {
+            let results: Vec<_> = batch.par_iter().map(&work).collect();
+            for (rank, result) in batch.iter().zip(results) {
+                gather(rank, result?)?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,36 @@
+//! From paths to a run.
+
+use std::path::{Path, PathBuf};
+
+use super::assemble::Assembly;
+use super::model::Run;
+use crate::error::Result;
+use crate::input::{self, Options};
+
+impl Run {
+    /// Opens and checks `.spt` traces, HDF5 profiles and directories of them, as one run.
+    ///
+    /// # Errors
+    /// If an input is missing, damaged or foreign, or if two hold the same rank.
+    pub fn open(inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Self> {
+        let inputs: Vec<_> = inputs
+            .into_iter()
+            .map(|path| path.as_ref().to_owned())
+            .collect();
+        Self::open_with(&inputs, &Options::default())
+    }
+
+    pub(crate) fn open_with(inputs: &[PathBuf], options: &Options) -> Result<Self> {
+        let mut assembly = Assembly::default();
+        if let Some(profile) = &options.merge {
+            input::read(std::slice::from_ref(profile), options, |input| {
+                assembly.add(input)
+            })?;
+            assembly.begin_merge(profile);
+        }
+        let journals = input::read(inputs, options, |input| assembly.add(input))?;
+        let mut run = assembly.finish(inputs)?;
+        run.journals = journals;
+        Ok(run)
+    }
+}

@@ -1,0 +1,138 @@
+//! A run's time steps: the frames that it recorded, or the calls of one region.
+
+use scope::trace::{Frame, Frames};
+
+use super::calls::Calls;
+use super::model::Run;
+use crate::error::{Error, Result};
+use crate::input::{Rank, Slice};
+
+/// A region can be the time step if its name ends in one of these words,
+const STEP_WORDS: [&str; 4] = ["step", "timestep", "iteration", "cycle"];
+/// each rank calls it at least this often,
+const FEWEST_STEP_CALLS: u64 = 4;
+/// and all together at most this often, as each step takes a microsecond or two to analyse.
+const MOST_STEP_CALLS: u64 = 1_000_000;
+
+impl Run {
+    pub(crate) fn has_frames(&self) -> bool {
+        self.ranks.iter().any(|rank| rank.frame_count > 0)
+    }
+
+    /// The region that the user named with `option`, which needs its single calls.
+    pub(crate) fn require_region(&self, option: &str, name: &str) -> Result<u32> {
+        self.require_calls(option)?;
+        self.find_region(name).ok_or_else(|| {
+            // `step` is the natural thing to type for `heat::Solver::step`.
+            let wanted = name.to_lowercase();
+            let names = || self.regions.iter().map(|region| &region.name);
+            let similar = names().filter(|other| other.to_lowercase().contains(&wanted));
+            let mut shown = Vec::from_iter(similar.take(12));
+            if shown.is_empty() {
+                shown.extend(names().take(12));
+            }
+            let label = self.label();
+            Error::usage(format!(
+                "{label} has no region {name:?}; among its regions are {shown:?}"
+            ))
+        })
+    }
+
+    /// Whether a region with this many calls in all is named and called as a time step is.
+    pub(crate) fn could_be_step(&self, region: u32, calls: u64) -> bool {
+        let last_word = self
+            .name(region)
+            .rsplit(|c: char| !c.is_alphanumeric())
+            .next();
+        (FEWEST_STEP_CALLS * self.ranks.len() as u64..=MOST_STEP_CALLS).contains(&calls)
+            && last_word.is_some_and(|last| {
+                STEP_WORDS
+                    .iter()
+                    .any(|word| last.eq_ignore_ascii_case(word))
+            })
+    }
+
+    /// Of the regions that could be the time step, the one with the most time. Only their calls
+    /// are read, so the steps can be known before the pass that divides time among them.
+    pub(crate) fn likeliest_step(&self) -> Result<Option<u32>> {
+        let mut calls = vec![0_u64; self.regions.len()];
+        for thread in self.ranks.iter().flat_map(|rank| &rank.threads) {
+            for slice in &thread.slices {
+                calls[slice.region as usize] += slice.calls;
+            }
+        }
+        let candidates = (0..)
+            .zip(calls)
+            .filter(|&(region, calls)| self.shows(region) && self.could_be_step(region, calls));
+        let candidates = Vec::from_iter(candidates.map(|(region, _)| region));
+        if candidates.len() < 2 {
+            return Ok(candidates.first().copied());
+        }
+        let mut times = Vec::new();
+        for region in candidates {
+            let mut time = 0.0;
+            for rank in &self.ranks {
+                let steps = rank.steps(Some(region))?.list;
+                time += steps
+                    .iter()
+                    .map(|step| step.end.abs_diff(step.start) as f64)
+                    .sum::<f64>();
+            }
+            times.push((time, region));
+        }
+        Ok(times
+            .into_iter()
+            .max_by(|a, b| a.0.total_cmp(&b.0))
+            .map(|(_, region)| region))
+    }
+
+    /// The error for a command that cannot do without frames.
+    pub(crate) fn no_frames(&self, frame_region: Option<&str>) -> Error {
+        let label = self.label();
+        Error::usage(match frame_region {
+            Some(name) => format!("{label} has no call of {name:?} on these ranks"),
+            None => format!(
+                "{label} has no frames; name the region that is one time step with --frame-region"
+            ),
+        })
+    }
+}
+
+impl Rank {
+    /// The calls of `region` as frames, or else the frames that the rank recorded.
+    pub(crate) fn steps(&self, region: Option<u32>) -> Result<Frames> {
+        region.map_or_else(|| self.frames(), |region| self.calls_as_frames(region))
+    }
+
+    /// Calls that overlap, by recursion or on several threads, make one frame together.
+    fn calls_as_frames(&self, region: u32) -> Result<Frames> {
+        let mut list = Vec::new();
+        for thread in &self.threads {
+            let slices = thread.slices.iter().filter(|slice| slice.region == region);
+            let slices: Vec<Slice> = slices.copied().collect();
+            let mut calls = Calls::new(self, &slices)?;
+            while let Some(block) = calls.next_block()? {
+                list.extend(block.iter().map(|call| Frame {
+                    step: 0,
+                    start: call.start,
+                    end: call.end,
+                }));
+            }
+        }
+        list.sort_by_key(|frame| frame.start);
+        list.dedup_by(|later, frame| {
+            let overlaps = later.start < frame.end;
+            if overlaps {
+                frame.end = frame.end.max(later.end);
+            }
+            overlaps
+        });
+        (0..)
+            .zip(&mut list)
+            .for_each(|(step, frame)| frame.step = step);
+        Ok(Frames {
+            list,
+            ..Frames::default()
+        })
+    }
+}

@@ -70,14 +70,12 @@ fn no_files_or_folders_import_each_other() {
 }
 
 #[test]
-#[ignore = "the crates are being rearranged"]
 fn each_room_of_the_importer_uses_only_those_before_it() {
     let rooms = ["input", "run", "analysis", "output", "cli"];
     assert_none(rules::out_of_order(&imports(&importer()), &rooms));
 }
 
 #[test]
-#[ignore = "the crates are being rearranged"]
 fn the_analyses_parse_no_arguments_and_print_nothing() {
     assert_none(rules::talk_to_the_user(&imports(&importer()), "analysis"));
 }
@@ -91,7 +89,6 @@ fn the_importer_does_not_depend_on_the_recorder() {
 }
 
 #[test]
-#[ignore = "the crates are being rearranged"]
 fn the_importer_as_a_library_leaves_out_what_only_the_command_line_needs() {
     let mut found = dependencies_of_the_importer(&["--no-default-features"]);
     found.retain(|name| {

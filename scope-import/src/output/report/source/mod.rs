@@ -15,6 +15,7 @@ use serde::Serialize;
 pub use find::Root;
 
 use self::find::Found;
+use self::highlight::Highlighter;
 use crate::analysis::findings::shown;
 
 const LARGEST_FILE: u64 = 16 << 20;
@@ -63,9 +64,10 @@ pub fn embed(wanted: &[Wanted], root: &Root, ran: Option<SystemTime>) -> Vec<Sou
             Err(problem) => (Some(problem), Vec::new()),
             Ok(Loaded { found, text, kept }) => {
                 let lines = Vec::from_iter(text.lines());
+                let mut highlighter = Highlighter::new(&found.path, &lines);
                 let excerpt = |range: Range<usize>| Excerpt {
                     first: range.start + 1,
-                    lines: highlight::highlight(&found.path, &lines[range]),
+                    lines: highlighter.excerpt(range),
                 };
                 let problem = doubt(&found, root)
                     .or_else(|| change(&found.path, &lines, &wanted.places, ran));

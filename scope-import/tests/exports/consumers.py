@@ -83,8 +83,7 @@ def check_flamegraph(path, run):
     assert times.pop("all", 0) == whole
     for region in run["regions"]:
         name = region["name"].translate(ESCAPES).replace("\uffff", "\ufffd")
-        is_wide_enough = region["exclusive_ns"] > whole / 1000
-        assert not is_wide_enough or region["exclusive_ns"] <= times[name] <= region["total_ns"]
+        assert region["exclusive_ns"] <= times[name] <= region["total_ns"]
 
 
 def check_speedscope(path, run):

@@ -3,6 +3,7 @@
 mod check;
 mod consumers;
 mod diff;
+mod flamegraph;
 mod formats;
 mod runs;
 #[allow(dead_code)]

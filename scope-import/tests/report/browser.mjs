@@ -1,12 +1,9 @@
 // Uses the reports that browser.rs wrote into the working directory.
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
 import { after, afterEach, before, beforeEach, describe, test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
+import { launch, watch } from "../chromium.mjs";
 
-const QUIET = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync"];
 const address = (name) => pathToFileURL(name).href;
 let browser, page, trouble;
 
@@ -17,15 +14,9 @@ const focused = () => page.locator(":focus").textContent();
 
 describe("the report", () => {
   before(async () => {
-    const onPath = process.env.PATH.split(delimiter).map((directory) => join(directory, "chromium")).find(existsSync);
-    const executablePath = process.env.CHROMIUM ?? onPath;
-    assert(executablePath, "install chromium, or name a browser in CHROMIUM");
-    browser = await chromium.launch({ executablePath, args: QUIET });
+    browser = await launch();
     page = await browser.newPage({ viewport: { width: 1400, height: 900 } });
-    page.on("console", (message) => trouble.push(message.text()));
-    page.on("pageerror", (error) => trouble.push(error.message));
-    page.on("dialog", (dialog) => trouble.push(dialog.message()));
-    page.on("request", (request) => request.isNavigationRequest() || trouble.push(request.url()));
+    watch(page, (what) => trouble.push(what));
   });
   beforeEach(async () => {
     trouble = [];

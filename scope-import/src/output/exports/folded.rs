@@ -12,11 +12,6 @@ use crate::run::Run;
 const MAX_DEPTH: usize = 1024;
 
 pub(super) fn write(runs: &[Run], out: Out) -> Result<()> {
-    write_with(runs, frame_name, out)
-}
-
-/// Writes the stacks with the names that `frame_name` makes fit for the format.
-pub(super) fn write_with(runs: &[Run], frame_name: fn(&str) -> String, out: Out) -> Result<()> {
     for run in runs {
         let names = distinct_names(run, frame_name);
         let mut stack = match runs {
@@ -39,7 +34,7 @@ pub(super) fn write_with(runs: &[Run], frame_name: fn(&str) -> String, out: Out)
 }
 
 /// The last region, depth and own time of each call path, depth first.
-fn paths(run: &Run) -> Result<Vec<(u32, usize, i64)>> {
+pub(super) fn paths(run: &Run) -> Result<Vec<(u32, usize, i64)>> {
     let profile = run.profile()?;
     let mut paths: Vec<(u32, usize, i64)> = Vec::new();
     for (node, depth) in profile.depth_first() {
@@ -63,7 +58,7 @@ fn paths(run: &Run) -> Result<Vec<(u32, usize, i64)>> {
 }
 
 /// A reader would merge two regions that came out with the same name, so the later gains a prime.
-fn distinct_names(run: &Run, frame_name: fn(&str) -> String) -> Vec<String> {
+pub(super) fn distinct_names(run: &Run, frame_name: fn(&str) -> String) -> Vec<String> {
     let mut taken = FxHashSet::default();
     let names = run.regions().iter().map(|region| {
         let mut name = frame_name(&region.name);

@@ -45,6 +45,6 @@ pub use analysis::profile::Profile;
 pub use error::{Error, Result};
 pub use run::{Calls, Rank, Run, Thread};
 #[doc(inline)]
-pub use scope::analysis::{Node, Stats};
+pub use scope_trace::tree::{Node, Stats};
 #[doc(inline)]
-pub use scope::trace::{Call, Location, RegionInfo};
+pub use scope_trace::{Call, Location, RegionInfo};

@@ -52,17 +52,3 @@ pub use scope_core::{Guard, ProfileFuture, Profiled, Region, region};
 pub use scope_trace::{steps::TableOptions, table::Across};
 pub use session::{Session, Stats, init};
 pub use settings::{Config, ExportFormat, Profiling};
-
-#[doc(hidden)]
-pub use scope_trace as trace;
-#[doc(hidden)]
-pub mod analysis {
-    pub use scope_trace::table;
-    pub use scope_trace::tree::*;
-}
-#[doc(hidden)]
-pub mod __frames {
-    pub use crate::internal::frames::*;
-    pub use scope_trace::export::*;
-    pub use scope_trace::steps::*;
-}

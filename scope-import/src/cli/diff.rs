@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use scope::analysis::table::Across;
+use scope_trace::table::Across;
 
 use super::input::{Opened, Part};
 use crate::analysis::compare::{Budget, Comparison, Metric, Sides};

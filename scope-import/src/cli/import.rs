@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use scope::analysis::table::plain;
+use scope_trace::table::plain;
 
 use super::input::Opened;
 use crate::error::Result;

@@ -1,7 +1,7 @@
 //! `scope-import inspect`: a run as a table or as JSON.
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use scope::analysis::table::Across;
+use scope_trace::table::Across;
 
 use super::input::{FrameRegion, Inputs};
 use crate::analysis::examination::{Examination, Questions};

@@ -4,10 +4,10 @@ use std::fmt::Write;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use scope::analysis::table::plain;
-use scope::internal::journal::{self, Journal};
-use scope::trace::output::remove_drafts;
-use scope::trace::spx;
+use scope_trace::journal::{self, Journal};
+use scope_trace::output::remove_drafts;
+use scope_trace::spx;
+use scope_trace::table::plain;
 
 use crate::error::{At, Error, Result};
 use crate::input::Unfinished;

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use scope::trace::output::directory_of;
+use scope_trace::output::directory_of;
 
 use super::journal::{self, Journals};
 use super::parts::Options;

@@ -5,8 +5,8 @@ use std::fs::File;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use scope::internal::journal::{self, Journal, OpenRegions};
-use scope::trace::{Extras, ThreadInfo, spx};
+use scope_trace::journal::{self, Journal, OpenRegions};
+use scope_trace::{Extras, ThreadInfo, spx};
 use tempfile::TempDir;
 
 use crate::error::{At, Result};

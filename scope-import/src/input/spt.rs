@@ -3,10 +3,10 @@
 use std::io;
 
 use rayon::prelude::*;
-use scope::analysis::table::units;
-use scope::trace::spt::{self, Columns, Damage, Entry, Index, ReadError};
-use scope::trace::spx::{self, Checksum};
-use scope::trace::{Extras, Location, RegionInfo};
+use scope_trace::spt::{self, Columns, Damage, Entry, Index, ReadError};
+use scope_trace::spx::{self, Checksum};
+use scope_trace::table::units;
+use scope_trace::{Extras, Location, RegionInfo};
 
 use super::parts::scan::{self, BLOCK_CALLS, Block, Lanes, Scan};
 use super::parts::{

@@ -4,8 +4,8 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Write};
 use std::path::Path;
 
-use scope::analysis::table::plain;
-use scope::trace::output::Draft;
+use scope_trace::output::Draft;
+use scope_trace::table::plain;
 
 use crate::error::{At, Error, Result};
 use crate::run::Run;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use scope::analysis::table::units;
+use scope_trace::table::units;
 
 use super::lists::rank_list;
 use crate::input::{Clock, Rank};

@@ -4,7 +4,7 @@ use std::collections::btree_map::{BTreeMap, Entry};
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
-use scope::trace::RegionInfo;
+use scope_trace::RegionInfo;
 
 use super::lists::{abridged, range_list};
 use super::model::Run;
@@ -123,7 +123,7 @@ impl Assembly {
         for location in &region.locations {
             // A rank without its `.spx` file knows the same place, but only by file and line.
             let is_vague = location.column.is_none() && location.end_line.is_none();
-            let covers = |other: &scope::trace::Location| {
+            let covers = |other: &scope_trace::Location| {
                 other == location
                     || is_vague && other.file == location.file && other.line == location.line
             };
@@ -203,7 +203,7 @@ fn missing_ranks(run: &Run) -> Option<String> {
         }
         next = next.max(id.saturating_add(1));
     }
-    let present = scope::analysis::table::units::counted(run.ranks.len() as u64, "rank");
+    let present = scope_trace::table::units::counted(run.ranks.len() as u64, "rank");
     (!gaps.is_empty()).then(|| {
         format!(
             "{MISSING} {}; statistics cover the {present} present",

@@ -2,7 +2,7 @@
 
 use std::sync::mpsc;
 
-use scope::trace::Call;
+use scope_trace::Call;
 
 use super::tournament::Tournament;
 use crate::error::Result;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use rayon::prelude::*;
-use scope::trace::{Location, RegionInfo};
+use scope_trace::{Location, RegionInfo};
 
 use super::filter::Filter;
 use super::lists::rank_list;

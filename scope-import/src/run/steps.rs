@@ -1,6 +1,6 @@
 //! A run's time steps: the frames that it recorded, or the calls of one region.
 
-use scope::trace::{Frame, Frames};
+use scope_trace::{Frame, Frames};
 
 use super::calls::Calls;
 use super::model::Run;

@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 use std::sync::PoisonError;
 
-use scope::analysis::{
+use scope_trace::Frames;
+use scope_trace::tree::{
     CallTree, Closed, FrameSplit, FrameTime, FrameTimes, Nesting, Open, Visitor,
 };
-use scope::trace::Frames;
 
 use super::calls::Calls;
 use crate::error::Result;

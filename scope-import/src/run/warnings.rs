@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::PoisonError;
 
-use scope::analysis::table::units;
+use scope_trace::table::units;
 
 use super::lists::{abridged, rank_list};
 use super::model::Run;

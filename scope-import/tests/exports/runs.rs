@@ -2,9 +2,9 @@
 
 use std::fs;
 
-use scope::analysis::{Node, Stats};
-use scope::trace::{Location, Message, MessageKind, Summary};
 use scope_tests::Scratch;
+use scope_trace::tree::{Node, Stats};
+use scope_trace::{Location, Message, MessageKind, Summary};
 
 use crate::support::{Times, Trace};
 

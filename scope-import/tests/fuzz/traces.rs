@@ -2,11 +2,11 @@
 
 use std::fs;
 
-use scope::analysis::{FrameTime, Node};
-use scope::trace::{
+use scope_tests::{Dice, Scratch, fuzz};
+use scope_trace::tree::{FrameTime, Node};
+use scope_trace::{
     ClockOffset, Frame, FrameValue, Frames, Invocations, Traffic, ValueKind, WallAnchor,
 };
-use scope_tests::{Dice, Scratch, fuzz};
 
 use crate::support::{Trace, run_of};
 use crate::{read, runs};

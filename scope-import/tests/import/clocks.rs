@@ -1,6 +1,6 @@
 //! Ranks on different clocks.
 
-use scope::trace::{ClockOffset, WallAnchor};
+use scope_trace::{ClockOffset, WallAnchor};
 use serde_json::json;
 
 use crate::support::*;

@@ -1,7 +1,7 @@
 //! The tables and their options.
 
-use scope::trace::{Invocations, WallAnchor};
 use scope_tests::Scratch;
+use scope_trace::{Invocations, WallAnchor};
 use serde_json::json;
 
 use crate::support::*;

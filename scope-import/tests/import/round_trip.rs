@@ -1,8 +1,8 @@
 //! The HDF5 profile says all that the traces say.
 
-use scope::analysis::{FrameTime, Node, Stats};
-use scope::trace::{Frame, Location, Message, MessageKind, Summary, Traffic};
 use scope_tests::{Run, Scratch};
+use scope_trace::tree::{FrameTime, Node, Stats};
+use scope_trace::{Frame, Location, Message, MessageKind, Summary, Traffic};
 
 use crate::support::*;
 

@@ -4,9 +4,9 @@ use std::fs::File;
 use std::path::PathBuf;
 use std::process::Command;
 
-use scope::trace::spx::{Checksum, Writer};
-use scope::trace::{Extras, Location, Message, RegionInfo, Slice, ThreadInfo};
 use scope_tests::{Run, Scratch};
+use scope_trace::spx::{Checksum, Writer};
+use scope_trace::{Extras, Location, Message, RegionInfo, Slice, ThreadInfo};
 use serde_json::Value;
 
 pub const PROGRAM: &str = env!("CARGO_BIN_EXE_scope-import");

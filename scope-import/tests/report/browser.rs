@@ -1,7 +1,7 @@
 //! Writes reports for `browser.mjs` to use in Chromium.
 
-use scope::trace::MessageKind::{Receive, Send};
 use scope_tests::{Run, root};
+use scope_trace::MessageKind::{Receive, Send};
 
 use crate::project::Project;
 use crate::traces::{MS, Trace};

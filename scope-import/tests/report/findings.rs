@@ -1,7 +1,7 @@
 //! Each rule where it fires, and where it stays quiet.
 
-use scope::trace::MessageKind::{Receive, Send};
 use scope_tests::Run;
+use scope_trace::MessageKind::{Receive, Send};
 use serde_json::{Value, json};
 
 use crate::project::{Project, cloverleaf};

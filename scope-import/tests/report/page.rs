@@ -1,8 +1,8 @@
 //! The numbers that the page is given, and what it does with unusual runs.
 
-use scope::analysis::{Node, Stats};
-use scope::trace::Summary;
 use scope_tests::Run;
+use scope_trace::Summary;
+use scope_trace::tree::{Node, Stats};
 use serde_json::{Value, json};
 
 use crate::findings::exchange;

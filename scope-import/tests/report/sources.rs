@@ -3,8 +3,8 @@
 use std::fs::File;
 use std::time::{Duration, SystemTime};
 
-use scope::trace::WallAnchor;
 use scope_tests::{Run, Scratch};
+use scope_trace::WallAnchor;
 use serde_json::{Value, json};
 
 use crate::project::{Page, Project};

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::path::Path;
 
-use scope::trace::spt::{ColumnWriter, Heading, lay_out};
-use scope::trace::spx::{self, Checksum};
-use scope::trace::{
+use scope_trace::spt::{ColumnWriter, Heading, lay_out};
+use scope_trace::spx::{self, Checksum};
+use scope_trace::{
     Extras, Frame, FrameValue, Location, Message, MessageKind, RegionInfo, Slice, ThreadInfo,
     Traffic, ValueKind,
 };

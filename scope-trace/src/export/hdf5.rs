@@ -24,7 +24,7 @@ use crate::json::Value;
 use crate::output::{Draft, check_size_limit};
 use crate::steps::path::without_nul;
 use crate::steps::room;
-use crate::steps::{RankSteps, Row, Steps};
+use crate::steps::{RankSteps, StepRow, Steps};
 
 /// How many numbers are gathered between writes.
 const BLOCK_NUMBERS: usize = 1 << 21;
@@ -179,7 +179,7 @@ impl<'a> Block<'a> {
         }
     }
 
-    fn push(&mut self, row: &Row) -> io::Result<()> {
+    fn push(&mut self, row: &StepRow) -> io::Result<()> {
         if self.rows.len() == self.capacity {
             self.write()?;
         }

@@ -6,7 +6,7 @@ use std::mem;
 use super::WRITER;
 use crate::json::{Value, new_line, quoted};
 use crate::steps::path::{PathTree, last_segment};
-use crate::steps::{RankSteps, Row, Steps};
+use crate::steps::{RankSteps, StepRow, Steps};
 
 /// Writes the run as one document.
 pub fn write(steps: &Steps, out: impl Write) -> io::Result<()> {
@@ -128,7 +128,7 @@ impl Template {
         self.slots.push((mem::take(&mut self.rest), slot));
     }
 
-    fn fill(&self, row: &Row, out: &mut impl Write) -> io::Result<()> {
+    fn fill(&self, row: &StepRow, out: &mut impl Write) -> io::Result<()> {
         let mut digits = zmij::Buffer::new();
         for (text, slot) in &self.slots {
             let number = match *slot {

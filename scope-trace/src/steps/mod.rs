@@ -1,7 +1,7 @@
 //! The frames of a whole run, as every export and table reads them.
 //!
 //! Each rank is collected by a [`RankBuilder`] into one shared [`Spool`]. [`Steps`] then takes the
-//! union of their names, and gives each frame back as a [`Row`]. Memory does not grow with the
+//! union of their names, and gives each frame back as a [`StepRow`]. Memory does not grow with the
 //! number of frames or ranks, beyond a few bytes for each 256 frames.
 
 mod declared;
@@ -21,7 +21,7 @@ pub use declared::{DEFAULT_SCALARS, Declared, HEAP_BYTES, RSS_BYTES, WALL_STEP};
 pub use part::{Part, join};
 pub use path::clean as clean_path;
 pub use rank::{RankBuilder, RankSteps};
-pub use row::{Row, Timing};
+pub use row::{StepRow, Timing};
 pub use run::Steps;
 pub use spool::Spool;
 pub use table_options::TableOptions;

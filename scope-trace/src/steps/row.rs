@@ -11,7 +11,7 @@ use crate::tree::FrameTime;
 
 /// One frame of one rank.
 #[derive(Debug)]
-pub struct Row {
+pub struct StepRow {
     /// Its step number and its place in time.
     pub frame: Frame,
     /// One for each of [`Steps::scalars`]; 0 unless it was set.
@@ -36,7 +36,7 @@ pub struct Timing {
     pub exclusive: f64,
 }
 
-impl Row {
+impl StepRow {
     /// From the frame's beginning to its end, whatever its `wall_step` was set to.
     pub fn seconds(&self) -> f64 {
         self.frame.end.saturating_sub(self.frame.start) as f64 / 1e9
@@ -106,7 +106,7 @@ impl Steps {
     pub fn for_each_row(
         &self,
         rank: &RankSteps,
-        mut visit: impl FnMut(&Row) -> io::Result<()>,
+        mut visit: impl FnMut(&StepRow) -> io::Result<()>,
     ) -> io::Result<()> {
         let scalar = |name: &str| self.find_scalar(name);
         let path = |name: &str| path::position(&self.paths, &path::clean(name));
@@ -118,7 +118,7 @@ impl Steps {
             paths.push(path(name));
         }
 
-        let mut row = Row {
+        let mut row = StepRow {
             frame: Frame {
                 step: 0,
                 start: 0,

@@ -67,7 +67,7 @@ impl Steps {
         }
     }
 
-    /// The names of [`Row::scalars`](super::Row::scalars).
+    /// The names of [`StepRow::scalars`](super::StepRow::scalars).
     pub fn scalars(&self) -> &[String] {
         &self.scalars
     }
@@ -77,7 +77,7 @@ impl Steps {
         self.scalars.iter().position(|scalar| scalar == name)
     }
 
-    /// The names of [`Row::times`](super::Row::times), in byte order. Every ancestor of a path is one too.
+    /// The names of [`StepRow::times`](super::StepRow::times), in byte order. Every ancestor of a path is one too.
     pub fn paths(&self) -> &[String] {
         &self.paths
     }

@@ -202,7 +202,7 @@ fn frames_come_back_whole_from_the_temporary_file() {
     // At 32 bytes a time and 24 a frame, this is more than the spool keeps in memory.
     let steps = steps(&[rank(120_000, &[("a", 1, 500, 250), ("b", 2, 250, 250)])]);
     let mut count = 0;
-    let check = |row: &super::Row| {
+    let check = |row: &super::StepRow| {
         assert_eq!(row.frame.step, count);
         assert_eq!((row.times[0].inclusive, row.times[1].calls), (0.5, 2));
         count += 1;

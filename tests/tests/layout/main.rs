@@ -81,7 +81,6 @@ fn the_analyses_parse_no_arguments_and_print_nothing() {
 }
 
 #[test]
-#[ignore = "the crates are being rearranged"]
 fn the_importer_does_not_depend_on_the_recorder() {
     let mut found = dependencies_of_the_importer(&[]);
     found.retain(|name| ["scope-sdk", "scope-core"].contains(&name.as_str()));

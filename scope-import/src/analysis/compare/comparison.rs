@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use scope::analysis::table::{Across, Spread};
-use scope::trace::Location;
+use scope_trace::Location;
+use scope_trace::table::{Across, Spread};
 
 use super::measures::Measures;
 use super::metric::Metric;

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use scope::analysis::table::Across;
-use scope::trace::Location;
+use scope_trace::Location;
+use scope_trace::table::Across;
 
 use super::metric::Metric;
 use crate::analysis::profile::{DurationCounter, Durations, Profile};

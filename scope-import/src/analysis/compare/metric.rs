@@ -1,6 +1,6 @@
 //! What is compared.
 
-use scope::analysis::table::units;
+use scope_trace::table::units;
 
 /// A number that each region of a run has, or for [`Wall`](Self::Wall) the run as a whole.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]

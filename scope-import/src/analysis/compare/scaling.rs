@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use scope::analysis::table::Across;
+use scope_trace::table::Across;
 use serde::Serialize;
 
 /// Against the run with the fewest ranks.

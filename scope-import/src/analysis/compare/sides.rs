@@ -1,6 +1,6 @@
 //! The runs that `diff` and `check` compare.
 
-use scope::analysis::table::Across;
+use scope_trace::table::Across;
 
 use super::comparison::Comparison;
 use super::measures::Measures;

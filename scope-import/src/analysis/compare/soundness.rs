@@ -1,6 +1,6 @@
 //! Refuses the comparisons that would pass because something is missing.
 
-use scope::analysis::table::units;
+use scope_trace::table::units;
 
 use super::comparison::Comparison;
 use super::sides::Sides;

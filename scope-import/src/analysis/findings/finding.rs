@@ -1,7 +1,7 @@
 //! What a rule reports, and the wording that the rules share.
 
-use scope::analysis::table::{plain, shortened};
-use scope::trace::Location;
+use scope_trace::Location;
+use scope_trace::table::{plain, shortened};
 
 /// Longer names and paths are cut.
 const LONGEST_NAME: usize = 160;

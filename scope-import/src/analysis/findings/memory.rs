@@ -1,7 +1,7 @@
 //! The rule about memory that keeps growing from step to step.
 
-use scope::analysis::table::units::{bytes, count};
-use scope::trace::{FrameValue, Frames, ValueKind};
+use scope_trace::table::units::{bytes, count};
+use scope_trace::{FrameValue, Frames, ValueKind};
 
 use super::finding::{Finding, Rule};
 use super::steps::{quarters, step_region};

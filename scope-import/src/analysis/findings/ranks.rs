@@ -1,6 +1,6 @@
 //! The rules about ranks that hold each other up.
 
-use scope::analysis::table::units::{counted, duration, percent};
+use scope_trace::table::units::{counted, duration, percent};
 
 use super::finding::{Finding, Rule};
 use super::subject::Subject;

@@ -1,7 +1,7 @@
 //! The rules about single regions: where the time goes, and where measuring gets in the way.
 
-use scope::analysis::Stats;
-use scope::analysis::table::units::{count, counted, duration, percent};
+use scope_trace::table::units::{count, counted, duration, percent};
+use scope_trace::tree::Stats;
 
 use super::finding::{Finding, Rule};
 use super::subject::Subject;

@@ -1,6 +1,6 @@
 //! The rule about a region that runs while the other threads have nothing to do.
 
-use scope::analysis::table::units::{counted, duration, percent};
+use scope_trace::table::units::{counted, duration, percent};
 
 use super::finding::{Finding, Rule};
 use super::subject::Subject;

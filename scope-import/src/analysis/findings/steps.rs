@@ -1,7 +1,7 @@
 //! The rules about time steps that are slow, or getting slower.
 
-use scope::analysis::table::Across;
-use scope::analysis::table::units::{count, counted, duration, percent};
+use scope_trace::table::Across;
+use scope_trace::table::units::{count, counted, duration, percent};
 
 use super::finding::{Finding, OTHER_REGIONS, Rule, shown};
 use super::subject::Subject;

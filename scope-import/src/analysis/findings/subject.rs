@@ -1,7 +1,7 @@
 //! The run under examination, and the questions that several rules ask of it.
 
-use scope::analysis::Stats;
-use scope::trace::Location;
+use scope_trace::Location;
+use scope_trace::tree::Stats;
 
 use super::finding::{Finding, Rule, shown};
 use crate::analysis::profile::Profile;

@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, MutexGuard};
 
-use scope::analysis::{Open, Visitor};
+use scope_trace::tree::{Open, Visitor};
 
 use super::bins::{Busy, Idle};
 use crate::analysis::pass::{Analysis, Maybe, RankVisitor, ThreadVisitor, locked, unlocked};

@@ -3,8 +3,8 @@
 use std::iter::Peekable;
 use std::sync::Mutex;
 
-use scope::analysis::{Open, Visitor};
-use scope::trace::{Message, MessageKind};
+use scope_trace::tree::{Open, Visitor};
+use scope_trace::{Message, MessageKind};
 
 use super::model::Endpoint;
 use super::names::is_routine;

@@ -1,6 +1,6 @@
 //! Which regions are MPI's.
 
-use scope::trace::RegionInfo;
+use scope_trace::RegionInfo;
 
 /// Time in such a region is mostly spent waiting for another rank, so it is an effect and no cause.
 /// That goes for a region that the program itself put around its MPI calls, too.

@@ -1,6 +1,6 @@
 //! No analysis, one that may be absent, and two together.
 
-use scope::analysis::{Closed, Open, Visitor};
+use scope_trace::tree::{Closed, Open, Visitor};
 
 use super::visitors::{Analysis, RankVisitor, ThreadVisitor};
 use crate::error::Result;

@@ -3,7 +3,7 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rayon::prelude::*;
-use scope::analysis::Node;
+use scope_trace::tree::Node;
 
 use super::visitors::{Analysis, RankVisitor, ThreadVisitor};
 use crate::error::Result;

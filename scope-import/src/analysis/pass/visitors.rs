@@ -1,6 +1,6 @@
 //! What an analysis implements.
 
-use scope::analysis::Visitor;
+use scope_trace::tree::Visitor;
 
 use crate::error::Result;
 use crate::run::Rank;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Mutex;
 
 use rustc_hash::FxHashMap;
-use scope::analysis::{Closed, Open, Stats, Visitor};
+use scope_trace::tree::{Closed, Open, Stats, Visitor};
 
 use crate::analysis::pass::{Analysis, RankVisitor, ThreadVisitor, locked, unlocked};
 use crate::error::Result;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use scope::trace::Invocations;
+use scope_trace::Invocations;
 
 use crate::run::Run;
 

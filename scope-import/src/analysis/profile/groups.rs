@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use scope::analysis::Stats;
-use scope::analysis::table::{Across, Spread, units};
+use scope_trace::table::{Across, Spread, units};
+use scope_trace::tree::Stats;
 
 use super::paths::Profile;
 use crate::run::{Rank, Run};

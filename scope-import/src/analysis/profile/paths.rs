@@ -1,7 +1,7 @@
 //! The call tree of a whole run, and each thread's share in it.
 
 use rustc_hash::FxHashMap;
-use scope::analysis::{CallTree, Node, Stats};
+use scope_trace::tree::{CallTree, Node, Stats};
 
 use crate::analysis::pass::{self, Analysis};
 use crate::error::Result;

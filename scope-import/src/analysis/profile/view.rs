@@ -1,7 +1,7 @@
 //! Chooses and orders the rows of a table.
 
-use scope::analysis::Node;
-use scope::analysis::table::Across;
+use scope_trace::table::Across;
+use scope_trace::tree::Node;
 
 use super::groups::{Row, Sort, Threads};
 use super::paths::{Profile, depth_first, kept_paths};

@@ -2,9 +2,9 @@
 
 use std::sync::Mutex;
 
-use scope::__frames::{Declared, RankBuilder, RankSteps, Spool, Steps};
-use scope::analysis::{FrameSplit, FrameTime};
-use scope::trace::Frames;
+use scope_trace::Frames;
+use scope_trace::steps::{Declared, RankBuilder, RankSteps, Spool, Steps};
+use scope_trace::tree::{FrameSplit, FrameTime};
 
 use crate::analysis::pass::{self, Analysis, Maybe, RankVisitor, ThreadVisitor, locked, unlocked};
 use crate::error::Result;

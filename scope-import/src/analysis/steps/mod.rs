@@ -4,7 +4,7 @@ mod collect;
 mod series;
 mod slowest;
 
-use scope::__frames::Steps;
+use scope_trace::steps::Steps;
 
 pub(crate) use collect::{StepCollector, collect};
 pub(crate) use series::{Series, SlowStep};

@@ -2,8 +2,8 @@
 
 use std::io;
 
-use scope::__frames::{DEFAULT_SCALARS, RankSteps, Row, Steps, WALL_STEP, clean_path};
-use scope::analysis::table::Across;
+use scope_trace::steps::{DEFAULT_SCALARS, RankSteps, StepRow, Steps, WALL_STEP, clean_path};
+use scope_trace::table::Across;
 
 use crate::run::Run;
 
@@ -116,7 +116,7 @@ impl<'a> Survey<'a> {
     pub(super) fn for_each_step(
         &self,
         rank: &RankSteps,
-        mut visit: impl FnMut(usize, f64, &Row),
+        mut visit: impl FnMut(usize, f64, &StepRow),
     ) -> io::Result<()> {
         let (mut previous, mut index) = (None, 0);
         self.steps.for_each_row(rank, |row| {

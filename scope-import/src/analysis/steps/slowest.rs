@@ -5,7 +5,7 @@
 
 use std::io;
 
-use scope::__frames::RankSteps;
+use scope_trace::steps::RankSteps;
 
 use super::series::{Cause, Series, SlowStep, Survey};
 use crate::analysis::mpi::is_mpi;

@@ -4,7 +4,7 @@
 //! grain starts at nothing and grows whenever the blocks exceed their budget, so a small run
 //! stays exact and a call longer than the grain always does.
 
-use scope::trace::Call;
+use scope_trace::Call;
 
 /// One call, or a run of short ones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

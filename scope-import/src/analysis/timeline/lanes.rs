@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard};
 
-use scope::analysis::{Open, Visitor};
-use scope::trace::Call;
+use scope_trace::Call;
+use scope_trace::tree::{Open, Visitor};
 
 use super::blocks::Reducer;
 use crate::analysis::pass::{self, Analysis, Maybe, RankVisitor, ThreadVisitor, locked, unlocked};

@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use hdf5::Dataset;
-use scope::trace::spt::Columns;
+use scope_trace::spt::Columns;
 
 use super::index::{Index, IndexRow};
 use super::values::{Table, unreadable};

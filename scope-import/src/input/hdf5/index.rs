@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use scope::analysis::Stats;
-use scope::trace::{Location, RegionInfo};
+use scope_trace::tree::Stats;
+use scope_trace::{Location, RegionInfo};
 
 use super::values::{self, Table};
 use crate::input::parts::{Thread, decode_name};

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
-use scope::analysis::{Node, Stats};
+use scope_trace::tree::{Node, Stats};
 
 use super::events::Events;
 use super::extras::Extras;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use scope::trace::ClockOffset;
+use scope_trace::ClockOffset;
 
 /// What to add to a rank's times: linear between points, and constant beyond them.
 #[derive(Clone, Debug, Default)]

@@ -6,9 +6,9 @@ use std::io;
 use std::ops::Range;
 use std::sync::Arc;
 
-use scope::analysis::FrameTime;
-use scope::trace::spx::{self, Checksum, MessageBlock};
-use scope::trace::{Extras, Message};
+use scope_trace::spx::{self, Checksum, MessageBlock};
+use scope_trace::tree::FrameTime;
+use scope_trace::{Extras, Message};
 
 use super::file::{FileRange, InputFile};
 use crate::error::{At, Result};

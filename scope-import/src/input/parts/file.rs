@@ -154,7 +154,7 @@ impl Spill {
         let mut file = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let mut append = || {
             let offset = file.seek(SeekFrom::End(0))?;
-            scope::trace::output::check_size_limit(offset + size_of_val(numbers) as u64)?;
+            scope_trace::output::check_size_limit(offset + size_of_val(numbers) as u64)?;
             file.write_all(bytemuck::cast_slice(numbers))
                 .map(|()| offset)
         };

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use scope::trace::{Extras, RegionInfo};
+use scope_trace::{Extras, RegionInfo};
 
 use super::companion::Companion;
 use super::rank::{Rank, Thread, hull};

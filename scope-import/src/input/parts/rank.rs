@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::Mutex;
 
-use scope::analysis::Node;
-use scope::trace::{ClockOffset, Frames, Invocations, Message, Traffic, WallAnchor};
+use scope_trace::tree::Node;
+use scope_trace::{ClockOffset, Frames, Invocations, Message, Traffic, WallAnchor};
 
 use super::clock::Clock;
 use super::companion::Companion;

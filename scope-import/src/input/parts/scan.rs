@@ -7,8 +7,8 @@ use std::cmp::Reverse;
 use std::ops::Range;
 use std::path::Path;
 
-use scope::analysis::table::units;
-use scope::trace::spt::Columns;
+use scope_trace::spt::Columns;
+use scope_trace::table::units;
 
 use super::file::Spill;
 use super::rank::{Thread, hull};

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use scope::trace::spt::Columns;
+use scope_trace::spt::Columns;
 
 use super::clock::Clock;
 use super::file::{Handle, InputFile, Spill};

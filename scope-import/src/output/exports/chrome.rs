@@ -3,7 +3,7 @@
 
 use std::{fmt, io};
 
-use scope::analysis::Open;
+use scope_trace::tree::Open;
 use serde_json::{Value, json};
 
 use super::format::Out;

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use scope::analysis::table::plain;
+use scope_trace::table::plain;
 
 use super::format::Out;
 use crate::analysis::profile::Profile;

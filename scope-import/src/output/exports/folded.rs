@@ -1,7 +1,7 @@
 //! Folded stacks: for each call path, a line with its names and its own time in nanoseconds.
 
 use rustc_hash::FxHashSet;
-use scope::analysis::table::plain;
+use scope_trace::table::plain;
 
 use super::format::Out;
 use crate::error::Result;

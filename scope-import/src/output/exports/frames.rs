@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use scope::__frames::{Steps, hdf5 as h5, json};
+use scope_trace::export::{hdf5 as h5, json};
+use scope_trace::steps::Steps;
 
 use super::format::Options;
 use crate::analysis::steps;

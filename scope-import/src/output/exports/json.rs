@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use scope::analysis::{Closed, Open, Stats};
-use scope::trace::Location;
+use scope_trace::Location;
+use scope_trace::tree::{Closed, Open, Stats};
 use serde::Serialize;
 use serde_json::{Value, json};
 

@@ -10,7 +10,7 @@ use parquet::file::metadata::KeyValue;
 use parquet::file::properties::WriterProperties;
 use parquet::file::writer::{SerializedFileWriter, SerializedRowGroupWriter};
 use parquet::schema::parser::parse_message_type;
-use scope::analysis::{Closed, Open};
+use scope_trace::tree::{Closed, Open};
 use serde_json::{Value, json};
 
 use super::format::Out;

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use scope::analysis::{Closed, Open};
+use scope_trace::tree::{Closed, Open};
 use serde_json::json;
 
 use super::format::Out;

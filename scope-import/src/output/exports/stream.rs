@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use scope::analysis::{Closed, Open, Visitor};
+use scope_trace::tree::{Closed, Open, Visitor};
 
 use crate::error::Result;
 use crate::run::{Rank, Run};

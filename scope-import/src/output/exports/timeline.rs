@@ -2,8 +2,8 @@
 
 use std::io::{self, Write};
 
-use scope::analysis::Open;
-use scope::analysis::table::{indented, plain, units};
+use scope_trace::table::{indented, plain, units};
+use scope_trace::tree::Open;
 
 use super::format::Out;
 use super::stream::{self, Sink, threads};

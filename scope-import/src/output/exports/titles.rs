@@ -1,6 +1,6 @@
 //! What the formats call runs and ranks.
 
-use scope::analysis::table::units;
+use scope_trace::table::units;
 
 use crate::run::{Rank, Run};
 

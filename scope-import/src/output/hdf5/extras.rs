@@ -13,10 +13,10 @@
 use std::io::{self, BufWriter, Read, Seek, Write};
 
 use rustc_hash::FxHashMap;
-use scope::analysis::{FrameTime, Node};
-use scope::trace::output::Draft;
-use scope::trace::spx::{Checksum, Writer};
-use scope::trace::{ClockOffset, Extras, Invocations, Slice, Summary, ThreadInfo};
+use scope_trace::output::Draft;
+use scope_trace::spx::{Checksum, Writer};
+use scope_trace::tree::{FrameTime, Node};
+use scope_trace::{ClockOffset, Extras, Invocations, Slice, Summary, ThreadInfo};
 
 use super::columns::{column, reserve, set, text, write_at};
 use super::target::Target;

@@ -1,7 +1,7 @@
 //! Writes `/region_table` and `/rank_region_index`, in the columnar or the aggregate layout.
 
 use hdf5::{Group, H5Type};
-use scope::analysis::Stats;
+use scope_trace::tree::Stats;
 
 use super::carried::{Annotations, Carried};
 use super::columns::{column, text};

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use scope::trace::output::check_size_limit;
+use scope_trace::output::check_size_limit;
 
 use crate::error::{At, Result};
 use crate::run::Run;

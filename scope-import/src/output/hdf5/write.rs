@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use scope::trace::output::{Draft, check_size_limit};
+use scope_trace::output::{Draft, check_size_limit};
 
 use super::carried::Carried;
 use super::target::{Target, size_without_events};

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use scope::analysis::Stats;
-use scope::analysis::table::Across;
+use scope_trace::table::Across;
+use scope_trace::tree::Stats;
 use serde::Serialize;
 use serde_json::{Map, Value};
 

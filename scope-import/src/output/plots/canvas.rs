@@ -4,7 +4,7 @@ use plotters::coord::Shift;
 use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
-use scope::analysis::table::units::duration;
+use scope_trace::table::units::duration;
 
 use crate::output::report::data::PALETTE;
 

@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 
 use askama::Template;
-use scope::analysis::table::plain;
-use scope::analysis::table::units::{count, duration};
+use scope_trace::table::plain;
+use scope_trace::table::units::{count, duration};
 
 use super::data::Report;
 use super::sections::{Section, sections};

@@ -1,7 +1,7 @@
 //! Each region's figures, places and distribution of durations.
 
 use rustc_hash::FxHashMap;
-use scope::analysis::Stats;
+use scope_trace::tree::Stats;
 
 use super::data::{Histogram, Place, Region};
 use super::selection::Selection;

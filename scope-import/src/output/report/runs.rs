@@ -1,6 +1,6 @@
 //! Several runs side by side: what changed, and how the program scales.
 
-use scope::analysis::table::Across;
+use scope_trace::table::Across;
 
 use super::data::{Change, RunHeading, Runs};
 use super::selection::Selection;

@@ -1,8 +1,8 @@
 //! Chooses the regions and call paths that fit in a report, and numbers them.
 
 use rustc_hash::FxHashMap;
-use scope::analysis::table::units::count;
-use scope::analysis::{CallTree, Stats};
+use scope_trace::table::units::count;
+use scope_trace::tree::{CallTree, Stats};
 
 use super::data::CallPath;
 use crate::analysis::findings::{Finding, Subject};

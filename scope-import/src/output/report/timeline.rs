@@ -1,6 +1,6 @@
 //! The timeline: a lane for each thread, at the level of detail that a budget allows.
 
-use scope::analysis::table::units::{count, counted, duration};
+use scope_trace::table::units::{count, counted, duration};
 use serde::{Serialize, Serializer};
 
 use super::pack::pack;

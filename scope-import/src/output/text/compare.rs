@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use scope::analysis::table::{Across, Align, Table, plain, units};
+use scope_trace::table::{Across, Align, Table, plain, units};
 
 use crate::analysis::compare::{Budget, Comparison, Difference, Metric, Sides, Values, Verdict};
 use crate::run::Run;

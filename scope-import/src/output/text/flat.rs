@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use scope::analysis::table::Align::{Left, Right};
-use scope::analysis::table::{Across, Table, units};
-use scope::trace::Invocations;
+use scope_trace::Invocations;
+use scope_trace::table::Align::{Left, Right};
+use scope_trace::table::{Across, Table, units};
 
 use crate::analysis::profile::groups::Group;
 use crate::analysis::profile::{Durations, PERCENTILES, Profile, View, futures};

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::io::{self, Write};
 
-use scope::analysis::table::{plain, units};
+use scope_trace::table::{plain, units};
 
 use crate::run::Run;
 

@@ -2,9 +2,9 @@
 
 use std::cmp::Reverse;
 
-use scope::analysis::table::Align::{Left, Right};
-use scope::analysis::table::Table;
-use scope::analysis::table::units::{bytes, count, counted, duration, percent};
+use scope_trace::table::Align::{Left, Right};
+use scope_trace::table::Table;
+use scope_trace::table::units::{bytes, count, counted, duration, percent};
 
 use crate::analysis::mpi::{MpiUse, RankTime, Traffic, Wait, WaitKind};
 use crate::run::Run;

@@ -1,7 +1,7 @@
 //! `inspect --frames`: the slowest steps.
 
-use scope::analysis::table::units::{bytes, counted, duration};
-use scope::analysis::table::{Align, Table, plain};
+use scope_trace::table::units::{bytes, counted, duration};
+use scope_trace::table::{Align, Table, plain};
 
 use crate::analysis::steps::Series;
 use crate::run::Run;

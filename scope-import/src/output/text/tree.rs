@@ -2,8 +2,8 @@
 
 use std::io::{self, Write};
 
-use scope::analysis::table::Align::{Left, Right};
-use scope::analysis::table::{Across, Table, indented, plain, units};
+use scope_trace::table::Align::{Left, Right};
+use scope_trace::table::{Across, Table, indented, plain, units};
 
 use crate::analysis::profile::groups::{self, Group};
 use crate::analysis::profile::{Profile, View};

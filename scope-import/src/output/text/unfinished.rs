@@ -1,7 +1,7 @@
 //! Where a job that has not finished is, or was when it died.
 
-use scope::analysis::table::Align::{Left, Right};
-use scope::analysis::table::{Table, indented, plain, units};
+use scope_trace::table::Align::{Left, Right};
+use scope_trace::table::{Table, indented, plain, units};
 
 use crate::input::{Unfinished, thread_name};
 

@@ -4,7 +4,7 @@
 mod layout;
 
 use askama::Template;
-use scope::analysis::table::units::{count, counted, duration};
+use scope_trace::table::units::{count, counted, duration};
 
 use self::layout::{Frame, Layout};
 use super::folded;

@@ -9,7 +9,7 @@ use std::path::Path;
 use std::time::SystemTime;
 
 use rayon::prelude::*;
-use scope::trace::Location;
+use scope_trace::Location;
 use serde::Serialize;
 
 pub use find::Root;

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
-use super::threads::{NUMBERS, ThreadRow};
 use crate::error::{At, Result};
 use crate::input::hdf5::values::{self, Table};
 use crate::input::hdf5::{Index, PASSENGERS};
@@ -27,6 +26,16 @@ const MODELLED_EVENTS: [&str; 6] = [
     "thread_ids",
     "task_ids",
 ];
+
+/// The integer columns beside `index`, in the order of [`ThreadRow::numbers`].
+pub(super) const NUMBERS: [&str; 5] = ["ident", "native_id", "start_ns", "end_ns", "cpu_ns"];
+
+#[derive(Clone, Debug)]
+pub(super) struct ThreadRow {
+    pub name: String,
+    pub daemon: i8,
+    pub numbers: [i64; 5],
+}
 
 /// What Python adds to a row of the index. Each is empty if there is none.
 #[derive(Debug, Default)]

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::columns::{reserve, write_at};
-use super::index::Statistics;
+use super::statistics::Statistics;
 use super::target::Target;
 use super::threads;
 use crate::error::{At, Result};

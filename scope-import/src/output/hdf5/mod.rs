@@ -6,6 +6,7 @@ mod events;
 mod extras;
 mod index;
 mod metadata;
+mod statistics;
 mod target;
 mod threads;
 mod write;

@@ -2,20 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::carried::Carried;
+use super::carried::{Carried, NUMBERS, ThreadRow};
 use super::columns::{column, text};
 use super::target::Target;
 use crate::run::Rank;
-
-/// The integer columns beside `index`, in the order of [`ThreadRow::numbers`].
-pub(super) const NUMBERS: [&str; 5] = ["ident", "native_id", "start_ns", "end_ns", "cpu_ns"];
-
-#[derive(Clone, Debug)]
-pub(super) struct ThreadRow {
-    pub name: String,
-    pub daemon: i8,
-    pub numbers: [i64; 5],
-}
 
 /// The id of each of a rank's threads. A rank that tells none apart has the one thread 0.
 pub(super) fn ids(rank: &Rank) -> Vec<i64> {

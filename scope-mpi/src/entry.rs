@@ -28,7 +28,7 @@ unsafe extern "C" {
 fn record(work: impl FnOnce(&mut Ledger) -> Option<Message>) {
     with_ledger(|ledger| {
         if let Some(message) = work(ledger) {
-            scope::internal::message(&message);
+            scope::internal::side(&message);
         }
     });
 }

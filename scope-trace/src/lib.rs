@@ -36,5 +36,5 @@ pub mod wire;
 pub use model::{
     Call, Frame, FrameValue, Frames, Location, MAX_REGIONS, RegionInfo, ThreadInfo, ValueKind,
 };
-pub use side::{Message, MessageKind, Traffic};
-pub use spx::{ClockOffset, Extras, Invocations, Slice, Summary, WallAnchor};
+pub use side::{Invocations, Message, MessageKind, Traffic};
+pub use spx::{ClockOffset, Extras, Slice, Summary, WallAnchor};

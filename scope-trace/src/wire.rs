@@ -34,7 +34,7 @@ macro_rules! wire_numbers {
         }
     )+};
 }
-wire_numbers!(u8, u32, i32, u64, i64, f64);
+wire_numbers!(u8, u16, u32, i32, u64, i64, f64);
 
 /// Encodes a struct as the listed fields.
 macro_rules! wire_struct {

@@ -7,7 +7,7 @@ use scope_core::record::thread;
 use scope_trace::Location;
 
 pub use scope_core::clock::now_ns;
-pub use scope_core::record::thread::{count_dropped, epoch, is_inside, message, unrecorded};
+pub use scope_core::record::thread::{count_dropped, epoch, is_inside, side, unrecorded};
 pub use scope_trace::os::can_allocate;
 
 pub use crate::error::warn;

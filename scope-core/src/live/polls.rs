@@ -1,5 +1,7 @@
 //! Times the polls of one future, and its life from the first of them to its end.
 
+use scope_trace::side::FutureEnd;
+
 use super::call::Call;
 use super::site::Site;
 use crate::clock::now_ns;
@@ -72,7 +74,13 @@ impl Polls {
     #[inline]
     fn end(&mut self, cancelled: bool) {
         if let Some(first) = self.first.take_if(|first| first.epoch == thread::epoch()) {
-            thread::invocation(first.region, now_ns() - first.time, cancelled);
+            let time = now_ns();
+            thread::side(&FutureEnd {
+                region: first.region,
+                time,
+                wall_ns: time - first.time,
+                cancelled,
+            });
         }
     }
 }

@@ -66,18 +66,23 @@ impl Cursor {
         Ok(())
     }
 
-    /// Appends a record, if there is room.
-    #[inline]
-    pub(crate) fn append(&self, record: &[u64]) -> bool {
-        if !self.has_room(record.len()) {
+    /// Appends a record that comes in two parts, if there is room.
+    #[inline(always)]
+    pub(crate) fn append(&self, [front, back]: [&[u64]; 2]) -> bool {
+        let length = front.len() + back.len();
+        if !self.has_room(length) {
             return false;
         }
         // SAFETY: these words lie before `end`, in the chunk that `self` keeps alive.
-        let slots = unsafe { std::slice::from_raw_parts(self.next.get(), record.len()) };
-        for (slot, &word) in slots.iter().zip(record).skip(1) {
-            slot.store(word, Relaxed);
-        }
-        slots[0].store(record[0], Release);
+        let slots = unsafe { std::slice::from_raw_parts(self.next.get(), length) };
+        let fill = |slots: &[AtomicU64], words: &[u64]| {
+            for (slot, &word) in slots.iter().zip(words) {
+                slot.store(word, Relaxed);
+            }
+        };
+        fill(&slots[1..], &front[1..]);
+        fill(&slots[front.len()..], back);
+        slots[0].store(front[0], Release);
         self.next.set(slots.as_ptr_range().end);
         true
     }
@@ -133,7 +138,7 @@ impl Cursor {
 
     /// Appends the anchor of `window` with an event at its start, if there is room.
     pub(crate) fn anchor(&self, window: Window, tag: u32) -> bool {
-        let appended = self.append(&event::anchored(window.scale, tag));
+        let appended = self.append([&event::anchored(window.scale, tag), &[]]);
         if appended {
             self.base.set(window.base);
             self.window.set(window.length);

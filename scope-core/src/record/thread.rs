@@ -6,10 +6,11 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 
+use scope_trace::ThreadInfo;
 use scope_trace::log::{Ledger, Log, Shelf, event};
 use scope_trace::os::can_allocate;
+use scope_trace::side::{Record, Side};
 use scope_trace::sync::Unpoisoned;
-use scope_trace::{Message, ThreadInfo};
 
 use super::recording::Recording;
 use super::writer::Writer;
@@ -106,23 +107,23 @@ pub fn count_dropped() {
     }
 }
 
-/// Records an MPI message within the innermost open call, whose start becomes its `time`.
-#[inline]
-pub fn message(message: &Message) {
-    append(&event::message(message));
-}
-
-#[inline]
-pub fn invocation(region: u32, wall_ns: i64, cancelled: bool) {
-    append(&event::invocation(region, wall_ns, cancelled));
-}
-
-#[inline]
-fn append(record: &[u64]) {
+/// Records side data in this thread's log, if a session is active.
+#[inline(always)]
+pub fn side(value: &impl Side) {
     let epoch = epoch();
-    if epoch != 0 && !LOCAL.with(|l| l.open_for.get() == epoch && l.cursor.append(record)) {
-        with_writer(epoch, |writer, cursor| writer.append(cursor, record));
+    if epoch != 0 {
+        value.encode(|record| append(epoch, record));
     }
+}
+
+#[inline(always)]
+fn append(epoch: u64, record: Record<'_>) {
+    debug_assert!(record.words.len() <= Record::MAX_WORDS);
+    event::side(record, |words| {
+        if !LOCAL.with(|l| l.open_for.get() == epoch && l.cursor.append(words)) {
+            with_writer(epoch, |writer, cursor| writer.append(cursor, words));
+        }
+    });
 }
 
 /// Lends out the ledger of the active recording, with the time in order with this thread's

@@ -76,9 +76,9 @@ impl Writer {
         }
     }
 
-    /// Appends a record that has no time.
-    pub(super) fn append(&mut self, cursor: &Cursor, record: &[u64]) {
-        if self.make_room(cursor, record.len()) {
+    /// Appends side data.
+    pub(super) fn append(&mut self, cursor: &Cursor, record: [&[u64]; 2]) {
+        if self.make_room(cursor, record[0].len() + record[1].len()) {
             cursor.append(record);
         }
     }
@@ -125,16 +125,20 @@ impl Writer {
         if self.lost_exits == 0 && cursor.has_room(words) && !is_due {
             return true;
         }
-        if !self.next_chunk(cursor, &storage) {
+        if !self.next_chunk(cursor, &storage, words) {
             return self.lost_exits == 0 && cursor.has_room(words);
         }
         if self.lost_exits > 0 {
-            cursor.append(&event::lost_exits(std::mem::take(&mut self.lost_exits)));
+            cursor.append([
+                &event::lost_exits(std::mem::take(&mut self.lost_exits)),
+                &[],
+            ]);
         }
         true
     }
 
-    fn next_chunk(&mut self, cursor: &Cursor, storage: &Storage) -> bool {
+    /// Moves to a chunk that has room for a record of `needed` words.
+    fn next_chunk(&mut self, cursor: &Cursor, storage: &Storage, needed: usize) -> bool {
         if self
             .log
             .shelf
@@ -148,7 +152,7 @@ impl Writer {
         }
         let grown = match 4 * self.words {
             words if words > LARGEST_SMALL_WORDS => HUGE_WORDS,
-            words => words.max(FIRST_WORDS),
+            words => words.max(FIRST_WORDS).max((2 * needed).next_power_of_two()),
         };
         let chunk = match storage {
             _ if self.file.as_ref().is_some_and(ThreadFile::is_resting) => None,

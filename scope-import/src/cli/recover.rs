@@ -10,7 +10,7 @@ use scope_trace::spx;
 use scope_trace::table::plain;
 
 use crate::error::{At, Error, Result};
-use crate::input::Unfinished;
+use crate::input::{DAMAGED_JOURNAL, Unfinished};
 use crate::output::sink;
 use crate::output::text::unfinished;
 
@@ -101,7 +101,12 @@ fn recover(leftover: &Path, args: &Args) -> Result<String> {
             leftover.display()
         ));
     }
-    if !args.keep {
+    if journal.is_damaged() {
+        sink::warn(&format!(
+            "{}: {DAMAGED_JOURNAL}; it is kept",
+            leftover.display()
+        ));
+    } else if !args.keep {
         journal.remove().at(leftover)?;
     }
     Ok(account)

@@ -11,6 +11,9 @@ use tempfile::TempDir;
 
 use crate::error::{At, Result};
 
+pub(crate) const DAMAGED_JOURNAL: &str =
+    "a thread's log is damaged, so some of its calls are missing";
+
 /// The journals among the inputs, and the traces that were made of them.
 #[derive(Debug, Default)]
 pub(crate) struct Journals {
@@ -115,6 +118,9 @@ impl Journals {
                     "{}: each thread's latest calls may be missing",
                     path.display()
                 ));
+            }
+            if journal.is_damaged() {
+                warnings.push(format!("{}: {DAMAGED_JOURNAL}", path.display()));
             }
             is_more |= !journal.is_live();
             newest.insert(journal.name().to_owned(), (began, Unfinished::of(&journal)));

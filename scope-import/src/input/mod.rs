@@ -7,7 +7,7 @@ mod parts;
 mod read;
 mod spt;
 
-pub(crate) use journal::{Journals, Unfinished, thread_name};
+pub(crate) use journal::{DAMAGED_JOURNAL, Journals, Unfinished, thread_name};
 pub(crate) use parts::{
     Clock, Companion, Cursor, INCOMPLETE, Input, Options, Part, RANKS_AT_ONCE, Slice, Source,
     Sources, hull,

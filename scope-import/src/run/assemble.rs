@@ -82,9 +82,16 @@ impl Assembly {
             .iter_mut()
             .flat_map(|t| t.summary.iter_mut().flatten());
         nodes.for_each(|node| renumber(&mut node.region));
-        rank.invocations
-            .iter_mut()
-            .for_each(|futures| renumber(&mut futures.region));
+        rank.totals.for_each_region(&mut renumber);
+        let blocks = rank
+            .companion
+            .iter()
+            .flat_map(|companion| companion.blocks());
+        let regional = Vec::from_iter(blocks.map(|it| it.kind).filter(|it| it.is_regional()));
+        // The totals have named the regions of the kinds that we know. Others may name any.
+        if !regional.iter().all(|kind| kind.is_known()) {
+            (0..regions.len() as u32).for_each(|mut region| renumber(&mut region));
+        }
         if let Some(merge) = &self.merge
             && let Some(&clash) = ids.iter().flatten().find(|&&id| id < merge.regions)
         {
@@ -93,7 +100,7 @@ impl Assembly {
                 format!("has a region {name:?}, and so does {other}; they cannot be merged");
             return Err(Error::file(&merge.path, cause));
         }
-        if rank.is_summary()
+        if (rank.is_summary() || !regional.is_empty())
             && let Some(companion) = &mut rank.companion
         {
             companion.region_ids = ids;

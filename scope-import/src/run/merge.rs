@@ -59,22 +59,17 @@ pub(super) fn join(driver: Rank, mut rank: Rank, warnings: &mut Vec<String>) -> 
             next_id += 1;
         }
     }
-    for block in rank
-        .companion
-        .iter_mut()
-        .flat_map(|companion| &mut companion.messages)
-    {
-        block.thread = places[block.thread as usize];
+    if let Some(companion) = &mut rank.companion {
+        companion.move_threads(&places);
     }
 
-    if driver.frame_count > 0 || !driver.traffic.is_empty() {
+    if driver.frame_count > 0 {
         let (path, id) = (driver.sources[0].path().display(), rank.id);
-        warnings.push(format!(
-            "{path}: the frames and messages of rank {id} are left out"
-        ));
+        warnings.push(format!("{path}: the frames of rank {id} are left out"));
     }
     rank.dropped = rank.dropped.saturating_add(driver.dropped);
-    rank.invocations.extend(driver.invocations);
+    rank.totals.add(&driver.totals);
+    rank.driver = driver.companion;
     rank.metadata.extend(driver.metadata);
     rank.sources.splice(..0, driver.sources);
     Ok(rank)

@@ -30,13 +30,13 @@ fn with_every_section(trace: Trace) -> Trace {
             uncertainty_ns: 5,
         };
         extras.clock_offsets = vec![offset(900), offset(9900)];
-        extras.invocations = vec![Invocations {
+        extras.totals.invocations = vec![Invocations {
             region: 0,
             count: 1,
             cancelled: 0,
             wall_ns: 8000,
         }];
-        extras.traffic = vec![Traffic {
+        extras.totals.traffic = vec![Traffic {
             peer,
             count: 1,
             bytes: 800,
@@ -155,7 +155,7 @@ fn exaggerate(trace: &mut Trace, dice: &mut Dice) {
     if let Some(anchor) = &mut extras.wall_anchor {
         times.extend([&mut anchor.monotonic_ns, &mut anchor.unix_ns]);
     }
-    for futures in &mut extras.invocations {
+    for futures in &mut extras.totals.invocations {
         times.push(&mut futures.wall_ns);
         counts.push(&mut futures.count);
     }
@@ -179,6 +179,7 @@ fn exaggerate(trace: &mut Trace, dice: &mut Dice) {
     }
     counts.extend(
         extras
+            .totals
             .traffic
             .iter_mut()
             .flat_map(|sent| [&mut sent.count, &mut sent.bytes]),

@@ -214,7 +214,7 @@ fn futures_are_listed_with_their_invocations_and_wall_time() {
         cancelled: 1,
         wall_ns: 120,
     };
-    let scratch = run_of([trace.with(|extras| extras.invocations.push(futures))]);
+    let scratch = run_of([trace.with(|extras| extras.totals.invocations.push(futures))]);
     assert_has(
         &squeezed(&scratch.text("inspect run")),
         &["fetch 2 1 3 25 ns 120 ns 60 ns"],

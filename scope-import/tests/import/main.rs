@@ -9,5 +9,6 @@ mod properties;
 mod recorded;
 mod round_trip;
 mod scale;
+mod side_data;
 mod support;
 mod upstream;

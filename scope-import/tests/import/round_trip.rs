@@ -39,7 +39,7 @@ fn rank(id: i32) -> Trace {
                 end: 410,
             },
         ];
-        extras.traffic = vec![Traffic {
+        extras.totals.traffic = vec![Traffic {
             peer: 1 - id,
             count: 1,
             bytes: 80,

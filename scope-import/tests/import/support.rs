@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use scope_tests::{Run, Scratch};
+use scope_trace::side::Record;
 use scope_trace::spx::{Checksum, Writer};
 use scope_trace::{Extras, Location, Message, RegionInfo, Slice, ThreadInfo};
 use serde_json::Value;
@@ -24,6 +25,8 @@ pub struct Trace {
     pub regions: Vec<(Vec<u8>, Vec<Times>)>,
     pub extras: Option<Extras>,
     pub messages: Vec<Message>,
+    /// Other side data, each with its thread.
+    pub records: Vec<(u32, Record<'static>)>,
 }
 
 impl Trace {
@@ -126,7 +129,10 @@ impl Trace {
             let mut writer = Writer::new(file, Checksum::of(bytes.as_slice()).unwrap()).unwrap();
             self.messages
                 .iter()
-                .for_each(|&message| writer.message(0, message).unwrap());
+                .for_each(|&message| writer.side(0, &message).unwrap());
+            for &(thread, record) in &self.records {
+                writer.record(thread, record).unwrap();
+            }
             writer.finish(extras).unwrap();
         }
         path

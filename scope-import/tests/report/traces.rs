@@ -121,8 +121,8 @@ impl Trace {
         if kind != MessageKind::Send {
             return self.call("MPI_Recv", ns);
         }
-        let before = self.extras.traffic.pop().unwrap_or_default();
-        self.extras.traffic.push(Traffic {
+        let before = self.extras.totals.traffic.pop().unwrap_or_default();
+        self.extras.totals.traffic.push(Traffic {
             peer,
             count: before.count + 1,
             bytes: before.bytes + 800,
@@ -183,7 +183,7 @@ impl Trace {
         let mut companion =
             spx::Writer::new(File::create(&spx::paths(&path)[0]).unwrap(), checksum).unwrap();
         for message in self.messages {
-            companion.message(0, message).unwrap();
+            companion.side(0, &message).unwrap();
         }
         companion.finish(&self.extras).unwrap();
     }

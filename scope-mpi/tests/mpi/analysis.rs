@@ -72,7 +72,7 @@ fn write(ranks: &[&[Call]]) -> Scratch {
                     bytes: 8,
                     order,
                 };
-                writer.message(0, message).unwrap();
+                writer.side(0, &message).unwrap();
             }
         }
         writer.finish(&extras).unwrap();

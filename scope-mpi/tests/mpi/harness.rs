@@ -6,6 +6,7 @@ use std::process::Command;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use scope_tests::{Printed, Run, Scratch, cargo, command, inspect, root, target_dir};
+use scope_trace::side::Side;
 use scope_trace::{Message, spx};
 use serde_json::Value;
 
@@ -180,11 +181,15 @@ impl Job {
     /// What a rank of [`trace`](Self::trace) recorded.
     pub fn messages(&self, rank: i32) -> Vec<Message> {
         let file = File::open(self.scratch.join(format!("traces/run_rank{rank:05}.spx"))).unwrap();
-        let blocks = spx::read(&file).unwrap().messages;
-        blocks
-            .iter()
-            .flat_map(|block| block.read(&file).unwrap())
-            .collect()
+        let (blocks, mut messages) = (spx::read(&file).unwrap().blocks, Vec::new());
+        for block in blocks.iter().filter(|block| block.kind == Message::KIND) {
+            block
+                .read(&file, |record| {
+                    messages.push(Message::decode(record).unwrap())
+                })
+                .unwrap();
+        }
+        messages
     }
 }
 

@@ -32,6 +32,7 @@ pub struct Journal {
     open_regions: Vec<OpenRegions>,
     is_live: bool,
     is_whole: bool,
+    is_damaged: bool,
 }
 
 #[derive(Debug)]
@@ -70,6 +71,7 @@ impl Journal {
             open_regions: Vec::new(),
             is_live: false,
             is_whole: true,
+            is_damaged: false,
         })
     }
 
@@ -79,6 +81,7 @@ impl Journal {
         let noted = Noted::read(&notes_path)?;
         let book = &noted.book;
         let (mut open_calls, mut reached) = (Vec::new(), BTreeMap::new());
+        let mut is_damaged = false;
         for (&index, thread) in &noted.threads {
             let mut shelf = thread_file::read_shelf(&thread_file::path(directory, index))?;
             // A running job could replace the tail while it is read.
@@ -90,6 +93,7 @@ impl Journal {
                 log.digest(position, &[], |digest, _| digest.reset())?;
             }
             log.digest(Position::END, &[], |digest, _| {
+                is_damaged |= digest.met_damage();
                 let latest = reached.entry(thread.native_id).or_insert(0);
                 *latest = digest.latest().max(*latest);
                 open_calls.push((thread.clone(), digest.nesting.open_calls().to_vec()));
@@ -107,16 +111,12 @@ impl Journal {
         } else {
             noted.regions
         };
-        let nodes = snapshot
-            .trees()
-            .flat_map(|tree| tree.nodes())
-            .map(|node| node.region);
-        let futures = snapshot
-            .extras
-            .invocations
-            .iter()
-            .map(|futures| futures.region);
-        let last_region = nodes.chain(futures).max().unwrap_or(0);
+        let nodes = snapshot.trees().flat_map(|tree| tree.nodes());
+        let mut last_region = nodes.map(|node| node.region).max().unwrap_or(0);
+        let totals = &mut snapshot.extras.totals;
+        totals.for_each_region(|region| last_region = last_region.max(*region));
+        // Side data of a kind that this build does not know may name any region that was noted.
+        let last_region = last_region.max(names.keys().copied().next_back().unwrap_or(0));
         if last_region as usize >= MAX_REGIONS {
             return Err(io::Error::new(
                 io::ErrorKind::InvalidData,
@@ -146,6 +146,7 @@ impl Journal {
             contents: Contents::Log { snapshot, reached },
             is_live,
             is_whole: noted.is_mapped,
+            is_damaged,
         })
     }
 
@@ -157,6 +158,11 @@ impl Journal {
     /// Whether it has every completed call. If not, each thread's last chunk may be missing.
     pub fn is_whole(&self) -> bool {
         self.is_whole
+    }
+
+    /// Whether a log had a word that makes no sense. The rest of that chunk is then missing.
+    pub fn is_damaged(&self) -> bool {
+        self.is_damaged
     }
 
     /// The threads that were in a region.

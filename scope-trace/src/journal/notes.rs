@@ -20,7 +20,7 @@ pub const FILE: &str = "notes";
 pub const DROPPED_OFFSET: u64 = 16;
 const MAGIC: &[u8; 8] = b"SCOPEJNL";
 /// The version that this build writes.
-pub const VERSION: u64 = 1;
+pub const VERSION: u64 = 2;
 
 /// What a new file begins with.
 pub fn header() -> Vec<u8> {
@@ -43,9 +43,9 @@ pub(super) fn read(bytes: &[u8]) -> io::Result<(u64, impl Iterator<Item = Note>)
     let foreign = || invalid("its notes do not begin with SCOPEJNL".into());
     let mut bytes = bytes.strip_prefix(MAGIC).ok_or_else(foreign)?;
     let (version, dropped) = <(u64, u64)>::take(&mut bytes).ok_or_else(foreign)?;
-    if version != VERSION {
+    if !(1..=VERSION).contains(&version) {
         return Err(invalid(format!(
-            "it has version {version}, and this build reads {VERSION}"
+            "it has version {version}, and this build reads up to {VERSION}"
         )));
     }
     let whole_notes = std::iter::from_fn(move || {

@@ -1,14 +1,12 @@
 //! What a log adds up to so far. Readers bring it up to date, so each word is added up once.
 
-use std::collections::BTreeMap;
 use std::io;
 
-use super::event::Event;
+use super::decode::{Event, Logged};
 use super::frame_sums::FrameSums;
 use super::shelf::{Position, Reader, Shelf};
 use crate::model::Frame;
-use crate::side::{MessageKind, Traffic};
-use crate::spx::Invocations;
+use crate::side::{Record, Totals};
 use crate::tree::{FrameTimes, Nesting, Visitor};
 
 /// The sums of a log up to some position.
@@ -17,7 +15,7 @@ pub struct Digest {
     reader: Reader,
     /// The calls that are open, and the tree of those that have ended.
     pub nesting: Nesting,
-    pub(super) totals: Totals,
+    pub(super) side: SideSums,
     /// Only filled in summary mode; otherwise the calls are still there to derive it from.
     pub(super) frame_times: FrameTimes,
     /// Where the calls that can still be replayed begin.
@@ -27,18 +25,26 @@ pub struct Digest {
 }
 
 /// The sums of what is not a call.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Totals {
-    pub(super) invocations: BTreeMap<u32, Invocations>,
-    pub(super) traffic: BTreeMap<i32, Traffic>,
-    pub(super) messages: u64,
+#[derive(Debug, Default)]
+pub(super) struct SideSums {
+    pub(super) totals: Totals,
+    /// How many records there were, of any kind.
+    pub(super) records: u64,
+}
+
+impl SideSums {
+    #[inline(never)]
+    fn count(&mut self, logged: Logged<'_>, nesting: &Nesting) {
+        self.records += 1;
+        logged.read(nesting, |record| self.totals.count(record));
+    }
 }
 
 /// A place to replay from, and the enters of the calls that were open there.
 #[derive(Clone, Debug, Default)]
 struct Origin {
     reader: Reader,
-    open: Vec<Event>,
+    open: Vec<Event<'static>>,
 }
 
 impl Digest {
@@ -78,7 +84,7 @@ impl Digest {
         let Self {
             reader,
             nesting,
-            totals,
+            side,
             abandoned,
             ..
         } = self;
@@ -90,8 +96,8 @@ impl Digest {
                 Some(Event::LostExits { count }) => {
                     abandoned.extend(nesting.abandon(count as usize))
                 }
-                Some(other) => totals.count(other),
-                None => {}
+                Some(Event::Side(logged)) => side.count(logged, nesting),
+                _ => {}
             },
         )
     }
@@ -104,6 +110,10 @@ impl Digest {
     /// The time of the last enter or exit.
     pub(crate) fn latest(&self) -> i64 {
         self.reader.decoder.latest()
+    }
+
+    pub(crate) fn met_damage(&self) -> bool {
+        self.reader.decoder.met_damage
     }
 
     pub(super) fn retained_from(&self) -> Position {
@@ -126,7 +136,7 @@ impl Digest {
     pub fn reset(&mut self) {
         self.release_calls();
         self.nesting.discard_closed_calls();
-        self.totals = Totals::default();
+        self.side = SideSums::default();
         self.frame_times = FrameTimes::default();
     }
 
@@ -144,65 +154,6 @@ impl Digest {
     }
 }
 
-impl Totals {
-    #[inline(never)]
-    fn count(&mut self, event: Event) {
-        match event {
-            Event::Invocation {
-                region,
-                wall_ns,
-                cancelled,
-            } => {
-                self.add_invocations(Invocations {
-                    region,
-                    count: 1,
-                    cancelled: cancelled.into(),
-                    wall_ns,
-                });
-            }
-            Event::Message(message) => {
-                self.messages += 1;
-                if message.kind == MessageKind::Send {
-                    self.add_traffic(Traffic {
-                        peer: message.peer,
-                        count: 1,
-                        bytes: message.bytes,
-                    });
-                }
-            }
-            _ => {}
-        }
-    }
-
-    /// Adds another thread's.
-    pub(super) fn add(&mut self, other: &Self) {
-        other
-            .invocations
-            .values()
-            .for_each(|&more| self.add_invocations(more));
-        other
-            .traffic
-            .values()
-            .for_each(|&more| self.add_traffic(more));
-        self.messages += other.messages;
-    }
-
-    fn add_invocations(&mut self, more: Invocations) {
-        let sum = self.invocations.entry(more.region).or_default();
-        sum.region = more.region;
-        sum.count += more.count;
-        sum.cancelled += more.cancelled;
-        sum.wall_ns = sum.wall_ns.saturating_add(more.wall_ns);
-    }
-
-    fn add_traffic(&mut self, more: Traffic) {
-        let sum = self.traffic.entry(more.peer).or_default();
-        sum.peer = more.peer;
-        sum.count += more.count;
-        sum.bytes = sum.bytes.saturating_add(more.bytes);
-    }
-}
-
 /// A fixed stretch of a log, which stays readable whatever its writer does next.
 #[derive(Debug)]
 pub struct Events {
@@ -216,14 +167,24 @@ pub struct Events {
 impl Events {
     /// Replays every event.
     #[inline]
-    pub(super) fn all(&self, mut sink: impl FnMut(Event)) -> io::Result<()> {
+    fn all(&self, mut sink: impl FnMut(Event<'_>)) -> io::Result<()> {
         self.origin.open.iter().copied().for_each(&mut sink);
         self.origin.reader.clone().read(&self.shelf, self.end, sink)
     }
 
+    /// Replays the side data.
+    pub fn records(&self, mut sink: impl FnMut(Record<'_>)) -> io::Result<()> {
+        let mut nesting = Nesting::default();
+        self.all(|event| match event.nest(&mut nesting, &mut ()) {
+            Some(Event::LostExits { count }) => _ = nesting.abandon(count as usize),
+            Some(Event::Side(logged)) => logged.read(&nesting, &mut sink),
+            _ => {}
+        })
+    }
+
     /// Replays the events, less the enters that have no exit.
     #[inline]
-    pub fn completed(&self, mut sink: impl FnMut(Event)) -> io::Result<()> {
+    pub fn completed(&self, mut sink: impl FnMut(Event<'_>)) -> io::Result<()> {
         let mut unfinished = self.unfinished.iter().peekable();
         self.all(
             #[inline(always)]

@@ -12,6 +12,7 @@
 //! | [`Logbook`] | every log and the ledger |
 //! | [`Snapshot`] | a logbook at one moment, which can be saved |
 
+mod decode;
 mod digest;
 pub mod event;
 mod frame_sums;
@@ -24,6 +25,7 @@ mod shelf;
 mod snapshot;
 mod thread_log;
 
+pub use decode::Event;
 pub use digest::{Digest, Events};
 pub use ledger::Ledger;
 pub use logbook::Logbook;

@@ -7,14 +7,12 @@ use std::path::Path;
 
 use smallvec::SmallVec;
 
+use super::decode::Event;
 use super::digest::Events;
-use super::event::Event;
 use super::snapshot::Snapshot;
 use crate::output::Draft;
-use crate::side::Message;
 use crate::spt::{self, ColumnWriter, Columns, Heading};
 use crate::spx::{self, Checksum, Slice};
-use crate::tree::Nesting;
 
 /// The calls that may wait in buffers, over all regions: 2 MiB.
 const BUFFERED_CALLS: usize = 128 << 10;
@@ -30,7 +28,7 @@ impl Snapshot {
         let checksum = Checksum::of(trace.file())?;
 
         let mut extras = spx::Writer::new(Draft::new(&spx::paths(path)[1])?, checksum)?;
-        self.write_messages(&mut extras)?;
+        self.write_records(&mut extras)?;
         spx::commit_pair(path, trace, extras.finish(&self.extras)?)
     }
 
@@ -79,28 +77,17 @@ impl Snapshot {
         Ok(())
     }
 
-    fn write_messages(&self, writer: &mut spx::Writer<Draft>) -> io::Result<()> {
-        for (index, thread) in (0..).zip(&self.threads).filter(|(_, t)| t.has_messages) {
-            let Some(events) = &thread.events else {
-                continue;
-            };
-            let (mut nesting, mut result) = (Nesting::default(), Ok(()));
-            events.all(|event| match event.nest(&mut nesting, &mut ()) {
-                Some(Event::LostExits { count }) => _ = nesting.abandon(count as usize),
-                Some(Event::Message(message)) if result.is_ok() => {
-                    if let Some(call) = nesting.open_calls().last() {
-                        result = writer.message(
-                            index,
-                            Message {
-                                time: call.start,
-                                ..message
-                            },
-                        );
+    fn write_records(&self, writer: &mut spx::Writer<Draft>) -> io::Result<()> {
+        for (index, thread) in (0..).zip(&self.threads).filter(|(_, t)| t.has_records) {
+            let mut written = Ok(());
+            if let Some(events) = &thread.events {
+                events.records(|record| {
+                    if written.is_ok() {
+                        written = writer.record(index, record);
                     }
-                }
-                _ => {}
-            })?;
-            result?;
+                })?;
+            }
+            written?;
         }
         Ok(())
     }

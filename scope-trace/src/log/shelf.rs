@@ -7,7 +7,7 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 use std::sync::Arc;
 
-use super::event::{Decoder, Event};
+use super::decode::{Decoder, Event};
 use crate::sync::AtomicU64;
 use crate::wire::wire_struct;
 
@@ -105,7 +105,7 @@ impl Reader {
         &mut self,
         shelf: &Shelf,
         end: Position,
-        mut sink: impl FnMut(Event),
+        mut sink: impl FnMut(Event<'_>),
     ) -> io::Result<()> {
         let mut buffer = Vec::new();
         let unread = self.position.chunk..=end.chunk;

@@ -3,7 +3,7 @@
 use std::io;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::digest::{Events, Totals};
+use super::digest::Events;
 use super::logbook::Logbook;
 use crate::model::{RegionInfo, ThreadInfo};
 use crate::os::can_allocate;
@@ -29,7 +29,7 @@ pub(super) struct ThreadCalls {
     pub(super) tree: CallTree,
     /// Nothing in summary mode.
     pub(super) events: Option<Events>,
-    pub(super) has_messages: bool,
+    pub(super) has_records: bool,
 }
 
 impl Snapshot {
@@ -41,11 +41,11 @@ impl Snapshot {
     ) -> io::Result<Self> {
         let mut extras = facts(book).ok_or(io::ErrorKind::OutOfMemory)?;
         let is_summary = book.is_summary();
-        let (mut threads, mut totals) = (Vec::new(), Totals::default());
+        let mut threads = Vec::new();
         let (mut frame_times, mut has_gaps) = (Vec::new(), false);
         for log in book.each_log() {
             let calls = book.digest(&log, |digest, shelf| {
-                totals.add(&digest.totals);
+                extras.totals.add(&digest.side.totals);
                 has_gaps |= digest.frame_times.has_gaps();
                 let times = || digest.frame_times.iter();
                 frame_times.try_reserve_exact(times().count()).ok()?;
@@ -53,7 +53,7 @@ impl Snapshot {
                 Some(ThreadCalls {
                     tree: digest.nesting.tree().pruned(),
                     events: (!is_summary).then(|| digest.events(shelf)),
-                    has_messages: digest.totals.messages > 0,
+                    has_records: digest.side.records > 0,
                 })
             })?;
             let calls = calls.ok_or(io::ErrorKind::OutOfMemory)?;
@@ -63,7 +63,7 @@ impl Snapshot {
                 .nodes()
                 .iter()
                 .for_each(|node| all.add(&node.stats));
-            if all.calls > 0 || calls.has_messages {
+            if all.calls > 0 || calls.has_records {
                 let (start, end) = (all.first_start, all.last_end);
                 extras.threads.push(ThreadInfo {
                     start,
@@ -74,8 +74,6 @@ impl Snapshot {
             }
         }
         extras.regions = regions();
-        extras.invocations = totals.invocations.into_values().collect();
-        extras.traffic = totals.traffic.into_values().collect();
         extras.summary = is_summary.then(|| Summary {
             trees: threads
                 .iter()

@@ -1,6 +1,7 @@
 //! MPI traffic.
 
-use crate::wire::{wire_enum, wire_struct};
+use super::record::{Kind, Record, Side, Total};
+use crate::wire::{Wire, wire_enum, wire_struct};
 
 /// One side of a message, or one rank's part in a collective operation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,15 +21,52 @@ pub struct Message {
     /// The position among this rank's posts, or among the communicator's collectives.
     pub order: u64,
 }
+// As version 1 of `.spx` stored it.
 wire_struct!(Message: time, kind, peer, tag, communicator, bytes, order);
 
 impl Message {
-    /// The size of an encoded message.
-    pub const BYTES: usize = 41;
     /// A bit in the tag of a collective: other ranks wait for this call to begin.
     pub const AWAITED: i32 = 1;
     /// A bit in the tag of a collective: this call waits for the awaited ones to begin.
     pub const WAITS: i32 = 2;
+}
+
+impl Side for Message {
+    const KIND: Kind = Kind::new(1);
+    type Total = Traffic;
+
+    #[inline]
+    fn encode<T>(&self, to: impl FnOnce(Record<'_>) -> T) -> T {
+        let address = u64::from(self.peer as u32) << 32 | u64::from(self.tag as u32);
+        to(Record {
+            kind: Self::KIND,
+            time: self.time,
+            head: self.kind as u32,
+            words: &[address, self.communicator, self.bytes, self.order],
+        })
+    }
+
+    #[inline]
+    fn decode(record: Record<'_>) -> Option<Self> {
+        let &[address, communicator, bytes, order] = record.words.first_chunk()?;
+        Some(Self {
+            time: record.time,
+            kind: Wire::take(&mut [u8::try_from(record.head).ok()?].as_slice())?,
+            peer: (address >> 32) as i32,
+            tag: address as i32,
+            communicator,
+            bytes,
+            order,
+        })
+    }
+
+    fn total(&self) -> Option<Traffic> {
+        (self.kind == MessageKind::Send).then_some(Traffic {
+            peer: self.peer,
+            count: 1,
+            bytes: self.bytes,
+        })
+    }
 }
 
 /// The role of a [`Message`].
@@ -56,3 +94,18 @@ pub struct Traffic {
     pub bytes: u64,
 }
 wire_struct!(Traffic: peer, count, bytes);
+
+impl Total for Traffic {
+    fn key(&self) -> impl Ord {
+        self.peer
+    }
+
+    fn add(&mut self, other: &Self) {
+        self.count = self.count.saturating_add(other.count);
+        self.bytes = self.bytes.saturating_add(other.bytes);
+    }
+
+    fn region(&mut self) -> Option<&mut u32> {
+        None
+    }
+}

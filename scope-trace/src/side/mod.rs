@@ -1,5 +1,19 @@
-//! What travels beside the calls.
+//! What travels beside the calls: MPI messages, the ends of futures, and whatever comes next.
+//!
+//! All of it takes one road, as [`Record`]s that say their kind and their length. The log, the
+//! journal, the `.spx` file and the HDF5 profile pass records on without looking inside, so they
+//! also carry kinds that this build does not know. A summary keeps only each kind's [`Total`]s.
+//!
+//! A thread records a value with `scope_core::record::thread::side(&value)`, and an analysis gets
+//! it back with `rank.side::<Message>(thread)`. A new kind is one file here that implements
+//! [`Side`], and one line in `kinds`. `future` is the shortest example.
 
+mod future;
+mod kinds;
 mod message;
+mod record;
 
+pub use future::{FutureEnd, Invocations};
+pub use kinds::Totals;
 pub use message::{Message, MessageKind, Traffic};
+pub use record::{Kind, Record, Side, Total};

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use crate::model::{Frames, RegionInfo, ThreadInfo};
-use crate::side::Traffic;
+use crate::side::Totals;
 use crate::tree::{FrameTime, Node};
 use crate::wire::wire_struct;
 
-/// The contents of an `.spx` file, but for its messages, which are streamed.
+/// The contents of an `.spx` file, but for its records, which are streamed.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Extras {
     /// Tells this process's recording from any other.
@@ -26,14 +26,14 @@ pub struct Extras {
     pub clock_offsets: Vec<ClockOffset>,
     /// Calls that were made but could not be recorded.
     pub dropped: u64,
-    /// The futures that ended, by region.
-    pub invocations: Vec<Invocations>,
     /// The time steps.
     pub frames: Frames,
-    /// What this rank sent, by receiver.
-    pub traffic: Vec<Traffic>,
+    /// What its side data adds up to.
+    pub totals: Totals,
     /// In summary mode, stands in for the calls: the `.spt` file then has none.
     pub summary: Option<Summary>,
+    /// The tags and contents of the sections that a later version wrote, to be passed on.
+    pub unknown: Vec<([u8; 4], Vec<u8>)>,
 }
 
 /// Consecutive calls of one region that one thread made, in start order.
@@ -70,20 +70,6 @@ pub struct ClockOffset {
 }
 wire_struct!(ClockOffset: local_ns, offset_ns, uncertainty_ns);
 
-/// The futures of one region. Each of their polls is a call.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Invocations {
-    /// Index into [`Extras::regions`].
-    pub region: u32,
-    /// How many completed or were cancelled.
-    pub count: u64,
-    /// How many of those were cancelled.
-    pub cancelled: u64,
-    /// The sum of their times from first poll to end, waiting included.
-    pub wall_ns: i64,
-}
-wire_struct!(Invocations: region, count, cancelled, wall_ns);
-
 /// What is left of the calls after folding.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Summary {
@@ -96,9 +82,12 @@ wire_struct!(Summary: trees, frame_times);
 
 impl Extras {
     /// Checks that every index points into its table, so that readers can rely on them.
-    pub(super) fn validate(&self) -> Result<(), &'static str> {
+    pub(super) fn validate(&mut self) -> Result<(), &'static str> {
         let check = |holds: bool, fault| if holds { Ok(()) } else { Err(fault) };
         let is_region = |region: u32| (region as usize) < self.regions.len();
+        let mut are_regions = true;
+        self.totals
+            .for_each_region(|region| are_regions &= is_region(*region));
         let is_frame = |frame: u32| (frame as usize) < self.frames.list.len();
         let Frames {
             list,
@@ -112,10 +101,7 @@ impl Extras {
             self.slices.iter().all(is_slice),
             "calls of an unknown region or thread",
         )?;
-        check(
-            self.invocations.iter().all(|i| is_region(i.region)),
-            "futures of an unknown region",
-        )?;
+        check(are_regions, "side data of an unknown region")?;
         check(
             list.iter().flat_map(|f| [f.start, f.end]).is_sorted(),
             "frames out of order",

@@ -8,13 +8,20 @@
 //! | per section: tag, length, contents | 4 bytes, `u64`, [`wire`](crate::wire) encoding |
 //! | CRC-32 of all that precedes it | `u32` |
 //!
-//! A reader skips sections that it does not know. Each `MSGS` section is a thread index (`u32`)
-//! and then that thread's next messages; the other tags are listed in `sections!`.
+//! Side data is streamed in blocks (see `block`); `sections` lists the other tags. A reader keeps
+//! sections that it does not know, so that they can be passed on.
 
+mod block;
 mod extras;
-mod file;
+mod pair;
+mod read;
+mod sections;
 #[cfg(test)]
 mod tests;
+mod write;
 
-pub use extras::{ClockOffset, Extras, Invocations, Slice, Summary, WallAnchor};
-pub use file::{Checksum, Contents, MessageBlock, Writer, commit_pair, paths, read};
+pub use block::Block;
+pub use extras::{ClockOffset, Extras, Slice, Summary, WallAnchor};
+pub use pair::{Checksum, commit_pair, paths};
+pub use read::{Contents, read};
+pub use write::Writer;

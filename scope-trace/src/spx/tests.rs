@@ -1,7 +1,8 @@
 use std::io::Cursor;
 
 use super::*;
-use crate::{Location, Message, MessageKind, RegionInfo, ThreadInfo};
+use crate::side::{Kind, Record};
+use crate::{Location, RegionInfo, ThreadInfo};
 
 const TRACE: Checksum = Checksum { length: 24, crc: 7 };
 
@@ -30,41 +31,60 @@ fn written(extras: &Extras, first: impl FnOnce(&mut Writer<Vec<u8>>)) -> Vec<u8>
 }
 
 #[test]
-fn extras_and_messages_come_back_as_written() {
-    let kind = MessageKind::Receive;
-    let message = |order| Message {
-        time: 1,
-        kind,
-        peer: 2,
-        tag: 3,
-        communicator: 4,
-        bytes: 5,
-        order,
-    };
-    let sent = Vec::from_iter((0..10_000).map(|order| (u32::from(order > 6000), message(order))));
+fn records_of_any_kind_and_length_come_back_in_order_by_thread_and_kind() {
+    let kinds = [Kind::new(4000), Kind::new(4001).timed()];
+    let mut sent = Vec::from_iter((0..30_000).map(|n: u32| {
+        let words = vec![u64::from(n); n as usize % 7];
+        (
+            u32::from(n > 20_000),
+            kinds[n as usize % 2],
+            -i64::from(n),
+            n,
+            words,
+        )
+    }));
     let file = written(&extras(), |writer| {
-        sent.iter()
-            .for_each(|&(thread, message)| writer.message(thread, message).unwrap());
+        for &(thread, kind, time, head, ref words) in &sent {
+            writer
+                .record(
+                    thread,
+                    Record {
+                        kind,
+                        time,
+                        head,
+                        words,
+                    },
+                )
+                .unwrap();
+        }
     });
 
     let contents = read(Cursor::new(&file)).unwrap();
     assert_eq!((contents.trace, contents.extras), (TRACE, extras()));
-    let messages = contents.messages.iter().flat_map(|block| {
-        block
-            .read(Cursor::new(&file))
-            .unwrap()
-            .into_iter()
-            .map(|it| (block.thread, it))
-    });
-    assert_eq!(Vec::from_iter(messages), sent);
+    assert!(
+        contents.blocks.len() > 4,
+        "large threads take several blocks"
+    );
+    let mut received = Vec::new();
+    for block in &contents.blocks {
+        let keep = |it: Record| {
+            received.push((block.thread, it.kind, it.time, it.head, it.words.to_vec()))
+        };
+        block.read(Cursor::new(&file), keep).unwrap();
+    }
+    sent.sort_by_key(|record| (record.0, record.1));
+    received.sort_by_key(|record| (record.0, record.1));
+    assert_eq!(received, sent);
 }
 
 #[test]
-fn a_section_from_a_later_version_is_skipped() {
-    let file = written(&extras(), |it| {
-        it.section(b"NEW!", |out| out.extend([1; 99])).unwrap()
-    });
-    assert_eq!(read(Cursor::new(file)).unwrap().extras, extras());
+fn a_section_from_a_later_version_is_kept_as_it_is() {
+    let extras = Extras {
+        unknown: vec![(*b"NEW!", vec![1; 99])],
+        ..extras()
+    };
+    let file = written(&extras, |_| {});
+    assert_eq!(read(Cursor::new(file)).unwrap().extras, extras);
 }
 
 #[test]

@@ -86,6 +86,11 @@ impl Nesting {
         self.tree
     }
 
+    /// The time of the last enter or exit.
+    pub fn now(&self) -> i64 {
+        self.now
+    }
+
     /// The calls that have not ended, outermost first.
     pub fn open_calls(&self) -> &[Open] {
         &self.open

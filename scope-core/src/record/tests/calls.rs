@@ -10,7 +10,6 @@ use scope_trace::spt;
 use scope_trace::tree::{FrameTime, Stats};
 
 use super::*;
-use crate::journal::Spool;
 
 /// The calls in an `.spt` file, in start order.
 fn saved_calls(trace: &Path) -> Vec<Call> {
@@ -31,17 +30,6 @@ fn saved_calls(trace: &Path) -> Vec<Call> {
     }
     calls.sort_by_key(|call| call.start);
     calls
-}
-
-fn journaled(directory: &Path, is_mapped: bool) -> Storage {
-    let can_map = if is_mapped {
-        scope_trace::os::can_map_safely
-    } else {
-        |_: &_| false
-    };
-    Storage::Journal(Arc::new(
-        Spool::create_with(&directory.join("run"), 1, can_map).unwrap(),
-    ))
 }
 
 fn recovered_calls(directory: &Path) -> Vec<Call> {

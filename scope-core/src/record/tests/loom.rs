@@ -5,6 +5,7 @@
 use ::loom::sync::atomic::AtomicUsize;
 use ::loom::sync::atomic::Ordering::{Acquire, Release};
 
+use scope_trace::side::Side;
 use scope_trace::{Message, MessageKind};
 
 use super::*;
@@ -123,13 +124,14 @@ fn a_record_of_several_words_is_seen_whole_or_not_at_all() {
             bytes: 6,
             order: 7,
         };
-        let writer = ::loom::thread::spawn(move || recorder.cursor.append(&event::message(&sent)));
-        let traffic = snapshot(&recording).extras.traffic;
+        let writer = ::loom::thread::spawn(move || sent.encode(|it| recorder.record(it)));
+        let traffic = snapshot(&recording).extras.totals.traffic;
         assert!(
             traffic
                 .iter()
                 .all(|it| (it.peer, it.count, it.bytes) == (3, 1, 6))
         );
-        assert!(writer.join().unwrap());
+        writer.join().unwrap();
+        assert_eq!(snapshot(&recording).extras.totals.traffic.len(), 1);
     });
 }

@@ -5,12 +5,14 @@ mod calls;
 #[cfg(scope_loom)]
 mod loom;
 #[cfg(not(scope_loom))]
+mod side;
+#[cfg(not(scope_loom))]
 mod time;
 
 use std::sync::Arc;
 
-use scope_trace::log::event::{self, Event};
-use scope_trace::log::{Log, Shelf, Snapshot};
+use scope_trace::log::{Event, Log, Shelf, Snapshot, event};
+use scope_trace::side::Record;
 use scope_trace::{Call, RegionInfo, ThreadInfo};
 
 use super::writer::Writer;
@@ -28,6 +30,18 @@ fn recording(storage: Storage) -> Arc<Recording> {
 
 fn in_memory() -> Arc<Recording> {
     recording(Storage::Memory { limit: usize::MAX })
+}
+
+#[cfg(not(scope_loom))]
+fn journaled(directory: &std::path::Path, is_mapped: bool) -> Storage {
+    let can_map = if is_mapped {
+        scope_trace::os::can_map_safely
+    } else {
+        |_: &_| false
+    };
+    Storage::Journal(Arc::new(
+        crate::journal::Spool::create_with(&directory.join("run"), 1, can_map).unwrap(),
+    ))
 }
 
 fn snapshot(recording: &Recording) -> Snapshot {
@@ -84,6 +98,14 @@ impl Recorder {
         if let Err(tick) = self.cursor.stamp(event::exit(region)) {
             self.writer.exit(&self.cursor, region, tick);
         }
+    }
+
+    fn record(&mut self, record: Record<'_>) {
+        event::side(record, |words| {
+            if !self.cursor.append(words) {
+                self.writer.append(&self.cursor, words);
+            }
+        });
     }
 
     fn call(&mut self, region: u32) {

@@ -114,7 +114,7 @@ pub(crate) struct MessageReader {
 impl MessageReader {
     /// `None` if the run has no single messages.
     pub(crate) fn new(run: &Run) -> Option<Self> {
-        run.ranks().iter().any(Rank::has_messages).then(|| Self {
+        run.ranks().iter().any(Rank::has::<Message>).then(|| Self {
             is_routine: run.regions().iter().map(is_routine).collect(),
             ranks: run.ranks().iter().map(|rank| rank.id).collect(),
             events: Mutex::default(),
@@ -139,7 +139,7 @@ impl RankVisitor for (&MessageReader, &Rank) {
             shared,
             rank: rank.id,
             thread: thread as u32,
-            messages: rank.messages(thread).peekable(),
+            messages: rank.side::<Message>(thread).peekable(),
             batch: Vec::new(),
             outcome: Ok(()),
         }

@@ -1,6 +1,7 @@
 //! Puts the times, the traffic and the waits of a run together.
 
 use rustc_hash::FxHashMap;
+use scope_trace::Message;
 
 use super::events::MessageReader;
 use super::matching::{self, Match};
@@ -20,7 +21,9 @@ pub(crate) fn explain(
     messages: Option<MessageReader>,
 ) -> Result<Option<MpiUse>> {
     let is_wrapped = |rank: &Rank| {
-        rank.metadata.contains_key("mpi_size") || rank.has_messages() || !rank.traffic.is_empty()
+        rank.metadata.contains_key("mpi_size")
+            || rank.has::<Message>()
+            || !rank.totals.traffic.is_empty()
     };
     if !run.ranks().iter().any(is_wrapped) {
         return Ok(None);
@@ -76,7 +79,7 @@ fn clock_uncertainty(rank: &Rank) -> (u32, i64) {
 }
 
 fn traffic(rank: &Rank) -> Vec<Traffic> {
-    let known = rank.traffic.iter().filter_map(|sent| {
+    let known = rank.totals.traffic.iter().filter_map(|sent| {
         Some(Traffic {
             from: rank.id,
             to: u32::try_from(sent.peer).ok()?,

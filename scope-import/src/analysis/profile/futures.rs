@@ -9,7 +9,7 @@ use crate::run::Run;
 /// The futures of each region, summed over ranks.
 pub(crate) fn futures(run: &Run) -> BTreeMap<u32, Invocations> {
     let mut sums = BTreeMap::<u32, Invocations>::new();
-    for futures in run.ranks().iter().flat_map(|rank| &rank.invocations) {
+    for futures in run.ranks().iter().flat_map(|rank| &rank.totals.invocations) {
         let sum = sums.entry(futures.region).or_default();
         sum.count = sum.count.saturating_add(futures.count);
         sum.cancelled = sum.cancelled.saturating_add(futures.cancelled);

@@ -1,14 +1,15 @@
 //! A rank's extras: its `.spx` file, or the copy of one in an HDF5 profile.
 //!
-//! Frames and messages can be many, so they are read again when they are asked for.
+//! Frames and side data can be many, so they are read again when they are asked for.
 
 use std::io;
 use std::ops::Range;
 use std::sync::Arc;
 
-use scope_trace::spx::{self, Checksum, MessageBlock};
+use scope_trace::Extras;
+use scope_trace::side::Record;
+use scope_trace::spx::{self, Block, Checksum};
 use scope_trace::tree::FrameTime;
-use scope_trace::{Extras, Message};
 
 use super::file::{FileRange, InputFile};
 use crate::error::{At, Result};
@@ -17,9 +18,12 @@ use crate::error::{At, Result};
 pub(crate) struct Companion {
     file: Arc<InputFile>,
     range: Range<u64>,
-    pub messages: Vec<MessageBlock>,
-    /// For a summary, the run's index of each of its regions that has calls.
+    /// Ordered by thread, and within a thread as recorded.
+    blocks: Vec<Block>,
+    /// The run's index of each of its regions, where a summary or side data needs that.
     pub region_ids: Vec<Option<u32>>,
+    /// Whether a later version put sections in it.
+    pub has_unknown_sections: bool,
 }
 
 impl Companion {
@@ -31,11 +35,14 @@ impl Companion {
         let mut companion = Self {
             file,
             range,
-            messages: Vec::new(),
+            blocks: Vec::new(),
+            has_unknown_sections: false,
             region_ids: Vec::new(),
         };
         let contents = companion.read(spx::read)?;
-        companion.messages = contents.messages;
+        companion.blocks = contents.blocks;
+        companion.blocks.sort_by_key(|block| block.thread);
+        companion.has_unknown_sections = !contents.extras.unknown.is_empty();
         Ok((companion, contents.extras, contents.trace))
     }
 
@@ -54,18 +61,39 @@ impl Companion {
         Ok(times)
     }
 
-    pub(crate) fn messages_of(&self, thread: usize) -> impl Iterator<Item = Result<Message>> + '_ {
-        let blocks = self
-            .messages
-            .iter()
-            .filter(move |block| block.thread as usize == thread);
-        blocks.flat_map(|block| {
-            let (messages, error) = match self.read(|file| block.read(file)) {
-                Ok(messages) => (messages, None),
-                Err(error) => (Vec::new(), Some(Err(error))),
-            };
-            messages.into_iter().map(Ok).chain(error)
-        })
+    /// Where its side data is.
+    pub(crate) fn blocks(&self) -> &[Block] {
+        &self.blocks
+    }
+
+    pub(crate) fn blocks_of(&self, thread: usize) -> &[Block] {
+        let from = |thread| {
+            self.blocks
+                .partition_point(|it| (it.thread as usize) < thread)
+        };
+        &self.blocks[from(thread)..from(thread + 1)]
+    }
+
+    /// Follows its threads to their new `places` in a merged rank.
+    pub(crate) fn move_threads(&mut self, places: &[u32]) {
+        for block in &mut self.blocks {
+            block.thread = places[block.thread as usize];
+        }
+        self.blocks.sort_by_key(|block| block.thread);
+    }
+
+    /// Reads the records of one of its blocks, and gives them the run's regions.
+    pub(crate) fn read_block(&self, block: &Block, mut sink: impl FnMut(Record<'_>)) -> Result<()> {
+        let renumbered = |record: Record<'_>| {
+            let region = || self.region_ids.get(record.head as usize).copied().flatten();
+            match record.kind.is_regional() {
+                true => region()
+                    .into_iter()
+                    .for_each(|head| sink(Record { head, ..record })),
+                false => sink(record),
+            }
+        };
+        self.read(|file| block.read(file, renumbered))
     }
 
     fn read<T>(&self, read: impl FnOnce(FileRange) -> io::Result<T>) -> Result<T> {

@@ -7,6 +7,7 @@ mod options;
 mod part;
 mod rank;
 pub(super) mod scan;
+mod side;
 mod slice;
 mod text;
 

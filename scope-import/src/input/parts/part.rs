@@ -40,8 +40,23 @@ pub(crate) struct Part {
 impl Part {
     /// The rank that `extras` describe, as yet without its calls.
     pub(crate) fn of_extras(id: u32, extras: Extras, companion: Companion) -> Self {
-        let mut trees = extras.summary.map(|summary| summary.trees.into_iter());
-        let threads = (0..).zip(extras.threads).map(|(id, thread)| {
+        // No `..`, so that a new section cannot be forgotten here.
+        let Extras {
+            recording_id: _,
+            regions,
+            threads,
+            slices: _,
+            metadata,
+            wall_anchor,
+            clock_offsets,
+            dropped,
+            frames,
+            totals,
+            summary,
+            unknown: _,
+        } = extras;
+        let mut trees = summary.map(|summary| summary.trees.into_iter());
+        let threads = (0..).zip(threads).map(|(id, thread)| {
             let summary = trees.as_mut().and_then(Iterator::next);
             let stats = summary.iter().flatten().map(|node| node.stats);
             Thread {
@@ -57,19 +72,15 @@ impl Part {
         let rank = Rank {
             id,
             threads: threads.collect(),
-            dropped: extras.dropped,
-            metadata: extras.metadata,
-            invocations: extras.invocations,
-            traffic: extras.traffic,
-            clock_offsets: extras.clock_offsets,
-            wall_anchor: extras.wall_anchor,
-            frame_count: extras.frames.list.len(),
+            dropped,
+            metadata,
+            totals,
+            clock_offsets,
+            wall_anchor,
+            frame_count: frames.list.len(),
             companion: Some(companion),
             ..Rank::default()
         };
-        Self {
-            regions: extras.regions,
-            rank,
-        }
+        Self { regions, rank }
     }
 }

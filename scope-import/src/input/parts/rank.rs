@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::Mutex;
 
+use scope_trace::side::Totals;
 use scope_trace::tree::Node;
-use scope_trace::{ClockOffset, Frames, Invocations, Message, Traffic, WallAnchor};
+use scope_trace::{ClockOffset, Frames, WallAnchor};
 
 use super::clock::Clock;
 use super::companion::Companion;
@@ -26,10 +27,8 @@ pub struct Rank {
     pub dropped: u64,
     /// Such as `host`, `command`, `directory` and `pid`.
     pub metadata: BTreeMap<String, String>,
-    /// The futures that ended, by region.
-    pub(crate) invocations: Vec<Invocations>,
-    /// What it sent, by receiver.
-    pub(crate) traffic: Vec<Traffic>,
+    /// What its side data adds up to.
+    pub(crate) totals: Totals,
     /// As measured. They are already applied to every time that the rank hands out.
     pub(crate) clock_offsets: Vec<ClockOffset>,
     pub(crate) wall_anchor: Option<WallAnchor>,
@@ -39,6 +38,8 @@ pub struct Rank {
     pub(crate) clock: Clock,
     pub(crate) sources: Vec<Source>,
     pub(crate) companion: Option<Companion>,
+    /// That of the driver's profile, if the rank was merged with one.
+    pub(crate) driver: Option<Companion>,
     /// The pairs of regions that were seen to overlap without nesting.
     pub(crate) crossings: Mutex<BTreeSet<(u32, u32)>>,
 }
@@ -127,27 +128,6 @@ impl Rank {
             (frame.start, frame.end) = (self.clock.align(frame.start), self.clock.align(frame.end));
         }
         Ok(frames)
-    }
-
-    /// Whether it recorded single MPI messages.
-    pub(crate) fn has_messages(&self) -> bool {
-        self.companion
-            .as_ref()
-            .is_some_and(|companion| !companion.messages.is_empty())
-    }
-
-    /// The MPI messages of a thread in the order it recorded them. No file is held open between blocks.
-    pub(crate) fn messages(&self, thread: usize) -> impl Iterator<Item = Result<Message>> + '_ {
-        let messages = self
-            .companion
-            .iter()
-            .flat_map(move |c| c.messages_of(thread));
-        messages.map(|message| {
-            message.map(|message| Message {
-                time: self.clock.align(message.time),
-                ..message
-            })
-        })
     }
 }
 

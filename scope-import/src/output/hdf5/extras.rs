@@ -16,7 +16,7 @@ use rustc_hash::FxHashMap;
 use scope_trace::output::Draft;
 use scope_trace::spx::{Checksum, Writer};
 use scope_trace::tree::{FrameTime, Node};
-use scope_trace::{ClockOffset, Extras, Invocations, Slice, Summary, ThreadInfo};
+use scope_trace::{ClockOffset, Extras, RegionInfo, Slice, Summary, ThreadInfo};
 
 use super::columns::{column, reserve, set, text, write_at};
 use super::target::Target;
@@ -72,13 +72,28 @@ fn write_image(out: impl Write, run: &Run, profile: &Profile, index: usize) -> R
     let rank = &run.ranks()[index];
     let slots = slots(run, rank);
     let mut writer = Writer::new(out, Checksum::default())?;
-    for (thread, slot) in slots.iter().enumerate().filter(|_| rank.has_messages()) {
-        for message in rank.messages(thread) {
-            writer.message(slot.unwrap_or(0) as u32, message?)?;
+    let (mut regions, mut unknown) = (Regions::new(run), Vec::new());
+    for companion in rank.companions().filter(|it| it.has_unknown_sections) {
+        let extras = companion.extras()?;
+        // They may name regions by index, so the table that they were written with comes first.
+        if regions.table.is_empty() {
+            regions.table = extras.regions;
         }
+        unknown.extend(extras.unknown);
+    }
+    for (thread, slot) in slots.iter().enumerate() {
+        let mut written = Ok(());
+        rank.for_each_record(thread, |mut record| {
+            if record.kind.is_regional() {
+                record.head = regions.local(record.head);
+            }
+            if written.is_ok() {
+                written = writer.record(slot.unwrap_or(0) as u32, record);
+            }
+        })?;
+        written?;
     }
 
-    let mut regions = Regions::default();
     let rows = index::regions(run, profile, index).into_iter();
     let slices = rows.map(|region| Slice {
         region: regions.local(region),
@@ -86,12 +101,8 @@ fn write_image(out: impl Write, run: &Run, profile: &Profile, index: usize) -> R
         calls: 0,
     });
     let slices = slices.collect();
-    let invocations = rank.invocations.iter();
-    let invocations = invocations.map(|&i| Invocations {
-        region: regions.local(i.region),
-        ..i
-    });
-    let invocations = invocations.collect();
+    let mut totals = rank.totals.clone();
+    totals.for_each_region(|region| *region = regions.local(*region));
     let threads = thread_table(rank, &slots);
     let frames = rank.frames()?;
     let mut summary = None;
@@ -116,23 +127,20 @@ fn write_image(out: impl Write, run: &Run, profile: &Profile, index: usize) -> R
         offset_ns: 0,
         ..*offset
     };
+    // No `..`, so that a new section cannot be forgotten here.
     let extras = Extras {
-        regions: regions
-            .ids
-            .iter()
-            .map(|&id| run.regions()[id as usize].clone())
-            .collect(),
+        recording_id: 0,
+        regions: regions.table,
         threads,
         slices,
         metadata: rank.metadata.clone(),
         wall_anchor: rank.wall_anchor,
         clock_offsets: rank.clock_offsets.iter().map(applied).collect(),
         dropped: rank.dropped,
-        invocations,
         frames,
-        traffic: rank.traffic.clone(),
+        totals,
         summary,
-        ..Extras::default()
+        unknown,
     };
     Ok(writer.finish(&extras)?.flush()?)
 }
@@ -165,17 +173,25 @@ fn thread_table(rank: &Rank, slots: &[Option<usize>]) -> Vec<ThreadInfo> {
 }
 
 /// The regions that an image names, which are only those of its rank.
-#[derive(Default)]
-struct Regions {
-    ids: Vec<u32>,
+struct Regions<'a> {
+    run: &'a Run,
+    table: Vec<RegionInfo>,
     places: FxHashMap<u32, u32>,
 }
 
-impl Regions {
+impl<'a> Regions<'a> {
+    fn new(run: &'a Run) -> Self {
+        Self {
+            run,
+            table: Vec::new(),
+            places: FxHashMap::default(),
+        }
+    }
+
     fn local(&mut self, id: u32) -> u32 {
         *self.places.entry(id).or_insert_with(|| {
-            self.ids.push(id);
-            self.ids.len() as u32 - 1
+            self.table.push(self.run.regions()[id as usize].clone());
+            self.table.len() as u32 - 1
         })
     }
 }

@@ -88,7 +88,13 @@ impl Trace {
     #[track_caller]
     pub fn invocations(&self, name: &str) -> Invocations {
         let is_named = |i: &&Invocations| self.extras.regions[i.region as usize].name == name;
-        *self.extras.invocations.iter().find(is_named).expect(name)
+        *self
+            .extras
+            .totals
+            .invocations
+            .iter()
+            .find(is_named)
+            .expect(name)
     }
 
     /// One `outer > inner xCOUNT` for each call path, sorted. Panics if two calls cross.

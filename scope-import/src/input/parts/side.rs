@@ -1,0 +1,66 @@
+//! A rank's side data, on the run's clock and with the run's regions.
+
+use scope_trace::side::{Record, Side};
+use scope_trace::spx::Block;
+
+use super::companion::Companion;
+use super::rank::Rank;
+use crate::error::Result;
+
+impl Rank {
+    /// Whether it has single records of a kind. A summary has only their totals.
+    pub(crate) fn has<S: Side>(&self) -> bool {
+        let mut blocks = self.companions().flat_map(Companion::blocks);
+        blocks.any(|block| block.kind == S::KIND)
+    }
+
+    /// A thread's records of one kind, in the order it made them. One block is in memory at a
+    /// time, and no file is held open in between.
+    pub(crate) fn side<S: Side>(&self, thread: usize) -> impl Iterator<Item = Result<S>> {
+        let blocks = self
+            .blocks(thread)
+            .filter(|(_, block)| block.kind == S::KIND);
+        blocks.flat_map(|(companion, block)| {
+            let mut values = Vec::new();
+            let read = self.read_block(companion, block, |it| values.extend(S::decode(it)));
+            values.into_iter().map(Ok).chain(read.err().map(Err))
+        })
+    }
+
+    /// Hands `sink` a thread's records of every kind, known or not.
+    #[cfg(feature = "cli")]
+    pub(crate) fn for_each_record(
+        &self,
+        thread: usize,
+        mut sink: impl FnMut(Record<'_>),
+    ) -> Result<()> {
+        let mut blocks = self.blocks(thread);
+        blocks.try_for_each(|(companion, block)| self.read_block(companion, block, &mut sink))
+    }
+
+    /// Its own first.
+    pub(crate) fn companions(&self) -> impl Iterator<Item = &Companion> {
+        self.companion.iter().chain(&self.driver)
+    }
+
+    fn blocks(&self, thread: usize) -> impl Iterator<Item = (&Companion, &Block)> {
+        self.companions().flat_map(move |companion| {
+            companion
+                .blocks_of(thread)
+                .iter()
+                .map(move |block| (companion, block))
+        })
+    }
+
+    fn read_block(
+        &self,
+        companion: &Companion,
+        block: &Block,
+        mut sink: impl FnMut(Record<'_>),
+    ) -> Result<()> {
+        companion.read_block(block, |record| {
+            let time = self.clock.align(record.time);
+            sink(Record { time, ..record });
+        })
+    }
+}

@@ -1,0 +1,189 @@
+//! Turns the words of a log back into events.
+
+use std::sync::atomic::Ordering::{Acquire, Relaxed};
+
+use smallvec::SmallVec;
+
+use super::event::{ANCHOR, ENTER, EXIT, LOST_EXITS, SIDE, exit};
+use super::scale::Scale;
+use crate::model::Call;
+use crate::side::{FutureEnd, Kind, Message, Record, Side};
+use crate::sync::AtomicU64;
+use crate::tree::{Nesting, Visitor};
+
+const VERSION_1_FUTURE_END: u32 = 11;
+const VERSION_1_MESSAGE: u32 = 15;
+
+/// What a thread did.
+#[derive(Clone, Copy, Debug)]
+#[allow(missing_docs)]
+pub enum Event<'a> {
+    /// An enter with its exit right behind it, as most are.
+    Leaf(Call),
+    Enter {
+        region: u32,
+        time: i64,
+    },
+    Exit {
+        region: u32,
+        time: i64,
+    },
+    LostExits {
+        count: u32,
+    },
+    Side(Logged<'a>),
+}
+
+impl Event<'_> {
+    /// Passes a call's event on to `nesting`, and hands back any other.
+    #[inline(always)]
+    pub(super) fn nest(self, nesting: &mut Nesting, visitor: &mut impl Visitor) -> Option<Self> {
+        match self {
+            Self::Leaf(call) => nesting.leaf(call, visitor),
+            Self::Enter { region, time } => nesting.enter(region, time, visitor),
+            Self::Exit { region, time } => nesting.exit(region, time, visitor),
+            other => return Some(other),
+        }
+        None
+    }
+}
+
+/// A record of side data, where it stands in the log.
+#[derive(Clone, Copy, Debug)]
+pub struct Logged<'a> {
+    kind: Kind,
+    head: u32,
+    time: Option<i64>,
+    words: &'a [AtomicU64],
+}
+
+impl Logged<'_> {
+    /// Lends out the record. `nesting` has followed its thread up to it.
+    #[inline]
+    pub(super) fn read<T>(self, nesting: &Nesting, to: impl FnOnce(Record<'_>) -> T) -> T {
+        let words = self.words.iter().map(|word| word.load(Relaxed));
+        let call = nesting.open_calls().last().map(|call| call.start);
+        to(Record {
+            kind: self.kind,
+            time: self.time.or(call).unwrap_or(nesting.now()),
+            head: self.head,
+            words: &SmallVec::<[u64; 8]>::from_iter(words),
+        })
+    }
+}
+
+/// Turns one thread's words into events whose times increase strictly.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Decoder {
+    scale: Scale,
+    latest: i64,
+    /// It met a word that no writer writes, and had to skip the rest of that chunk.
+    pub(super) met_damage: bool,
+}
+
+impl Decoder {
+    /// The time of the last enter or exit.
+    pub(super) fn latest(&self) -> i64 {
+        self.latest
+    }
+
+    /// Decodes the records that are there, and returns how many words they took.
+    #[inline(always)]
+    pub(super) fn decode(
+        &mut self,
+        words: &[AtomicU64],
+        sink: &mut impl FnMut(Event<'_>),
+    ) -> usize {
+        let halves = |at: usize| {
+            let word = words.get(at).map_or(0, |word| word.load(Acquire));
+            ((word >> 32) as u32, word as u32)
+        };
+        // A copy can stay in registers.
+        let (mut this, mut at) = (*self, 0);
+        loop {
+            let (high, low) = halves(at);
+            let region = low >> 2;
+            at += 1;
+            match low & 3 {
+                ENTER => match (this.time(high), halves(at)) {
+                    (start, (ticks, next)) if next == exit(region) => {
+                        at += 1;
+                        sink(Event::Leaf(Call {
+                            region,
+                            start,
+                            end: this.time(ticks),
+                        }));
+                    }
+                    (time, _) => sink(Event::Enter { region, time }),
+                },
+                EXIT => sink(Event::Exit {
+                    region,
+                    time: this.time(high),
+                }),
+                _ => match decode_rare(high, low, words.get(at..).unwrap_or_default()) {
+                    Some((length, Rare::Anchor(scale))) => (at, this.scale) = (at + length, scale),
+                    Some((length, Rare::Event(event))) => {
+                        at += length;
+                        sink(event);
+                    }
+                    Some((_, Rare::Damage)) => {
+                        this.met_damage = true;
+                        break;
+                    }
+                    None => break,
+                },
+            }
+        }
+        *self = this;
+        at - 1
+    }
+
+    /// Nesting is rebuilt from the times alone, where a tie would be ambiguous.
+    #[inline]
+    fn time(&mut self, ticks: u32) -> i64 {
+        self.latest = self.scale.ns(ticks).max(self.latest.wrapping_add(1));
+        self.latest
+    }
+}
+
+enum Rare<'a> {
+    Anchor(Scale),
+    Event(Event<'a>),
+    Damage,
+}
+
+/// Returns the record, and how many words of `rest` it has. Nothing means the end of the words.
+#[inline(never)]
+fn decode_rare(high: u32, low: u32, rest: &[AtomicU64]) -> Option<(usize, Rare<'_>)> {
+    let first = || Some(rest.first()?.load(Relaxed) as i64);
+    let side = |kind, length: usize, has_time: bool| {
+        let logged = Logged {
+            kind,
+            head: high,
+            time: first().filter(|_| has_time),
+            words: rest.get(usize::from(has_time)..length)?,
+        };
+        Some((length, Rare::Event(Event::Side(logged))))
+    };
+    match low {
+        0 if high == 0 => None,
+        ANCHOR => Some((
+            1,
+            Rare::Anchor(Scale {
+                origin_ns: first()?,
+                rate: high,
+            }),
+        )),
+        LOST_EXITS => Some((0, Rare::Event(Event::LostExits { count: high }))),
+        VERSION_1_FUTURE_END => side(FutureEnd::KIND, 1, false),
+        VERSION_1_MESSAGE => side(Message::KIND, 4, false),
+        _ if low & 3 == SIDE
+            && low as u16 != 0
+            && (low >> 16) as usize <= 1 + Record::MAX_WORDS =>
+        {
+            let kind = Kind::from_bits(low as u16 >> 2);
+            side(kind, (low >> 16) as usize, kind.is_timed())
+        }
+        _ => Some((0, Rare::Damage)),
+    }
+}

@@ -1,0 +1,83 @@
+//! The list of the kinds of side data, and the totals of them all.
+
+use std::io;
+
+use super::future::FutureEnd;
+use super::message::Message;
+use super::record::{Kind, Record, Side, Total};
+use crate::wire::Wire;
+
+macro_rules! kinds {
+    ($($(#[$doc:meta])+ $side:ty => $field:ident in $tag:literal,)+) => {
+        /// What the records of each kind add up to, in order of key.
+        #[derive(Clone, Debug, Default, PartialEq)]
+        pub struct Totals {
+            $($(#[$doc])+ pub $field: Vec<<$side as Side>::Total>,)+
+        }
+
+        impl Kind {
+            /// Whether this build can decode it.
+            pub fn is_known(self) -> bool {
+                [$(<$side>::KIND),+].contains(&self)
+            }
+        }
+
+        impl Totals {
+            /// Adds a record, if its kind is known.
+            // Two kinds of one number must not compile.
+            #[deny(unreachable_patterns)]
+            pub fn count(&mut self, record: Record<'_>) {
+                match record.kind {
+                    $(<$side>::KIND => {
+                        let total = <$side>::decode(record).and_then(|it| it.total());
+                        total.iter().for_each(|total| add(&mut self.$field, total));
+                    })+
+                    _ => {}
+                }
+            }
+
+            /// Adds those of another thread or process.
+            pub fn add(&mut self, other: &Self) {
+                $(other.$field.iter().for_each(|total| add(&mut self.$field, total));)+
+            }
+
+            /// Lends out every region that is named, to be checked or renumbered.
+            pub fn for_each_region(&mut self, mut visit: impl FnMut(&mut u32)) {
+                $(self.$field.iter_mut().filter_map(Total::region).for_each(&mut visit);)+
+                $(self.$field.sort_by(|a, b| a.key().cmp(&b.key()));)+
+            }
+
+            /// Hands over the tag of each kind's `.spx` section, and what fills it.
+            pub(crate) fn put_sections(
+                &self,
+                mut section: impl FnMut(&[u8; 4], &dyn Fn(&mut Vec<u8>)) -> io::Result<()>,
+            ) -> io::Result<()> {
+                $(section($tag, &|out| self.$field.put(out))?;)+
+                Ok(())
+            }
+
+            /// Reads a section, if it is one of those. Returns whether it was, or nothing if it is broken.
+            pub(crate) fn take_section(&mut self, tag: &[u8; 4], mut bytes: &[u8]) -> Option<bool> {
+                match tag {
+                    $($tag => self.$field = Wire::take(&mut bytes)?,)+
+                    _ => return Some(false),
+                }
+                Some(true)
+            }
+        }
+    };
+}
+
+kinds! {
+    /// What was sent, by receiver.
+    Message => traffic in b"TRAF",
+    /// The futures that ended, by region.
+    FutureEnd => invocations in b"INVO",
+}
+
+fn add<T: Total>(totals: &mut Vec<T>, more: &T) {
+    match totals.binary_search_by(|total| total.key().cmp(&more.key())) {
+        Ok(index) => totals[index].add(more),
+        Err(index) => totals.insert(index, more.clone()),
+    }
+}

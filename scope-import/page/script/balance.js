@@ -1,7 +1,7 @@
 // Own time by rank and region.
 import { explore } from "./chart.js";
 import { choice, el } from "./dom.js";
-import { duration, signedPercent } from "./format.js";
+import { duration, percent, signedPercent } from "./format.js";
 import { heatKey, heatMap } from "./heatmap.js";
 import { report } from "./report.js";
 import { regionLink, select } from "./selection.js";
@@ -34,7 +34,8 @@ export function showBalance(host, { labels, rows }) {
         `${ratio(column, row)} against the mean of ${duration(meanOf(row))}`],
       open: (_column, row) => select(rows[row].region),
     });
-    const names = rows.map(({ region }, row) => el("div", {}, regionLink(region), el("small", {}, duration(meanOf(row)))));
+    const names = rows.map(({ region }, row) => el("div", {}, regionLink(region),
+      el("small", {}, `${duration(meanOf(row))} · imbalance ${percent(report.regions[region].ownImbalance ?? 0)}`)));
     map.replaceChildren(el("div", { class: "names" }, ...names), area);
     key.replaceChildren(relative ? heatKey(-1, `−${duration(most)}`, `+${duration(most)}`) : heatKey(0, "0", duration(most)));
   }

@@ -25,7 +25,7 @@ export function showDurations(host) {
  * @param {import("./types").Histogram} histogram
  */
 function histogramFigure(region, { first, perOctave, counts }) {
-  const { name, shortest, longest, total, calls } = report.regions[region];
+  const { name, shortest, longest, perCall } = report.regions[region];
   // Empty bars on both sides keep a narrow distribution looking narrow.
   const margin = Array(Math.max(1, Math.ceil((4 * perOctave - counts.length) / 2))).fill(0);
   const padded = [...margin, ...counts, ...margin];
@@ -41,7 +41,7 @@ function histogramFigure(region, { first, perOctave, counts }) {
     describe: (bar) => [`${duration(edge(bar))} to ${duration(edge(bar + 1))}`, `${count(padded[bar])} calls`],
     open: () => select(region),
   });
-  const summary = `${duration(shortest)} – ${duration(longest)}, mean ${duration(total / calls)}`;
+  const summary = `${duration(shortest)} – ${duration(longest)}, mean ${duration(perCall)}`;
   return el("figure", {}, el("figcaption", {}, regionLink(region), el("small", {}, summary)), frame);
 }
 

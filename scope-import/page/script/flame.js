@@ -1,7 +1,7 @@
 // The flame graph, callers on top. Its boxes are buttons, so the keyboard reaches them.
 import { button, el, hideTip, showTip, span } from "./dom.js";
 import { count, duration, percent } from "./format.js";
-import { callees, chainOf, colourOf, regionOf, report, roots, shareOf, shortPlace } from "./report.js";
+import { callees, chainOf, colourOf, regionOf, report, roots, shortPlace } from "./report.js";
 import { addressOf } from "./selection.js";
 
 const BOX_HEIGHT = 24;
@@ -10,8 +10,9 @@ const NARROWEST_BOX = 0.001;
 
 /** @param {number} path */
 function describePath(path) {
-  const { region, total, own, calls } = report.paths[path];
-  return [regionOf(path).name, `${duration(total)} in total, ${percent(shareOf(total))}`, `${duration(own)} own, ${count(calls)} calls`, shortPlace(region)];
+  const { region, total, totalShare, own, ownShare, calls } = report.paths[path];
+  return [regionOf(path).name, `Total ${duration(total)}, ${percent(totalShare)} of the run`, `Own ${duration(own)}, ${percent(ownShare)} of the run`,
+    `${count(calls)} calls`, shortPlace(region)];
 }
 
 /**
@@ -24,8 +25,9 @@ export function showFlame(host) {
   /** @param {number | null} focus */
   function draw(focus) {
     const above = focus === null ? [] : chainOf(focus);
-    const whole = focus === null ? report.recorded : report.paths[focus].total;
-    let depths = above.length + 1;
+    // Teams are stacked on one scale, on which the busiest fills the width.
+    const whole = focus === null ? report.teams.reduce((most, { recorded }) => Math.max(most, recorded), 0) : report.paths[focus].total;
+    let depths = 0;
 
     /** @param {number[]} paths @param {number} left @param {number} depth */
     function layOut(paths, left, depth) {
@@ -40,9 +42,16 @@ export function showFlame(host) {
       }
     }
 
-    graph.replaceChildren(button({ class: "all", style: "width:100%" }, () => zoom(null), `All regions · ${duration(report.recorded)}`));
-    graph.append(...above.map((path, depth) => box(path, 0, 1, depth + 1)));
-    layOut(focus === null ? roots : callees[focus], 0, above.length + 1);
+    graph.replaceChildren();
+    report.teams.forEach(({ title, recorded }, team) => {
+      if (focus === null ? recorded < NARROWEST_BOX * whole : team !== report.paths[focus].team) return;
+      const top = depths && depths + 0.5;
+      graph.append(
+        button({ class: "all", style: `width:100%;top:${top * BOX_HEIGHT}px` }, () => zoom(null), title ? `${title} · ${duration(recorded)} in regions` : `All regions · ${duration(recorded)}`),
+        ...above.map((path, depth) => box(path, 0, 1, top + depth + 1)));
+      depths = top + above.length + 1;
+      layOut(focus === null ? roots[team] : callees[focus], 0, depths);
+    });
     graph.style.height = `${depths * BOX_HEIGHT}px`;
   }
 
@@ -55,12 +64,12 @@ export function showFlame(host) {
 
   /** @param {number} path @param {number} left @param {number} width @param {number} depth */
   function box(path, left, width, depth) {
-    const { region, total } = report.paths[path];
+    const { region, totalShare } = report.paths[path];
     const style = `left:${span(left)};width:${span(width)};top:${depth * BOX_HEIGHT}px;background:${colourOf(region)}`;
     const element = button({ style, "aria-label": describePath(path).join(", ") }, () => {
       location.hash = addressOf(region, path);
       zoom(path);
-    }, width > 0.02 && el("span", {}, regionOf(path).name, el("small", {}, percent(shareOf(total)))));
+    }, width > 0.02 && el("span", {}, regionOf(path).name, el("small", {}, `${percent(totalShare)} total`)));
     element.addEventListener("pointermove", (event) => showTip(describePath(path), event.clientX, event.clientY));
     return element;
   }

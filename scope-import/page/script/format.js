@@ -1,6 +1,16 @@
 // Numbers as people read them.
 
 /**
+ * As `toFixed`, but an exact tie goes to the even digit, as it does in the terminal.
+ * @param {number} value
+ * @param {number} decimals
+ */
+function fixed(value, decimals) {
+  const isTie = Math.abs(value * 2 ** (decimals + 1)) % 2 === 1;
+  return (isTie ? (2 * Math.round((value * 10 ** decimals) / 2)) / 10 ** decimals : value).toFixed(decimals);
+}
+
+/**
  * Three significant digits in the largest unit that fits.
  * @param {number} value
  * @param {number} base
@@ -11,7 +21,7 @@ function scaled(value, base, units) {
   for (; Math.abs(value) >= 999.5 && unit < units.length - 1; unit++) value /= base;
   const size = Math.abs(value);
   const decimals = size >= 99.95 || (unit === 0 && Number.isInteger(value)) ? 0 : size >= 9.995 ? 1 : 2;
-  return `${value.toFixed(decimals)} ${units[unit]}`;
+  return `${fixed(value, decimals)} ${units[unit]}`;
 }
 
 /** @param {number} ns */
@@ -20,13 +30,16 @@ export const duration = (ns) => (ns === 0 ? "0" : scaled(ns, 1000, ["ns", "µs",
 /** @param {number} amount */
 export const bytes = (amount) => scaled(amount, 1024, ["B", "KiB", "MiB", "GiB", "TiB"]);
 
-const COUNT = new Intl.NumberFormat("en", { maximumFractionDigits: 1 });
+const COUNT = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
 
-/** @param {number} amount */
-export const count = (amount) => (amount > 0 && amount < 0.1 ? amount.toPrecision(1) : COUNT.format(amount));
+/** A count, or a mean of counts. @param {number} amount */
+export function count(amount) {
+  if (Number.isInteger(amount) || amount >= 100) return COUNT.format(amount);
+  return amount < 0.01 ? "<0.01" : fixed(amount, amount < 1 ? 2 : 1);
+}
 
 /** @param {number} fraction */
-export const percent = (fraction) => (fraction > 0 && fraction < 0.0005 ? "<0.1%" : `${(100 * fraction).toFixed(1)}%`);
+export const percent = (fraction) => `${fixed(100 * fraction, 1)}%`;
 
 /** A relative change: a percentage, or a factor once it is large. @param {number} fraction */
 export function signedPercent(fraction) {

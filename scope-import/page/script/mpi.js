@@ -11,21 +11,21 @@ import { regionLink } from "./selection.js";
  * @param {import("./types").Mpi} mpi
  */
 export function showMpi(host, { figures, labels, traffic, waits }) {
-  const waitRows = waits.map(({ kind, path, name, time, cause }) => [
+  const waitRows = waits.map(({ kind, path, name, time, share, cause, causedPart }) => [
     path === null ? name : el("span", {}, regionLink(report.paths[path].region, path), el("small", {}, callersOf(path))),
-    kind, duration(time), `rank ${cause}`,
+    kind, duration(time), percent(share), `rank ${cause} (${percent(causedPart)})`,
   ]);
   host.append(
     el("dl", { class: "figures" }, ...figures.map(([name, share]) => el("div", {}, el("dt", {}, name), el("dd", {}, percent(share))))),
     el("div", { class: "multiples wide" },
       traffic.length > 0 && matrixFigure(labels, traffic),
-      waits.length > 0 && el("figure", {}, el("figcaption", {}, "Waits"), table(["Call", "Kind", "Per rank", "Mostly for"], waitRows))));
+      waits.length > 0 && el("figure", {}, el("figcaption", {}, "Waits"), table(["Call", "Kind", "Time", "Of the run", "Largest cause"], waitRows))));
 }
 
 /** @param {number} path */
 function callersOf(path) {
   const callers = chainOf(path).slice(0, -1).map((caller) => regionOf(caller).name);
-  return callers.length ? ` in ${callers.slice(-2).join(" › ")}` : "";
+  return callers.length ? ` in ${callers.length > 2 ? "… › " : ""}${callers.slice(-2).join(" › ")}` : "";
 }
 
 /**

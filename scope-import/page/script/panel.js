@@ -1,7 +1,7 @@
 // The side panel of the selected region: its figures, its call paths with their chains of locations, and its source.
 import { button, byId, el } from "./dom.js";
 import { count, duration, percent } from "./format.js";
-import { chainOf, locatedPath, pathsOf, regionOf, report, shareOf } from "./report.js";
+import { chainOf, locatedPath, pathsOf, regionOf, report } from "./report.js";
 import { addressOf, swatch, watchSelection } from "./selection.js";
 import { listing } from "./source.js";
 
@@ -37,6 +37,7 @@ export function attachPanel(views) {
     panel.replaceChildren(el("div", {},
       el("header", {}, el("h2", {}, swatch(selection.region), name), button({ "aria-label": "Close the source" }, close, "✕")),
       regionFigures(selection.region),
+      paths.length > 1 && el("p", { class: "muted" }, `These are the region's figures. It has ${count(paths.length)} call paths, each with its own total:`),
       el("div", { class: "paths" }, ...paths.slice(0, LISTED_PATHS).map((each) => pathDetails(each, each === path))),
       el("div", { class: "tools" }, el("div", { class: "places" }, ...placeLinks), ...returns),
       places.length > 1 && el("p", { class: "muted" }, `The figures are for all ${places.length} places that use this name.`),
@@ -51,9 +52,16 @@ export function attachPanel(views) {
 
 /** @param {number} region */
 function regionFigures(region) {
-  const { own, total, calls } = report.regions[region];
-  const figures = { "Own": duration(own), "Share": percent(shareOf(own)), "Total": duration(total), "Calls": count(calls), "Per call": duration(total / (calls || 1)) };
-  return el("dl", { class: "figures" }, ...Object.entries(figures).map(([name, text]) => el("div", {}, el("dt", {}, name), el("dd", {}, text))));
+  const { total, totalShare, own, ownShare, ownImbalance, threadTime, calls, perCall } = report.regions[region];
+  const figures = {
+    "Total": `${duration(total)} · ${percent(totalShare)}`,
+    "Own": `${duration(own)} · ${percent(ownShare)}`,
+    "Own imbalance": ownImbalance !== null && percent(ownImbalance),
+    "Thread time": report.threaded && duration(threadTime),
+    "Calls": count(calls),
+    "Per call": duration(perCall),
+  };
+  return el("dl", { class: "figures" }, ...Object.entries(figures).map(([name, text]) => text && el("div", {}, el("dt", {}, name), el("dd", {}, text))));
 }
 
 /**
@@ -64,11 +72,13 @@ function regionFigures(region) {
 function pathDetails(path, open) {
   const chain = chainOf(path);
   const callers = chain.slice(0, -1).map((caller) => regionOf(caller).name).join(" › ");
-  const { total, calls } = report.paths[path];
+  const { total, totalShare, calls, team } = report.paths[path];
+  const { title } = report.teams[team];
   const links = chain.map((link) => el("li", {},
     el("a", { href: addressOf(report.paths[link].region, link) }, regionOf(link).name),
     el("span", { class: "place" }, regionOf(link).places.at(0)?.text ?? "")));
   return el("details", open ? { open: "" } : {},
-    el("summary", {}, el("small", {}, `${duration(total)} · ${count(calls)} calls`), callers ? `from ${callers}` : "at the top level"),
+    el("summary", {}, el("small", {}, `${duration(total)} · ${percent(totalShare)} · ${count(calls)} calls`),
+      callers ? `from ${callers}` : "at the top level", title && ` (${title})`),
     el("ol", { class: "chain" }, ...links));
 }

@@ -4,17 +4,14 @@ import { byId } from "./dom.js";
 /** @type {import("./types").Report} */
 export const report = JSON.parse(byId("data").textContent ?? "");
 
-/** @type {number[]} The call paths that have no caller. */
-export const roots = [];
+/** @type {number[][]} Each team's call paths that have no caller. */
+export const roots = report.teams.map(() => []);
 /** @type {number[][]} The call paths directly under each one. */
 export const callees = report.paths.map(() => []);
-report.paths.forEach(({ parent }, path) => (parent === null ? roots : callees[parent]).push(path));
+report.paths.forEach(({ parent, team }, path) => (parent === null ? roots[team] : callees[parent]).push(path));
 
 /** The regions with the most own time have a colour each, and the rest are grey. @param {number | null} region */
 export const colourOf = (region) => (region === null ? null : report.palette[region]) ?? "#c5cad3";
-
-/** The part of the run, or of all threads' time if that is more. @param {number} ns */
-export const shareOf = (ns) => ns / Math.max(report.wall, report.recorded, 1);
 
 /** A call path and its callers, outermost first. @param {number} path */
 export function chainOf(path) {

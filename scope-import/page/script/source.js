@@ -2,7 +2,7 @@
 import { el, span, table } from "./dom.js";
 import { duration, percent } from "./format.js";
 import { shade } from "./heatmap.js";
-import { report, shareOf } from "./report.js";
+import { report } from "./report.js";
 import { addressOf, regionLink } from "./selection.js";
 
 const LISTED_FILES = 200;
@@ -24,18 +24,22 @@ report.regions.forEach(({ places }, region) =>
 
 /** Lists the files by the own time of their regions. @param {HTMLElement} host */
 export function showFiles(host) {
-  const files = placesIn.map((places, file) => {
-    const regions = [...new Set(places.map(({ region }) => region))];
-    return { ...report.files[file], hottest: places[0], own: regions.reduce((sum, region) => sum + report.regions[region].own, 0) };
-  });
-  const rows = files.sort((a, b) => b.own - a.own).slice(0, LISTED_FILES).map(({ name, problem, hottest, own }) => [
-    el("span", {}, el("a", { class: "place", href: addressOf(hottest.region, null, hottest.index) }, name), problem && el("small", {}, ` ${problem}`)),
-    regionLink(hottest.region),
+  const rows = report.fileTimes.slice(0, LISTED_FILES).map(({ files, hottest, own, ownShare }) => [
+    el("div", {}, ...files.map((file) => fileLink(file, hottest)),
+      files.length > 1 && el("small", {}, "These use the same name, so its time cannot be divided among them.")),
+    regionLink(hottest),
     duration(own),
     el("span", { class: "share" },
-      el("span", { class: "bar" }, el("span", { class: "own", style: `width:${span(shareOf(own))}` })), percent(shareOf(own))),
+      el("span", { class: "bar" }, el("span", { class: "own", style: `width:${span(ownShare)}` })), percent(ownShare)),
   ]);
-  host.append(table(["File", "Hottest region", "Own", "Share"], rows));
+  host.append(table(["File", "Hottest region", "Own", "Own share"], rows));
+}
+
+/** Leads to a region's place in a file. @param {number} file @param {number} region */
+function fileLink(file, region) {
+  const { name, problem } = report.files[file];
+  const place = report.regions[region].places.findIndex((each) => each.file === file);
+  return el("div", {}, el("a", { class: "place", href: addressOf(region, null, place) }, name), problem && el("small", {}, ` ${problem}`));
 }
 
 /**
@@ -52,8 +56,10 @@ export function listing(current) {
     const around = narrowestFirst.filter(({ line, lastLine }) => line <= number && number <= lastLine);
     const heat = around.length ? Math.sqrt(report.regions[around[0].region].own / hottest) : 0;
     const badges = around.filter(({ line }) => line === number).map(({ region, index }) => {
-      const { name: title, own } = report.regions[region];
-      return el("a", { class: "badge", href: addressOf(region, null, index), title: `${title}: ${duration(own)} own` }, percent(shareOf(own)));
+      const { name: title, own, ownShare, places } = report.regions[region];
+      // Calls do not say which of a name's places made them, so one place has at most the whole.
+      const [bound, where] = places.length > 1 ? ["≤", ` in its ${places.length} places together`] : ["", ""];
+      return el("a", { class: "badge", href: addressOf(region, null, index), title: `${title}: ${duration(own)} own${where}` }, bound + percent(ownShare));
     });
     const inside = current.line <= number && number <= current.lastLine;
     return el("div", { class: inside ? "line current" : "line", "data-line": number, style: `background:${shade(0.36 * heat)}` },

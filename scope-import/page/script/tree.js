@@ -1,34 +1,40 @@
 // The call tree, and the same figures by region: sortable, searchable and foldable.
 import { button, choice, el, span } from "./dom.js";
-import { count, duration, percent, signedPercent } from "./format.js";
-import { callees, chainOf, regionOf, report, roots, shareOf, shortPlace } from "./report.js";
+import { count, duration, percent } from "./format.js";
+import { callees, chainOf, regionOf, report, roots, shortPlace } from "./report.js";
 import { addressOf, regionLink, selected, watchSelection } from "./selection.js";
 
-/** @typedef {{region: number, path: number | null, calls: number, total: number, own: number, highest?: number}} Row */
-/** @typedef {{title: string, key: (row: Row) => number | string, cell: (row: Row) => import("./dom.js").Child}} Column */
+/** @typedef {import("./types").Figures & {region: number, path: number | null}} Row */
+/** @typedef {{title: string, key: (row: Row) => number | string, cell: (row: Row) => import("./dom.js").Child, hidden?: boolean}} Column */
 
 /** Rows are added in batches of this many, so that a huge tree stays quick. */
 const ROW_BATCH = 300;
 
-/** @param {Row} row */
-const excess = ({ highest, total }) => (highest && total ? highest / total - 1 : 0);
+const hasImbalance = report.paths.some(({ ownImbalance }) => ownImbalance !== null);
+
+/** @param {string} title @param {"totalImbalance" | "ownImbalance"} figure @returns {Column} */
+const imbalanceColumn = (title, figure) =>
+  ({ title, key: (row) => row[figure] ?? -1, cell: (row) => row[figure] !== null && percent(row[figure]), hidden: !hasImbalance });
 
 /** @param {Row} row */
-const shareBar = ({ total, own }) => el("span", { class: "share" },
+const shareBar = ({ totalShare, ownShare }) => el("span", { class: "share" },
   el("span", { class: "bar" },
-    el("span", { style: `width:${span(Math.min(1, shareOf(total)))}` }),
-    el("span", { class: "own", style: `width:${span(shareOf(own))}` })),
-  percent(shareOf(total)));
+    el("span", { style: `width:${span(totalShare)}` }),
+    el("span", { class: "own", style: `width:${span(ownShare)}` })),
+  percent(totalShare));
 
 /** @type {Column[]} */
 const COLUMNS = [
   { title: "Region", key: (row) => report.regions[row.region].name, cell: (row) => regionLink(row.region, row.path) },
-  { title: "Share", key: (row) => row.total, cell: shareBar },
+  { title: "Total share", key: (row) => row.total, cell: shareBar },
   { title: "Total", key: (row) => row.total, cell: (row) => duration(row.total) },
   { title: "Own", key: (row) => row.own, cell: (row) => duration(row.own) },
+  { title: "Own share", key: (row) => row.own, cell: (row) => percent(row.ownShare) },
+  imbalanceColumn("Total imbalance", "totalImbalance"),
+  imbalanceColumn("Own imbalance", "ownImbalance"),
+  { title: "Thread time", key: (row) => row.threadTime, cell: (row) => duration(row.threadTime), hidden: !report.threaded },
   { title: "Calls", key: (row) => row.calls, cell: (row) => count(row.calls) },
-  { title: "Per call", key: (row) => row.total / row.calls, cell: (row) => row.calls > 0 && duration(row.total / row.calls) },
-  { title: "Imbalance", key: excess, cell: (row) => row.highest !== undefined && signedPercent(excess(row)) },
+  { title: "Per call", key: (row) => row.perCall, cell: (row) => duration(row.perCall) },
   {
     title: "Location",
     key: (row) => shortPlace(row.region),
@@ -55,7 +61,7 @@ function pathsLeadingTo(matches) {
  */
 export function showTree(host) {
   const small = report.paths.length <= 60;
-  const unfolded = report.paths.map(({ total }) => small || shareOf(total) >= 0.05);
+  const unfolded = report.paths.map(({ totalShare }) => small || totalShare >= 0.05);
   const search = el("input", { type: "search", placeholder: "Search names and files", "aria-label": "Search the call tree" });
   const [head, body] = [el("tr"), el("tbody")];
   const more = button({}, () => draw(limit + ROW_BATCH), "Show more rows");
@@ -86,7 +92,7 @@ export function showTree(host) {
     /** @type {(paths: number[], depth: number) => [Row, number][]} */
     const walk = (paths, depth) => sorted(paths.filter((path) => kept[path]).map(pathRow)).flatMap((row) =>
       [[row, depth], ...(row.path !== null && (query || unfolded[row.path]) ? walk(callees[row.path], depth + 1) : [])]);
-    return walk(roots, 0);
+    return roots.flatMap((paths) => walk(paths, 0));
   }
 
   /** @param {number | null} path */
@@ -112,13 +118,19 @@ export function showTree(host) {
 
   function draw(most = ROW_BATCH) {
     limit = most;
-    const columns = COLUMNS.filter(({ title }) => title !== "Imbalance" || (report.ranks > 1 && !flat));
+    const columns = COLUMNS.filter(({ hidden }) => !hidden);
     const rows = visibleRows();
     head.replaceChildren(...columns.map(heading));
-    body.replaceChildren(...rows.slice(0, limit).map(([row, depth]) =>
-      el("tr", { "data-region": row.region, "data-path": row.path ?? "" },
+    body.replaceChildren();
+    let previous = "";
+    for (const [row, depth] of rows.slice(0, limit)) {
+      const team = row.path === null ? "" : report.teams[report.paths[row.path].team].title;
+      if (team !== previous) body.append(el("tr", { class: "team" }, el("th", { scope: "rowgroup", colspan: columns.length }, team)));
+      previous = team;
+      body.append(el("tr", { "data-region": row.region, "data-path": row.path ?? "" },
         el("td", { style: `padding-left:${Math.min(depth, 24) * 16}px` }, folder(row.path), columns[0].cell(row)),
-        ...columns.slice(1).map(({ cell }) => el("td", {}, cell(row))))));
+        ...columns.slice(1).map(({ cell }) => el("td", {}, cell(row)))));
+    }
     if (!rows.length) body.append(el("tr", {}, el("td", { colspan: columns.length }, "No region matches.")));
     more.hidden = rows.length <= limit;
     mark();

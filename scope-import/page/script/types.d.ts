@@ -1,11 +1,12 @@
 // The data embedded in the page. `src/output/report/data.rs` writes it; keep the two in step.
-// Times are nanoseconds. Unless a comment says otherwise, they and call counts are means per rank.
+// Times are nanoseconds. Every figure is as docs/numbers.md defines it, and the script works none out.
 
 export interface Report {
   wall: number;
-  /** The time inside any region, over all threads. */
-  recorded: number;
   ranks: number;
+  /** Whether some rank has several threads, so that thread time differs from time. */
+  threaded: boolean;
+  teams: Team[];
   /** The colours of the first regions. */
   palette: string[];
   findings: Finding[];
@@ -19,6 +20,38 @@ export interface Report {
   mpi: Mpi | null;
   runs: Runs | null;
   files: SourceFile[];
+  /** By own time, the largest first. No region is in two of them. */
+  fileTimes: FileTime[];
+}
+
+/** Like threads, which have a call tree of their own. */
+export interface Team {
+  /** Says which threads they are. Empty if the main threads are all there are. */
+  title: string;
+  /** The time inside any region. */
+  recorded: number;
+}
+
+/** Shares and imbalances are fractions, rounded as the terminal shows them. */
+export interface Figures {
+  calls: number;
+  total: number;
+  own: number;
+  totalShare: number;
+  ownShare: number;
+  /** Null if one thread ran it, and there is nothing to compare. */
+  totalImbalance: number | null;
+  ownImbalance: number | null;
+  threadTime: number;
+  perCall: number;
+}
+
+/** The regions whose names are used in exactly these files. */
+export interface FileTime {
+  files: number[];
+  hottest: number;
+  own: number;
+  ownShare: number;
 }
 
 export interface Finding {
@@ -38,11 +71,8 @@ export interface Place {
   text: string;
 }
 
-export interface Region {
+export interface Region extends Figures {
   name: string;
-  calls: number;
-  total: number;
-  own: number;
   shortest: number;
   longest: number;
   places: Place[];
@@ -56,14 +86,10 @@ export interface Histogram {
   counts: number[];
 }
 
-export interface Path {
+export interface Path extends Figures {
   region: number;
   parent: number | null;
-  calls: number;
-  total: number;
-  own: number;
-  /** The total of the rank that spent the most here. */
-  highest: number;
+  team: number;
 }
 
 export interface Timeline {
@@ -98,7 +124,7 @@ export interface Mpi {
   labels: string[];
   /** Sums, for the pairs that exchanged anything. */
   traffic: [from: number, to: number, messages: number, bytes: number][];
-  waits: { kind: string; path: number | null; name: string; time: number; cause: number }[];
+  waits: { kind: string; path: number | null; name: string; time: number; share: number; cause: number; causedPart: number }[];
 }
 
 export interface Runs {

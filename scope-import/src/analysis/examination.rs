@@ -62,7 +62,7 @@ impl<'a> Examination<'a> {
             .filter(|_| guess == confirmed)
             .and_then(StepCollector::into_steps);
         let series = steps.map(|steps| steps::series(run, &steps)).transpose()?;
-        let mpi = mpi::explain(run, &profile, messages)?;
+        let mpi = mpi::explain(&subject.numbers, messages)?;
         let alone = idle.map(IdleWatcher::into_alone);
         let findings = findings::find(&subject, mpi.as_ref(), series.as_ref(), alone.as_ref())?;
         Ok(Self {

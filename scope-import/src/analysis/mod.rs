@@ -7,6 +7,7 @@ pub(crate) mod examination;
 pub(crate) mod findings;
 pub(crate) mod idle;
 pub(crate) mod mpi;
+pub(crate) mod numbers;
 pub(crate) mod pass;
 pub(crate) mod profile;
 pub(crate) mod steps;

@@ -4,7 +4,7 @@ use clap::ValueEnum;
 use clap::builder::PossibleValue;
 
 use crate::analysis::compare::Metric;
-use crate::analysis::profile::groups::{Sort, Threads};
+use crate::analysis::numbers::{Sort, Threads};
 use crate::output::exports::{FORMATS, Format};
 
 /// Each variant has its name, then `|` and an alias if it has one, then `:` and any help.
@@ -27,6 +27,7 @@ macro_rules! choices {
 choices!(Metric {
     Own = "own" | "exclusive": "Time in the region and in no region nested in it",
     Total = "total" | "inclusive": "Time in the region, nested regions included",
+    ThreadTime = "thread-time": "Own time, with a rank's threads added up",
     Calls = "calls": "The number of calls",
     Mean = "mean" | "avg": "The mean duration of a call",
     Min = "min": "The shortest call",
@@ -50,7 +51,7 @@ choices!(Sort {
 choices!(Threads {
     Grouped = "grouped": "The main threads, and then each pool of threads whose names differ only in their digits",
     Each = "each": "Each thread apart, combined only with its like on the other ranks",
-    Merged = "merged": "All of a rank's threads added up, which can exceed the wall time",
+    Merged = "merged": "One tree for all threads, with their thread time",
 });
 
 impl ValueEnum for Format {

@@ -5,8 +5,7 @@ use scope_trace::table::Across;
 
 use super::input::{FrameRegion, Inputs};
 use crate::analysis::examination::{Examination, Questions};
-use crate::analysis::profile::View;
-use crate::analysis::profile::groups::{Sort, Threads};
+use crate::analysis::numbers::{Sort, Threads, View};
 use crate::error::Result;
 use crate::output::{json, sink, text};
 
@@ -17,15 +16,15 @@ const MOST_CALLS_TO_GUESS_STEPS: u64 = 1_000_000;
 pub(crate) struct Args {
     #[command(flatten)]
     inputs: Inputs,
-    /// Print JSON, summed over ranks and threads
+    /// Print JSON, with the tables' figures and the sums over ranks and threads
     #[arg(long)]
     json: bool,
     /// One row per region instead of per call path, with percentiles
     #[arg(long)]
     flat: bool,
-    /// How to combine the ranks [default: mean, and sum with --flat]
-    #[arg(long, value_name = "STATISTIC", value_parser = across_parser())]
-    across: Option<Across>,
+    /// How to combine the ranks, and the threads of a pool
+    #[arg(long, value_name = "STATISTIC", value_parser = across_parser(), default_value_t)]
+    across: Across,
     /// The order of rows [default: total, and own with --flat]
     #[arg(long, value_enum, value_name = "KEY")]
     sort: Option<Sort>,

@@ -39,11 +39,11 @@ fn the_tree_shows_the_mean_of_the_ranks_and_their_spread() {
 run: 3 ranks, 10 calls, 6.00 ms wall time
 
 mean of 3 ranks
-region   calls    total      own  share      min      max  imbalance  location
-──────────────────────────────────────────────────────────────────────────────
-step         1  3.00 ms  1.20 ms  50.0%  1.00 ms  6.00 ms     100.0%  a.f90:1
-  halo    0.33  1.00 ms  1.00 ms  16.7%     0 ns  3.00 ms     200.0%  a.f90:3
-  solve      2   800 us   800 us  13.3%   800 us   800 us       0.0%  a.f90:2
+region   calls    total      own  total %  own %      min      max  total imbalance  own imbalance  location
+────────────────────────────────────────────────────────────────────────────────────────────────────────────
+step         1  3.00 ms  1.20 ms    50.0%  20.0%  1.00 ms  6.00 ms           100.0%          83.3%  a.f90:1
+  halo    0.33  1.00 ms  1.00 ms    16.7%  16.7%     0 ns  3.00 ms           200.0%         200.0%  a.f90:3
+  solve      2   800 us   800 us    13.3%  13.3%   800 us   800 us             0.0%           0.0%  a.f90:2
 ";
     let scratch = uneven();
     assert_eq!(
@@ -81,7 +81,9 @@ fn the_flat_table_has_a_row_with_a_location_for_each_region() {
     assert_eq!(names(&text), ["step", "halo", "solve"]);
     assert_has(
         &text,
-        &["solve 6 2.40 ms 2.40 ms 26.7% 400 us 400 us 400 us 400 us 400 us 400 us a.f90:2"],
+        &[
+            "solve 2 800 us 800 us 13.3% 13.3% 0.0% 0.0% 400 us 400 us 400 us 400 us 400 us 400 us a.f90:2",
+        ],
     );
 }
 
@@ -128,7 +130,7 @@ fn a_filter_that_matches_nothing_is_refused() {
 }
 
 #[test]
-fn threads_are_shown_by_pool_apart_or_added_up() {
+fn threads_are_shown_by_pool_apart_or_in_one_tree() {
     let work = |end| vec![("work", (100, end))];
     let threads = [
         ("", vec![("solve", (0, 1000))]),
@@ -150,7 +152,7 @@ fn threads_are_shown_by_pool_apart_or_added_up() {
     );
     assert_has(
         &text(""),
-        &["work 1 600 ns 600 ns 60.0% 400 ns 800 ns 33.3%"],
+        &["work 2 600 ns 600 ns 60.0% 60.0% 400 ns 800 ns 33.3% 33.3% 1.20 us"],
     );
     assert_has(
         &text("--threads each"),
@@ -158,7 +160,7 @@ fn threads_are_shown_by_pool_apart_or_added_up() {
     );
     assert_has(
         &text("--threads merged"),
-        &["work 3 1.30 us 1.30 us 130.0%"],
+        &["work 3 600 ns 600 ns 60.0% 60.0% 400 ns 800 ns 33.3% 33.3% 1.30 us"],
     );
 
     let json = scratch.json("run --threads each");

@@ -40,7 +40,7 @@ fn rayon_workers_are_one_pool_whose_rows_stay_within_the_wall_time() {
         .unwrap();
     assert_has(main, &["\nsolve 1 ", "100.0%"]);
     let share = workers
-        .split_once("\nwork 1 ")
+        .split_once("\nwork 4 ")
         .unwrap()
         .1
         .split(' ')

@@ -78,7 +78,7 @@ describe("the report", () => {
   test("the tree sorts, searches and folds", async () => {
     assert.deepEqual((await treeRows()).slice(0, 4), ["advance", "stencil", "MPI_Recv", "MPI_Send"]);
     await press("Total ↓");
-    assert.deepEqual((await treeRows()).slice(-3), ["MPI_Send", "MPI_Recv", "stencil"]);
+    assert.deepEqual((await treeRows()).slice(-4), ["MPI_Send", "MPI_Recv", "stencil", "save"]);
     await press("Fold all");
     assert.equal((await treeRows()).length, 3);
     await page.getByRole("searchbox").fill("STEN");
@@ -90,6 +90,20 @@ describe("the report", () => {
     assert.match(await width(), /^16\.\d+%$/);
     await page.locator(".flame button", { hasText: "MPI_Recv" }).click();
     assert.equal(await width(), "100%");
+  });
+
+  test("a region has the same shares in the tree, the flame graph and the panel", async () => {
+    const cells = (name) => page.locator(".tree tr", { has: page.getByRole("link", { name, exact: true }) }).locator("td").allTextContents();
+    assert.deepEqual(await page.locator(".tree .team").allTextContents(), ["main thread, mean of 2 ranks", "writer, mean of 2 ranks"]);
+    assert.deepEqual((await cells("advance")).slice(1, 5), ["99.4%", "180 ms", "40 ns", "0.0%"]);
+    assert.deepEqual((await cells("stencil")).slice(1, 7), ["77.3%", "140 ms", "140 ms", "77.3%", "14.3%", "14.3%"]);
+    await page.locator("#findings").getByText("Rank 1 spends 14.3% more own time").waitFor();
+    await page.locator("#ranks").getByText("140 ms · imbalance 14.3%").waitFor();
+    assert.deepEqual(await page.locator("#source .share").allTextContents(), ["77.3%", "0.0%"]);
+
+    await page.locator(".flame button", { hasText: "advance99.4% total" }).click();
+    await opened("advance");
+    assert.deepEqual((await page.locator("#panel .figures div").allTextContents()).slice(0, 2), ["Total180 ms · 99.4%", "Own40 ns · 0.0%"]);
   });
 
   test("the keyboard alone reaches the source, the timeline and the charts' values", async () => {

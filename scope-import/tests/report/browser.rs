@@ -58,5 +58,5 @@ fn the_report_works_in_a_browser() {
         .succeeds();
     let script = root().join("scope-import/tests/report/browser.mjs");
     let printed = project.0.command("node").arg(script).succeeds();
-    assert!(printed.stdout.contains(" pass 8\n"), "{printed:?}");
+    assert!(printed.stdout.contains(" pass 9\n"), "{printed:?}");
 }

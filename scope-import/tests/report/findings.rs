@@ -142,7 +142,7 @@ fn imbalance_names_the_rank_that_computes_longest_and_not_those_that_wait() {
     let finding = fires(
         "imbalance",
         ranks,
-        "Rank 2 spends 150% longer in `solve` than the average rank.",
+        "Rank 2 spends 150.0% more own time in `solve` than the average rank.",
     );
     assert_eq!(finding["rank"], 2);
 }
@@ -179,7 +179,9 @@ fn an_mpi_wait_names_the_late_rank_and_the_line_of_the_caller() {
     );
     let evidence = finding["evidence"].as_str().unwrap();
     assert!(
-        evidence.starts_with("1 call under halo waited 20.0 ms per rank, 40.0% of the run"),
+        evidence.starts_with(
+            "On the call path halo > MPI_Recv, it waited 20.0 ms per rank, 40.0% of the run"
+        ),
         "{evidence}"
     );
 }
@@ -202,11 +204,11 @@ fn threaded(from_ms: i64, to_ms: i64) -> Trace {
 }
 
 #[test]
-fn a_region_is_serial_while_the_other_threads_idle() {
+fn a_region_may_be_serial_while_no_other_thread_is_in_one() {
     fires(
         "serial",
         [threaded(40, 100)],
-        "`setup` runs on one thread for 40.0% of the run, while the others idle.",
+        "`setup` takes 40.0% of the run, and for most of it no other thread is in a region.",
     );
 }
 

@@ -41,7 +41,7 @@ fn tree_histograms_heat_map_and_steps_agree_with_inspect() {
             &page.list("/regions")[index],
             expected["exclusive_ns"].as_f64().unwrap(),
         );
-        assert_eq!(region["own"], (own / 4.0).round());
+        assert_eq!(region["own"], (own / 4.0).round_ties_even());
         assert_eq!(
             sum(&region["histogram"]["counts"]),
             expected["calls"].as_f64().unwrap()
@@ -159,6 +159,7 @@ fn a_straggler_among_many_ranks_is_not_averaged_away() {
 fn a_huge_tree_is_cut_and_says_so() {
     fn nest(trace: &mut Trace, depth: usize) {
         trace.around("deep", |trace| {
+            trace.pause(MS);
             (1..depth).take(1).for_each(|_| nest(trace, depth - 1))
         });
     }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::model::Frame;
-use crate::tree::{Closed, FrameSplit, FrameTime, FrameTimes, Open, Visitor};
+use crate::tree::{Closed, FrameSplit, FrameTime, FrameTimes, Open, Visitor, is_outermost};
 
 const SLOTS: usize = 256;
 /// Stands for the time between frames, which is not counted.
@@ -19,6 +19,8 @@ pub(super) struct FrameSums<'a> {
     span: Range<i64>,
     /// By region, modulo their number.
     slots: [FrameTime; SLOTS],
+    /// For each slot, the last node that was found to be no recursion. Programs loop.
+    outermost: [u32; SLOTS],
 }
 
 impl<'a> FrameSums<'a> {
@@ -34,7 +36,21 @@ impl<'a> FrameSums<'a> {
             frame: NO_FRAME,
             span: 0..0,
             slots: [unused; SLOTS],
+            outermost: [u32::MAX; SLOTS],
         }
+    }
+
+    /// What a call adds to its region's total.
+    #[inline(always)]
+    fn total(&mut self, &Closed { call, node, .. }: &Closed, outer: &[Open]) -> i64 {
+        let known = &mut self.outermost[call.region as usize % SLOTS];
+        if *known != node {
+            if !is_outermost(call.region, outer) {
+                return 0;
+            }
+            *known = node;
+        }
+        call.end - call.start
     }
 
     /// The sum that takes the whole of `from..to`, unless that leaves the current frame.
@@ -87,27 +103,27 @@ impl Visitor for FrameSums<'_> {
     }
 
     #[inline(always)]
-    fn closed(&mut self, closed: &Closed, _: &[Open]) {
-        let call = closed.call;
+    fn closed(&mut self, closed: &Closed, outer: &[Open]) {
+        let (call, total) = (closed.call, self.total(closed, outer));
         match self.slot(call.region, call.start, call.end) {
             Some(slot) => {
                 slot.calls += 1;
-                slot.inclusive_ns = slot.inclusive_ns.saturating_add(call.end - call.start);
+                slot.inclusive_ns = slot.inclusive_ns.saturating_add(total);
             }
-            None => self.move_to(call.end).closed(closed, &[]),
+            None => self.move_to(call.end).closed(closed, outer),
         }
     }
 
     #[inline(always)]
-    fn ran_and_closed(&mut self, open: &Open, closed: &Closed, _: &[Open]) {
-        let call = closed.call;
+    fn ran_and_closed(&mut self, open: &Open, closed: &Closed, outer: &[Open]) {
+        let (call, total) = (closed.call, self.total(closed, outer));
         match self.slot(call.region, call.start, call.end) {
             Some(slot) => {
                 slot.calls += 1;
-                slot.inclusive_ns = slot.inclusive_ns.saturating_add(call.end - call.start);
+                slot.inclusive_ns = slot.inclusive_ns.saturating_add(total);
                 slot.exclusive_ns = slot.exclusive_ns.wrapping_add(call.end - call.start);
             }
-            None => self.move_to(call.end).ran_and_closed(open, closed, &[]),
+            None => self.move_to(call.end).ran_and_closed(open, closed, outer),
         }
     }
 }

@@ -3,14 +3,14 @@
 use std::borrow::Cow;
 use std::io;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::declared::Declared;
 use super::rank::RunningSums;
 use super::{Coverage, RankBuilder, RankSteps, Spool, Steps, clean_path, room};
 use crate::log::Snapshot;
 use crate::model::{Frame, Frames, ValueKind};
-use crate::tree::{CallTree, FrameTime};
+use crate::tree::{CallTree, FrameTime, outermost};
 use crate::wire::Wire;
 
 /// All that the export and the table need of one rank.
@@ -20,6 +20,8 @@ pub struct Part<'a> {
     pub rank: u32,
     /// The seconds for which the session has run.
     pub elapsed: f64,
+    /// Whether several threads made calls, whose times are added up.
+    pub is_threaded: bool,
     /// The frames that have ended.
     pub frames: Cow<'a, Frames>,
     declared: Declared,
@@ -44,21 +46,17 @@ impl<'a> Part<'a> {
         let last = ends.chain(extras.frames.list.last().map(|frame| frame.end));
         let start = extras.wall_anchor.map_or(0, |anchor| anchor.monotonic_ns);
         let end = end.or(last.max()).unwrap_or(start);
-        let by_region = snapshot.trees().flat_map(CallTree::by_region);
-        let totals = by_region.map(|(region, stats)| FrameTime {
-            frame: 0,
-            region,
-            calls: stats.calls,
-            inclusive_ns: stats.total_ns,
-            exclusive_ns: stats.exclusive_ns,
-        });
+        let busy = snapshot
+            .trees()
+            .filter(|tree| tree.nodes().iter().any(|it| it.stats.calls > 0));
         Self {
             rank: snapshot.rank,
             elapsed: end.saturating_sub(start) as f64 / 1e9,
+            is_threaded: busy.count() > 1,
             frames: Cow::Borrowed(&extras.frames),
             declared: Declared::from_metadata(&extras.metadata),
             regions: extras.regions.iter().map(|it| it.name.clone()).collect(),
-            totals: totals.collect(),
+            totals: snapshot.trees().flat_map(totals).collect(),
             times: Times::Unread(snapshot),
         }
     }
@@ -78,6 +76,7 @@ impl<'a> Part<'a> {
         0_u64.put(&mut bytes);
         self.rank.put(&mut bytes);
         self.elapsed.put(&mut bytes);
+        self.is_threaded.put(&mut bytes);
         self.frames.put(&mut bytes);
         declared.put(&mut bytes);
         self.regions.put(&mut bytes);
@@ -108,6 +107,7 @@ impl<'a> Part<'a> {
             Some(Self {
                 rank: Wire::take(head)?,
                 elapsed: Wire::take(head)?,
+                is_threaded: Wire::take(head)?,
                 frames: Cow::Owned(Wire::take(head)?),
                 declared: Declared::from_json(&String::take(head)?),
                 regions: Wire::take(head)?,
@@ -171,6 +171,24 @@ impl<'a> Part<'a> {
         let steps = builder.finish(|region| &self.regions[region as usize]);
         Ok((steps, declared))
     }
+}
+
+/// Each region's calls on one thread, as if they had been made in the first frame.
+fn totals(tree: &CallTree) -> impl Iterator<Item = FrameTime> {
+    let mut totals = FxHashMap::<u32, FrameTime>::default();
+    let nodes = tree.nodes().iter().zip(outermost(tree.nodes()));
+    for (node, counts) in nodes.filter(|(node, _)| node.stats.calls > 0) {
+        let time = FrameTime {
+            frame: 0,
+            region: node.region,
+            calls: node.stats.calls,
+            inclusive_ns: if counts { node.stats.total_ns } else { 0 },
+            exclusive_ns: node.stats.exclusive_ns,
+        };
+        let sum = totals.entry(node.region).and_modify(|sum| sum.add(&time));
+        sum.or_insert(time);
+    }
+    totals.into_values()
 }
 
 /// Puts the ranks' parts together.

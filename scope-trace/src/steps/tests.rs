@@ -88,6 +88,7 @@ fn table(ranks: &[Rank], options: TableOptions) -> String {
         &steps(ranks),
         Coverage::Frames,
         &[3.0],
+        false,
         &options.ascii(true),
     )
     .unwrap()

@@ -41,6 +41,7 @@ pub fn timer_table(
     steps: &Steps,
     coverage: Coverage,
     elapsed: &[f64],
+    is_threaded: bool,
     options: &TableOptions,
 ) -> io::Result<String> {
     let ranks = steps.ranks().len();
@@ -99,8 +100,14 @@ pub fn timer_table(
         }
         Coverage::WholeSession => String::new(),
     };
+    // The columns are OpenPFC's, so what their times are is said above them.
+    let threads = if is_threaded {
+        "\nTimes are thread time, which can exceed 100%"
+    } else {
+        ""
+    };
     Ok(format!(
-        "\n{title}\nWall time: {}{frames}\n{}\n{table}Tot {footer}: {}\n",
+        "\n{title}\nWall time: {}{frames}{threads}\n{}\n{table}Tot {footer}: {}\n",
         time(elapsed.iter().copied().fold(0.0, f64::max)),
         table.rule_text(),
         time(whole),

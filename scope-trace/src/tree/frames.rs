@@ -4,7 +4,8 @@
 
 use std::collections::TryReserveError;
 
-use super::{Closed, Open, Visitor};
+use super::nest::{Closed, Open, Visitor};
+use super::recursion::is_outermost;
 use crate::model::Frame;
 use crate::wire::wire_struct;
 
@@ -17,7 +18,7 @@ pub struct FrameTime {
     pub region: u32,
     /// A call counts once, in the first frame that it touches.
     pub calls: u64,
-    /// With nested calls.
+    /// With nested calls. Recursion counts once.
     pub inclusive_ns: i64,
     /// Without them.
     pub exclusive_ns: i64,
@@ -86,14 +87,15 @@ impl<S: FnMut(FrameTime)> Visitor for FrameSplit<'_, S> {
     }
 
     #[inline]
-    fn closed(&mut self, &Closed { call, .. }: &Closed, _: &[Open]) {
+    fn closed(&mut self, &Closed { call, .. }: &Closed, outer: &[Open]) {
         let (region, mut calls) = (call.region, 1);
-        for (frame, inclusive_ns) in self.overlaps(call.start, call.end) {
+        let counts = is_outermost(region, outer);
+        for (frame, overlap) in self.overlaps(call.start, call.end) {
             (self.sink)(FrameTime {
                 frame,
                 region,
                 calls,
-                inclusive_ns,
+                inclusive_ns: if counts { overlap } else { 0 },
                 exclusive_ns: 0,
             });
             calls = 0;

@@ -3,7 +3,9 @@
 mod call_tree;
 mod frames;
 mod nest;
+mod recursion;
 
 pub use call_tree::{CallTree, Node, Stats};
 pub use frames::{FrameSplit, FrameTime, FrameTimes};
 pub use nest::{Closed, Nesting, Open, Visitor};
+pub use recursion::{is_outermost, outermost};

@@ -106,7 +106,8 @@ pub(crate) fn table(
         _ => join(parts, coverage),
     };
     let elapsed = Vec::from_iter(parts.iter().map(|part| part.elapsed));
-    (steps.and_then(|steps| timer_table(&steps, coverage, &elapsed, options)))
+    let is_threaded = parts.iter().any(|part| part.is_threaded);
+    (steps.and_then(|steps| timer_table(&steps, coverage, &elapsed, is_threaded, options)))
         .map_err(|error| failure(Path::new("the timer table"), &error))
 }
 

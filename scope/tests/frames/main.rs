@@ -87,7 +87,7 @@ fn assert_adds_up(export: &Value, inspected: &Value, is_in_frames: impl Fn(&str)
         if !is_in_frames(name) {
             continue;
         }
-        for (ours, theirs) in [("inclusive", "total_ns"), ("exclusive", "exclusive_ns")] {
+        for (ours, theirs) in [("inclusive", "inclusive_ns"), ("exclusive", "exclusive_ns")] {
             let pointer = format!("/regions/{name}/{ours}");
             let seconds = (0..ranks).flat_map(|rank| column(export, rank, &pointer));
             let ns: i64 = seconds.map(|time| (time * 1e9).round() as i64).sum();

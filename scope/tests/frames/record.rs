@@ -202,3 +202,41 @@ fn after_the_finish_an_assigned_time_is_not_added_to_the_measured_one() {
     })
     .succeeds();
 }
+
+#[test]
+fn recursion_counts_once_in_a_frame_and_in_the_timer_table() {
+    fn descend(depth: u32) {
+        scope::region!("descend");
+        match depth {
+            0 => work("leaf"),
+            _ => descend(depth - 1),
+        }
+    }
+    for summary in ["0", "1"] {
+        let scratch = Scratch::new();
+        let mut program = program(&scratch, || {
+            let session = start(exporting());
+            descend(23);
+            print!("{}", session.timer_table(&TableOptions::new()).unwrap());
+            let frame = scope::frame(0);
+            descend(23);
+            thread::spawn(|| work("aside")).join().unwrap();
+            drop(frame);
+            print!("{}", session.timer_table(&TableOptions::new()).unwrap());
+        });
+        let printed = program.env("SCOPE_SUMMARY", summary).succeeds().stdout;
+        let rows = Vec::from_iter(printed.lines().filter(|row| row.starts_with("descend")));
+        assert_eq!(rows.len(), 2, "{printed}");
+        for row in rows {
+            let cells = Vec::from_iter(row.split_whitespace());
+            let share: f64 = cells[4].trim_end_matches('%').parse().unwrap();
+            assert!(cells[1] == "24" && share <= 100.0, "{row}");
+        }
+        assert_eq!(printed.matches("Times are thread time").count(), 1);
+
+        let export = read_json(scratch.join("steps.json"));
+        let time = |path| column(&export, 0, path)[0];
+        let inside = time("/regions/descend/exclusive") + time("/regions/leaf/inclusive");
+        assert!((time("/regions/descend/inclusive") - inside).abs() < 1e-9);
+    }
+}

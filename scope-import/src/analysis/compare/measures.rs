@@ -6,6 +6,7 @@ use scope_trace::Location;
 use scope_trace::table::Across;
 
 use super::metric::Metric;
+use crate::analysis::numbers::{Grouping, Numbers, Row};
 use crate::analysis::profile::{DurationCounter, Durations, Profile};
 use crate::error::{Error, Result};
 use crate::run::Run;
@@ -28,7 +29,7 @@ pub(crate) struct Measure<'a> {
 }
 
 impl<'a> Measures<'a> {
-    /// Reads the run. Sums are taken per rank and combined by `across`.
+    /// Reads the run. `across` combines its ranks, and the threads of a pool.
     pub(crate) fn read(run: &'a Run, metric: Metric, across: Across) -> Result<Self> {
         if metric == Metric::Wall && run.ranks().iter().any(|rank| rank.is_flat) {
             return Err(Error::usage(format!(
@@ -55,63 +56,46 @@ impl<'a> Measures<'a> {
         metric: Metric,
         across: Across,
     ) -> Self {
-        let ranks = run.ranks().len();
-        let mut sums = vec![Vec::new(); run.regions().len()];
-        let mut overall = vec![0.0; ranks];
-        for (rank, overall) in overall.iter_mut().enumerate() {
-            let regions = profile.regions_of_rank(rank);
-            for (region, stats) in regions.into_iter().filter(|&(id, _)| run.shows(id)) {
-                let (calls, own) = (stats.calls as f64, stats.exclusive_ns as f64);
-                // Totals overlap, so what they come to together is the sum of the own times.
-                let (value, part) = match metric {
-                    Metric::Calls => (calls, calls),
-                    Metric::Total => (stats.total_ns as f64, own),
-                    _ => (own, own),
-                };
-                sums[region as usize].push((value, calls));
-                *overall += part;
+        let numbers = Numbers::with(run, profile, Grouping::Pools, across);
+        let value = |row: &Row| match metric {
+            Metric::Own => Some(row.own.ns),
+            Metric::Total => Some(row.total.ns),
+            Metric::ThreadTime => Some(row.own.thread_ns),
+            Metric::Calls => Some(row.calls),
+            Metric::Mean => Some(row.per_call_ns()),
+            Metric::Min => Some(row.sum.min_ns as f64),
+            Metric::Max => Some(row.sum.max_ns as f64),
+            Metric::P50 | Metric::P95 | Metric::P99 => {
+                (durations.histogram(row.key)).percentile(metric.percentile()?, &row.sum)
             }
-        }
-
-        let mut regions = BTreeMap::new();
-        for (region, stats) in profile
+            Metric::Wall => None,
+        };
+        let measure = |row: Row| {
+            let measure = Measure {
+                value: value(&row)?,
+                calls: row.calls,
+                location: run.location(row.key),
+            };
+            Some((run.name(row.key), measure))
+        };
+        let shown = numbers
             .regions()
             .into_iter()
-            .filter(|&(id, _)| run.shows(id))
-        {
-            let sums = &sums[region as usize];
-            let value = match metric {
-                Metric::Own | Metric::Total | Metric::Calls => {
-                    Some(across.of(sums.iter().map(|&(value, _)| value), ranks))
-                }
-                Metric::Mean => Some(stats.total_ns as f64 / stats.calls as f64),
-                Metric::Min => Some(stats.min_ns as f64),
-                Metric::Max => Some(stats.max_ns as f64),
-                Metric::P50 | Metric::P95 | Metric::P99 => metric
-                    .percentile()
-                    .and_then(|part| durations.histogram(region).percentile(part, &stats)),
-                Metric::Wall => None,
-            };
-            if let Some(value) = value {
-                let calls = across.of(sums.iter().map(|&(_, calls)| calls), ranks);
-                let location = run.location(region);
-                regions.insert(
-                    run.name(region),
-                    Measure {
-                        value,
-                        calls,
-                        location,
-                    },
-                );
-            }
-        }
+            .filter(|row| run.shows(row.key));
 
+        // Totals overlap, so what they come to together is the sum of the own times.
         let shows_all = (0..run.regions().len() as u32).all(|region| run.shows(region));
         let overall = match metric {
-            Metric::Wall => Some(run.wall_ns() as f64),
+            Metric::Wall => Some(numbers.run_ns as f64),
             Metric::Total if !shows_all => None,
-            _ => metric.is_sum().then(|| across.of(overall, ranks)),
+            _ => metric.is_sum().then(|| {
+                let all = numbers.sets(|region| run.shows(region).then_some(0));
+                all.first().and_then(value).unwrap_or(0.0)
+            }),
         };
-        Self { regions, overall }
+        Self {
+            regions: shown.filter_map(measure).collect(),
+            overall,
+        }
     }
 }

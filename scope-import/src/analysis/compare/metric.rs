@@ -4,13 +4,15 @@ use scope_trace::table::units;
 
 /// A number that each region of a run has, or for [`Wall`](Self::Wall) the run as a whole.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "kebab-case")]
 pub(crate) enum Metric {
     /// Time in the region and in no region nested in it
     #[default]
     Own,
     /// Time in the region, nested regions included
     Total,
+    /// Own time, with a rank's threads added up.
+    ThreadTime,
     /// The number of calls
     Calls,
     /// The mean duration of a call
@@ -32,7 +34,10 @@ pub(crate) enum Metric {
 impl Metric {
     /// Whether it adds up over calls, so that a region without calls has a value: 0.
     pub(crate) fn is_sum(self) -> bool {
-        matches!(self, Self::Own | Self::Total | Self::Calls)
+        matches!(
+            self,
+            Self::Own | Self::Total | Self::ThreadTime | Self::Calls
+        )
     }
 
     pub(crate) fn percentile(self) -> Option<f64> {
@@ -48,6 +53,7 @@ impl Metric {
         match self {
             Self::Own => "own time",
             Self::Total => "total time",
+            Self::ThreadTime => "own thread time",
             Self::Calls => "number of calls",
             Self::Mean => "mean time of a call",
             Self::Min => "shortest call",

@@ -6,6 +6,9 @@ use scope_trace::table::{plain, shortened};
 /// Longer names and paths are cut.
 const LONGEST_NAME: usize = 160;
 
+/// One cause is said to be behind a loss "above all" from this part: twice all others together.
+pub const MOST: f64 = 2.0 / 3.0;
+
 /// A kind of finding. Each is a constant beside the function that looks for it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Rule {

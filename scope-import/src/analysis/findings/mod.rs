@@ -1,12 +1,17 @@
 //! Says in plain sentences what is worth acting on in a run. Each rule's thresholds stand beside it.
+//!
+//! A headline says only what the data proves, and its figures are those of the region's row.
 
+mod callers;
 mod finding;
+mod hotspots;
 mod memory;
 mod ranks;
 mod regions;
 mod serial;
 mod steps;
 mod subject;
+mod subtree;
 
 pub(crate) use finding::{Finding, OTHER_REGIONS, shown};
 pub(crate) use steps::step_region;
@@ -25,7 +30,7 @@ pub(crate) fn find(
     alone: Option<&Alone>,
 ) -> Result<Vec<Finding>> {
     let mut findings = Vec::from_iter(regions::unrecorded(subject));
-    findings.extend(regions::hotspots(subject));
+    findings.extend(hotspots::hotspots(subject));
     findings.extend(ranks::imbalance(subject));
     findings.extend(mpi.and_then(|mpi| ranks::mpi_wait(subject, mpi)));
     findings.extend(alone.and_then(|alone| serial::serial_region(subject, alone)));

@@ -1,16 +1,21 @@
-//! The rules about ranks that hold each other up.
+//! The rules about ranks and threads that hold each other up.
 
-use scope_trace::table::units::{counted, duration, percent};
+use scope_trace::table::units::{duration, percent};
 
-use super::finding::{Finding, Rule};
+use super::finding::{Finding, MOST, Rule, shown};
 use super::subject::Subject;
-use crate::analysis::mpi::is_mpi;
-use crate::analysis::mpi::{MpiUse, WaitKind};
+use crate::analysis::mpi::{MpiUse, WaitKind, is_mpi};
+use crate::analysis::numbers::Row;
 
 const IMBALANCE: Rule = Rule {
     name: "imbalance",
     label: "Imbalance",
     section: "ranks",
+};
+/// The section about ranks does not tell threads apart.
+const THREAD_IMBALANCE: Rule = Rule {
+    section: "tree",
+    ..IMBALANCE
 };
 const MPI_WAIT: Rule = Rule {
     name: "mpi_wait",
@@ -18,106 +23,95 @@ const MPI_WAIT: Rule = Rule {
     section: "mpi",
 };
 
-/// An imbalance or a wait is reported from this part of the run's time.
+/// An imbalance or a wait is reported from this part of the time.
 const LOSS: f64 = 0.05;
-/// The slowest rank must also take this many times the mean.
-const UNEVEN: f64 = 1.10;
+/// The imbalance must also be more than this.
+const UNEVEN: f64 = 0.10;
 
-/// The region whose slowest rank is furthest behind the mean.
+/// The region whose slowest rank or thread is furthest behind the mean.
 pub fn imbalance(subject: &Subject) -> Option<Finding> {
-    let Subject { run, profile, .. } = subject;
-    if subject.ranks() < 2 {
-        return None;
-    }
-    // By region: the most own time of any rank, and that rank.
-    let mut slowest = vec![(0, 0); run.regions().len()];
-    for (index, rank) in run.ranks().iter().enumerate() {
-        for (region, stats) in profile.regions_of_rank(index) {
-            let entry = &mut slowest[region as usize];
-            if stats.exclusive_ns > entry.0 {
-                *entry = (stats.exclusive_ns, rank.id);
-            }
-        }
-    }
-    let computing = subject
-        .regions
-        .iter()
-        .filter(|(region, _)| !is_mpi(run.name(*region)));
-    let spreads = computing.map(|&(region, stats)| {
-        let (most, rank) = slowest[region as usize];
-        (
-            region,
-            rank,
-            most as f64,
-            subject.per_rank(stats.exclusive_ns),
-        )
-    });
-    let (whole, of) = subject.whole();
-    let (region, rank, most, mean) = spreads
-        .filter(|&(.., most, mean)| most > UNEVEN * mean && most - mean >= LOSS * whole)
-        .max_by(|a, b| (a.2 - a.3).total_cmp(&(b.2 - b.3)))?;
+    let Subject { run, numbers, .. } = subject;
+    let excess = |row: &Row| row.own.spread.max - row.own.spread.mean;
+    let (row, imbalance) = (subject.regions.iter())
+        .filter(|row| !is_mpi(run.name(row.key)) && numbers.share(excess(row)) >= LOSS)
+        .filter_map(|row| Some((row, row.own.imbalance.filter(|&it| it > UNEVEN)?)))
+        .max_by(|a, b| excess(a.0).total_cmp(&excess(b.0)))?;
 
-    let headline = format!(
-        "Rank {rank} spends {:.0}% longer in {} than the average rank.",
-        100.0 * (most / mean - 1.0),
-        subject.quoted(region),
-    );
+    let team = &numbers.teams[row.own.team];
+    let member = &team.members[row.own.slowest];
+    let rank = &run.ranks()[member.rank];
+    let (name, more) = (subject.quoted(row.key), percent(imbalance, 1.0));
+    // A rank may have done in other threads what this team's thread did not.
+    let is_of_ranks = !team.is_pool() && row.own.spread.sum >= row.sum.exclusive_ns as f64;
+    let (rule, who, peer) = if is_of_ranks {
+        (IMBALANCE, format!("Rank {}", rank.id), "rank")
+    } else {
+        let who = format!("One thread{}", subject.on_rank(rank.id));
+        (THREAD_IMBALANCE, who, "thread of its team")
+    };
+    let headline = format!("{who} spends {more} more own time in {name} than the average {peer}.");
+    let thread = match member.threads[..] {
+        [thread] if !is_of_ranks => format!(" on {}", shown(&rank.thread_label(thread))),
+        _ => String::new(),
+    };
     let evidence = format!(
-        "Its own time there is {}, against a mean of {} over {}. An even split would save up to {}, {} of {of}.",
-        duration(most),
-        duration(mean),
-        counted(subject.ranks() as u64, "rank"),
-        duration(most - mean),
-        percent(most - mean, whole),
+        "That is {}{thread}, against {}{}. An even split would save up to {}, {} of the run.",
+        duration(row.own.spread.max),
+        duration(row.own.ns),
+        subject.of_team(row.own.team),
+        duration(excess(row)),
+        percent(numbers.share(excess(row)), 1.0),
     );
     Some(Finding {
-        rank: Some(rank),
-        ..subject.finding(IMBALANCE, Some(region), headline, evidence)
+        rank: Some(rank.id),
+        ..subject.finding(rule, Some(row.key), headline, evidence)
     })
 }
 
 /// The call path that lost the most time to late ranks, if all waits together matter.
 pub fn mpi_wait(subject: &Subject, mpi: &MpiUse) -> Option<Finding> {
-    let whole: f64 = mpi.ranks.iter().map(|rank| rank.run_ns as f64).sum();
+    // Starting MPI can take most of a short run, and must not hide the waits in the rest.
+    let in_mpi_period: f64 = mpi.ranks.iter().map(|rank| rank.run_ns as f64).sum();
     let waited: f64 = mpi.waits.iter().map(|wait| wait.wait_ns as f64).sum();
-    let (wait, node, region) = mpi
-        .waits
-        .iter()
-        .filter(|_| waited >= LOSS * whole)
-        .find_map(|wait| {
-            let node = subject.path_named(&wait.path)?;
-            let region = subject.outwards(node).next()?;
-            subject.run.shows(region).then_some((wait, node, region))
-        })?;
+    let region_of = |node: u32| subject.profile.nodes()[node as usize].region;
+    let wait = (mpi.waits.iter())
+        .filter(|_| waited >= LOSS * in_mpi_period)
+        .find(|wait| subject.run.shows(region_of(wait.node)))?;
 
     let reason = match wait.kind {
         WaitKind::LateSender => "for messages that are sent late",
         WaitKind::Collective => "for other ranks to arrive",
     };
-    let (name, rank) = (subject.quoted(region), wait.caused_by);
-    let headline = format!("{name} waits {reason}, above all for rank {rank}.");
+    let (region, part) = (region_of(wait.node), percent(wait.caused_part(), 1.0));
+    let culprit = (wait.caused_part() >= MOST).then_some(wait.caused_by);
+    let (blame, cause) = match culprit {
+        Some(rank) => (
+            format!(", above all for rank {rank}"),
+            format!("Rank {rank} caused {part} of that."),
+        ),
+        None => (
+            String::new(),
+            format!(
+                "No one rank is behind it: the largest part, {part}, is from rank {}.",
+                wait.caused_by
+            ),
+        ),
+    };
     let evidence = format!(
-        "{}{} waited {} per rank, {} of the run, and rank {rank} caused {} of that. \
-         All waits together are {}, from MPI_Init to MPI_Finalize.",
-        counted(wait.calls, "call"),
-        subject
-            .callers(node)
-            .map(|callers| format!(" under {callers}"))
-            .unwrap_or_default(),
-        duration(subject.per_rank(wait.wait_ns)),
-        percent(wait.wait_ns as f64, whole),
-        percent(wait.caused_ns as f64, wait.wait_ns as f64),
-        percent(waited, whole),
+        "On the call path {}, it waited {}{}, {} of the run. {cause} All waits together are {} of the run.",
+        subject.chain(subject.outwards(wait.node)),
+        duration(wait.row_wait_ns as f64),
+        subject.of_team(wait.team),
+        percent(wait.share, 1.0),
+        percent(mpi.wait_share, 1.0),
     );
-    let location = subject.location(node);
-    let (region, node, rank) = (Some(region), Some(node), Some(rank));
     Some(Finding {
         rule: MPI_WAIT,
-        headline,
+        headline: format!("{} waits {reason}{blame}.", subject.quoted(region)),
         evidence,
-        region,
-        node,
-        location,
-        rank,
+        region: Some(region),
+        node: Some(wait.node),
+        location: subject.location(wait.node),
+        rank: culprit,
     })
 }

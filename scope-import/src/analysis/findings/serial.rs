@@ -1,4 +1,6 @@
-//! The rule about a region that runs while the other threads have nothing to do.
+//! The rule about a region that runs while no other thread is in any.
+//!
+//! A thread that enters no region leaves no trace, so the rule can only suspect serial code.
 
 use scope_trace::table::units::{counted, duration, percent};
 
@@ -6,53 +8,61 @@ use super::finding::{Finding, Rule};
 use super::subject::Subject;
 use crate::analysis::idle::Alone;
 use crate::analysis::mpi::is_mpi;
+use crate::analysis::numbers::Member;
 
 const SERIAL: Rule = Rule {
     name: "serial",
-    label: "Serial",
+    label: "Serial?",
     section: "timeline",
 };
 
-/// A region is reported when it runs alone for this part of its rank's time.
+/// A region is reported when it runs alone for this part of the run.
 const SERIAL_SHARE: f64 = 0.10;
-/// Threads that together work less than this part of the time are helpers, not idle workers.
+/// Threads that together work less than this part of the run are helpers, not idle workers.
 const WORKER_SHARE: f64 = 0.05;
 
 /// The region that runs alone for longest.
 pub fn serial_region(subject: &Subject, alone: &Alone) -> Option<Finding> {
-    let (index, workers) = (alone.rank, &alone.workers);
-    let rank = &subject.run.ranks()[index];
-    let shares = workers
-        .iter()
-        .flat_map(|&thread| &subject.profile.ranks[index].threads[thread]);
-    let worked: f64 = shares.map(|(_, stats)| stats.exclusive_ns as f64).sum();
-    let whole = rank.span().end.abs_diff(rank.span().start) as f64;
-    if worked <= WORKER_SHARE * whole {
+    let (numbers, threads) = (&subject.numbers, &subject.profile.ranks[alone.rank].threads);
+    let calls = alone.workers.iter().flat_map(|&thread| &threads[thread]);
+    let worked = calls.map(|(_, stats)| stats.exclusive_ns as f64).sum();
+    // One of a pool that outlasts the others is a straggler, which is another rule's matter.
+    let is_watched = |it: &&Member| it.rank == alone.rank && it.threads.contains(&alone.thread);
+    let mut members = numbers.teams.iter().flat_map(|team| &team.members);
+    if numbers.share(worked) <= WORKER_SHARE || members.find(is_watched)?.side_by_side > 1 {
         return None;
     }
 
-    let candidates = subject
-        .regions
-        .iter()
-        .filter(|(region, _)| !is_mpi(subject.run.name(*region)));
-    let times = candidates.map(|&(region, _)| (alone.by_region[region as usize], region));
-    let (time, region) = times
-        .max()
-        .filter(|&(time, _)| time as f64 >= SERIAL_SHARE * whole)?;
+    let (row, time) = (subject.regions.iter())
+        .filter(|row| !is_mpi(subject.run.name(row.key)))
+        .map(|row| (row, alone.by_region[row.key as usize] as f64))
+        .max_by(|a, b| a.1.total_cmp(&b.1))
+        .filter(|&(_, time)| numbers.share(time) >= SERIAL_SHARE)?;
+    let share = percent(row.own.share, 1.0);
     let headline = format!(
-        "{} runs on one thread for {} of the run, while the others idle.",
-        subject.quoted(region),
-        percent(time as f64, whole),
+        "{} takes {share} of the run{}, and for {} of it no other thread is in a region.",
+        subject.quoted(row.key),
+        if share == percent(row.total.share, 1.0) {
+            ""
+        } else {
+            " in own time"
+        },
+        if 2.0 * time > row.own.spread.max {
+            "most"
+        } else {
+            "part"
+        },
     );
+    let rank = subject.run.ranks()[alone.rank].id;
     let evidence = format!(
-        "For {} of its own time{}, {} recorded no work. That is serial code, the cost of \
-         waking and joining threads, or threaded code that enters no region.",
-        duration(time as f64),
-        subject.on_rank(rank.id),
-        counted(workers.len() as u64, "other thread"),
+        "For {} of its own time{}, {} recorded nothing. The trace cannot tell whether they idled \
+         or ran code that enters no region, as the workers of an OpenMP loop do.",
+        duration(time),
+        subject.on_rank(rank),
+        counted(alone.workers.len() as u64, "other thread"),
     );
     Some(Finding {
-        rank: Some(rank.id),
-        ..subject.finding(SERIAL, Some(region), headline, evidence)
+        rank: Some(rank),
+        ..subject.finding(SERIAL, Some(row.key), headline, evidence)
     })
 }

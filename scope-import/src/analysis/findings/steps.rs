@@ -3,7 +3,7 @@
 use scope_trace::table::Across;
 use scope_trace::table::units::{count, counted, duration, percent};
 
-use super::finding::{Finding, OTHER_REGIONS, Rule, shown};
+use super::finding::{Finding, MOST, OTHER_REGIONS, Rule, shown};
 use super::subject::Subject;
 use crate::analysis::mpi::is_mpi;
 use crate::analysis::steps::Series;
@@ -37,12 +37,20 @@ const STEP_SHARE: f64 = 0.5;
 
 /// The region that looks like the time step.
 pub fn step_region(subject: &Subject) -> Option<u32> {
-    let whole = (subject.wall_ns() as f64).min(subject.recorded_per_rank());
-    let candidates = subject.regions.iter().filter(|(region, stats)| {
-        subject.run.could_be_step(*region, stats.calls)
-            && subject.per_rank(stats.total_ns) >= STEP_SHARE * whole
+    let whole = (subject.numbers.run_ns as f64).min(subject.recorded_ns);
+    let candidates = subject.regions.iter().filter(|row| {
+        subject.run.could_be_step(row.key, row.sum.calls)
+            && row.total.thread_ns >= STEP_SHARE * whole
     });
-    Some(candidates.max_by_key(|(_, stats)| stats.total_ns)?.0)
+    Some(candidates.max_by_key(|row| row.inclusive_ns)?.key)
+}
+
+/// Whether a region's `growth` is most of a step's `delay`. Steps hold thread time, which is more
+/// than the delay that it causes by as much as the region's threads run side by side.
+fn is_most_of(subject: &Subject, region: Option<u32>, growth: f64, delay: f64) -> bool {
+    let row = region.and_then(|region| subject.row(region));
+    let threads = row.map_or(1.0, |row| (row.own.thread_ns / row.own.ns).max(1.0));
+    growth / threads >= MOST * delay
 }
 
 /// The slowest step, if it is far from the others.
@@ -71,17 +79,21 @@ pub fn outlier(subject: &Subject, series: &Series) -> Option<Finding> {
     );
     let (region, rank) = match &worst.cause {
         Some(cause) => {
-            headline += &format!(", above all in `{}`", shown(&cause.name));
-            let (own, usual, rank) = (
+            let name = shown(&cause.name);
+            if is_most_of(subject, cause.region, cause.own - cause.usual, time - usual) {
+                headline += &format!(", above all in `{name}`");
+            }
+            evidence += &format!(
+                " `{name}` was delayed the most: its {} was {}{} instead of {}.",
+                subject.summed_own_time(),
                 duration(cause.own),
-                duration(cause.usual),
                 subject.on_rank(cause.rank),
+                duration(cause.usual),
             );
-            evidence += &format!(" That region took {own}{rank} instead of {usual}.");
             (cause.region, cause.rank)
         }
         None => {
-            evidence += " The delay was outside all regions.";
+            evidence += " No region explains the delay.";
             (None, worst.rank)
         }
     };
@@ -126,10 +138,17 @@ pub fn slowing(subject: &Subject, series: &Series) -> Option<Finding> {
         })
         .max_by_key(|&(layer, before, after)| (!is_mpi(&layer.name), (after - before) as i64));
     if let Some((layer, before, after)) = cause {
-        headline += &format!(", above all in `{}`", shown(&layer.name));
-        let (before, after, each) = (duration(before), duration(after), subject.per_rank_suffix());
-        evidence +=
-            &format!(" That region's own time in a step went from {before} to {after}{each}.");
+        let name = shown(&layer.name);
+        if is_most_of(subject, layer.region, after - before, last - first) {
+            headline += &format!(", above all in `{name}`");
+        }
+        evidence += &format!(
+            " In a step, the {} of `{name}` went from {} to {}{}.",
+            subject.summed_own_time(),
+            duration(before),
+            duration(after),
+            subject.per_rank(),
+        );
     }
     let region = cause
         .and_then(|(layer, ..)| layer.region)

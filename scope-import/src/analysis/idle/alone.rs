@@ -13,6 +13,8 @@ use crate::run::{Rank, Run};
 pub(crate) struct Alone {
     /// An index into [`Run::ranks`].
     pub rank: usize,
+    /// The thread that was watched.
+    pub thread: usize,
     /// Its other threads that made a call.
     pub workers: Vec<usize>,
     /// Nanoseconds.
@@ -55,6 +57,7 @@ impl IdleWatcher {
     pub(crate) fn into_alone(self) -> Alone {
         Alone {
             rank: self.rank,
+            thread: self.main,
             workers: self.workers,
             by_region: unlocked(self.by_region),
         }

@@ -8,18 +8,18 @@ use super::matching::{self, Match};
 use super::model::{MpiUse, Traffic, Transfer};
 use super::time;
 use super::waits::Waits;
+use crate::analysis::numbers::Numbers;
 use crate::analysis::pass;
-use crate::analysis::profile::Profile;
 use crate::error::Result;
 use crate::run::{Rank, Run};
 
 /// `None` if the run was not recorded with the MPI wrappers. `messages` has been through the pass
-/// that gave `profile`.
+/// that gave `numbers`.
 pub(crate) fn explain(
-    run: &Run,
-    profile: &Profile,
+    numbers: &Numbers,
     messages: Option<MessageReader>,
 ) -> Result<Option<MpiUse>> {
+    let Numbers { run, profile, .. } = *numbers;
     let is_wrapped = |rank: &Rank| {
         rank.metadata.contains_key("mpi_size")
             || rank.has::<Message>()
@@ -49,7 +49,7 @@ pub(crate) fn explain(
         }
         waits.add(found)
     })?;
-    analysis.waits = waits.by_path(run, profile)?;
+    (analysis.waits, analysis.wait_share) = waits.by_path(numbers)?;
     Ok(Some(analysis))
 }
 

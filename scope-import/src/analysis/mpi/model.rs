@@ -11,6 +11,8 @@ pub struct MpiUse {
     pub traffic: Vec<Traffic>,
     /// Time lost to ranks that came late, the largest loss first.
     pub waits: Vec<Wait>,
+    /// All the waits together, as a share of the run.
+    pub wait_share: f64,
     /// Sends and receives whose other side is not in the traces.
     pub unmatched: u64,
     /// Messages that arrived before they were sent, by more than the clocks' uncertainty.
@@ -43,21 +45,38 @@ pub struct Traffic {
     pub bytes: u64,
 }
 
-/// The time that the calls along one path lost for one reason, summed over ranks.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+/// The time that the calls along one path lost for one reason.
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Wait {
     /// The reason.
     pub kind: WaitKind,
     /// Region names, outermost first. The last is the MPI routine.
     pub path: Vec<String>,
-    /// How many calls waited.
+    /// The same path, as a node of the profile.
+    #[serde(skip)]
+    pub node: u32,
+    /// How many calls waited, on all ranks.
     pub calls: u64,
-    /// How long they waited.
+    /// How long they waited, summed over ranks and threads.
     pub wait_ns: i64,
-    /// The rank that caused the largest part of that.
+    /// The same as the time of a row, so that it fits in the row of its call.
+    pub row_wait_ns: i64,
+    /// That as a share of the run.
+    pub share: f64,
+    /// The team of threads whose time that is.
+    #[serde(skip)]
+    pub team: usize,
+    /// The rank that caused the largest part of `wait_ns`.
     pub caused_by: u32,
     /// That part.
     pub caused_ns: i64,
+}
+
+impl Wait {
+    /// The part that [`caused_by`](Self::caused_by) caused, from 0 to 1.
+    pub fn caused_part(&self) -> f64 {
+        ratio(self.caused_ns as f64, self.wait_ns as f64).unwrap_or(0.0)
+    }
 }
 
 /// Why a call waited.

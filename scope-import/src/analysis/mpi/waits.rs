@@ -3,10 +3,13 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashMap;
+
 use super::events::{pair, unpair};
 use super::matching::Match;
 use super::model::{Wait, WaitKind};
 use super::sorter::Sorter;
+use crate::analysis::numbers::Numbers;
 use crate::analysis::profile::Profile;
 use crate::error::Result;
 use crate::run::Run;
@@ -20,7 +23,11 @@ pub(super) struct Waits(Sorter<5>);
 struct Sum {
     calls: u64,
     by_cause: BTreeMap<u32, i64>,
+    by_thread: ByThread,
 }
+
+/// Nanoseconds, by the index of a rank and that of its thread.
+type ByThread = FxHashMap<(usize, usize), i64>;
 
 impl Waits {
     pub(super) fn add(&mut self, Match { cause, waiter }: &Match) -> Result<()> {
@@ -38,8 +45,9 @@ impl Waits {
         ])
     }
 
-    /// The largest first.
-    pub(super) fn by_path(self, run: &Run, profile: &Profile) -> Result<Vec<Wait>> {
+    /// The waits, the largest first, and the share of the run that they take together.
+    pub(super) fn by_path(self, numbers: &Numbers) -> Result<(Vec<Wait>, f64)> {
+        let (run, profile, mut all) = (numbers.run, numbers.profile, ByThread::default());
         let mut sums = BTreeMap::<(u32, WaitKind), Sum>::new();
         let (mut sorted, mut previous) = (self.0.sorted()?, None);
         while let Some([place, start, inverted_ns, blame, is_collective]) = sorted.take()? {
@@ -48,8 +56,11 @@ impl Waits {
             }
             let (cause, node) = unpair(blame);
             let (rank, thread) = unpair(place);
-            let rank = &profile.ranks[run.ranks().partition_point(|other| other.id < rank)];
-            let Some(node) = rank.nodes[thread as usize][node as usize] else {
+            let (rank, thread) = (
+                run.ranks().partition_point(|it| it.id < rank),
+                thread as usize,
+            );
+            let Some(node) = profile.ranks[rank].nodes[thread][node as usize] else {
                 continue;
             };
             let kind = match is_collective {
@@ -58,13 +69,24 @@ impl Waits {
             };
             let sum = sums.entry((node, kind)).or_default();
             sum.calls += 1;
-            let caused_ns = sum.by_cause.entry(cause).or_default();
-            *caused_ns = caused_ns.saturating_add((!inverted_ns).cast_signed());
+            for ns in [
+                sum.by_cause.entry(cause).or_default(),
+                sum.by_thread.entry((rank, thread)).or_default(),
+                all.entry((rank, thread)).or_default(),
+            ] {
+                *ns = ns.saturating_add((!inverted_ns).cast_signed());
+            }
         }
 
+        let time = |ns: &ByThread| numbers.time(|rank, thread| ns.get(&(rank, thread)).copied());
         let waits = sums.into_iter().filter_map(|((node, kind), sum)| {
             let (&caused_by, &caused_ns) = sum.by_cause.iter().rev().max_by_key(|(_, ns)| **ns)?;
+            let time = time(&sum.by_thread);
             Some(Wait {
+                node,
+                row_wait_ns: time.whole_ns(),
+                share: time.share,
+                team: time.team,
                 kind,
                 path: names(run, profile, node),
                 calls: sum.calls,
@@ -74,8 +96,8 @@ impl Waits {
             })
         });
         let mut waits: Vec<_> = waits.collect();
-        waits.sort_by_key(|wait| Reverse(wait.wait_ns));
-        Ok(waits)
+        waits.sort_by_key(|wait| Reverse((wait.row_wait_ns, wait.wait_ns)));
+        Ok((waits, time(&all).share))
     }
 }
 

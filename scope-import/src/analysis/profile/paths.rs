@@ -84,11 +84,6 @@ impl Profile {
         std::iter::successors(Some(at(node)), move |node| node.parent.map(at))
     }
 
-    /// A rank's calls by node, summed over its threads. `rank` is an index into [`Run::ranks`].
-    pub(crate) fn nodes_of_rank(&self, rank: usize) -> Vec<(u32, Stats)> {
-        sums(self.ranks[rank].threads.iter().flatten().copied())
-    }
-
     /// A rank's calls by region, summed over its threads and paths.
     pub(crate) fn regions_of_rank(&self, rank: usize) -> Vec<(u32, Stats)> {
         let shares = self.ranks[rank].threads.iter().flatten();
@@ -121,7 +116,7 @@ pub(crate) fn depth_first<K: Ord>(nodes: &[Node], key: impl Fn(u32) -> K) -> Vec
 }
 
 /// Adds up the statistics that share a key, in order of key.
-pub(crate) fn sums(shares: impl IntoIterator<Item = (u32, Stats)>) -> Vec<(u32, Stats)> {
+fn sums(shares: impl IntoIterator<Item = (u32, Stats)>) -> Vec<(u32, Stats)> {
     let mut sums = FxHashMap::<u32, Stats>::default();
     for (key, stats) in shares {
         sums.entry(key).or_default().add(&stats);

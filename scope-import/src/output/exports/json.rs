@@ -10,8 +10,10 @@ use serde_json::{Value, json};
 
 use super::format::{Options, Out};
 use super::stream::{self, Array, Sink};
+use crate::analysis::numbers::Numbers;
 use crate::analysis::profile::{Profile, kept_paths};
 use crate::error::Result;
+use crate::output::json::figures::Figures;
 use crate::output::sink;
 use crate::run::Run;
 
@@ -114,11 +116,16 @@ fn location(at: &Location) -> Value {
 }
 
 fn write_regions(run: &Run, profile: &Profile, mut array: Array) -> io::Result<()> {
-    for (region, stats) in profile
-        .regions()
-        .into_iter()
-        .filter(|&(id, _)| run.shows(id))
-    {
+    #[derive(Serialize)]
+    struct Region {
+        #[serde(flatten)]
+        fields: Value,
+        #[serde(flatten)]
+        figures: Figures,
+    }
+    let rows = Numbers::new(run, profile).regions();
+    for row in rows.iter().filter(|row| run.shows(row.key)) {
+        let (region, figures) = (row.key, row.into());
         let locations = &run.regions()[region as usize].locations;
         let fields = json!({
             "name": run.name(region),
@@ -126,7 +133,7 @@ fn write_regions(run: &Run, profile: &Profile, mut array: Array) -> io::Result<(
             "line": locations.first().and_then(|at| at.line),
             "locations": Value::from_iter(locations.iter().map(location)),
         });
-        array.push(&totals(fields, &stats))?;
+        array.push(&totals(Region { fields, figures }, &row.sum))?;
     }
     array.end()
 }

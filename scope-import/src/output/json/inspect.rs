@@ -3,16 +3,14 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use scope_trace::table::Across;
-use scope_trace::tree::Stats;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
+use super::figures::Figures;
 use super::sections::sections;
 use crate::analysis::examination::Examination;
-use crate::analysis::profile::groups::{Group, Row, Threads};
-use crate::analysis::profile::{Durations, PERCENTILES, Profile, View, futures};
-use crate::run::Run;
+use crate::analysis::numbers::{Numbers, Row, Threads, View};
+use crate::analysis::profile::{Durations, PERCENTILES, futures};
 
 #[derive(Serialize)]
 struct Document<'a> {
@@ -26,6 +24,7 @@ struct Document<'a> {
     dropped: u64,
     regions: Vec<Region<'a>>,
     tree: Vec<Path<'a>>,
+    teams: Vec<Team<'a>>,
     threads: Vec<Thread<'a>>,
     #[serde(flatten)]
     more: Map<String, Value>,
@@ -36,21 +35,17 @@ struct Sums {
     calls: u64,
     total_ns: i64,
     exclusive_ns: i64,
+    #[serde(flatten)]
+    figures: Figures,
 }
 
-impl From<Stats> for Sums {
-    fn from(
-        Stats {
-            calls,
-            total_ns,
-            exclusive_ns,
-            ..
-        }: Stats,
-    ) -> Self {
+impl From<&Row> for Sums {
+    fn from(row: &Row) -> Self {
         Self {
-            calls,
-            total_ns,
-            exclusive_ns,
+            calls: row.sum.calls,
+            total_ns: row.sum.total_ns,
+            exclusive_ns: row.sum.exclusive_ns,
+            figures: row.into(),
         }
     }
 }
@@ -94,6 +89,12 @@ struct Path<'a> {
 }
 
 #[derive(Serialize)]
+struct Team<'a> {
+    name: &'a str,
+    tree: Vec<Path<'a>>,
+}
+
+#[derive(Serialize)]
 struct Thread<'a> {
     rank: u32,
     name: String,
@@ -110,9 +111,11 @@ pub(crate) fn write(out: &mut dyn Write, examination: &Examination, view: &View)
         ..
     } = examination;
     let metadata = ["command", "directory", "host", "timestamp"].into_iter();
-    let nodes = (0..)
-        .zip(profile.nodes())
-        .map(|(index, node)| (index, node.stats));
+    let numbers = &Numbers::new(run, profile);
+    let teams = numbers.teams.iter().enumerate().map(|(index, team)| Team {
+        name: &team.title,
+        tree: paths(numbers, &numbers.paths(index), view),
+    });
     let document = Document {
         version: 1,
         label: run.label(),
@@ -123,27 +126,20 @@ pub(crate) fn write(out: &mut dyn Write, examination: &Examination, view: &View)
             .collect(),
         wall_ns: run.wall_ns(),
         dropped: run.dropped(),
-        regions: regions(run, profile, durations, view),
-        tree: paths(run, profile, nodes.collect(), view),
-        threads: threads(run, profile, view),
+        regions: regions(numbers, durations, view),
+        tree: paths(numbers, &numbers.merged_paths(), view),
+        teams: teams.collect(),
+        threads: threads(numbers, view),
         more: sections(examination, view),
     };
     serde_json::to_writer_pretty(&mut *out, &document)?;
     writeln!(out)
 }
 
-fn rows(shares: Vec<(u32, Stats)>) -> Vec<Row> {
-    Group::of_ranks(std::iter::once(shares)).rows(Across::Sum)
-}
-
-fn regions<'a>(
-    run: &'a Run,
-    profile: &Profile,
-    durations: &Durations,
-    view: &View,
-) -> Vec<Region<'a>> {
-    let (rows, futures) = (view.regions(run, rows(profile.regions())), futures(run));
-    let region = |Row { key: id, sum, .. }| {
+fn regions<'a>(numbers: &Numbers<'a>, durations: &Durations, view: &View) -> Vec<Region<'a>> {
+    let run = numbers.run;
+    let (rows, futures) = (view.regions(run, numbers.regions()), futures(run));
+    let region = |row @ Row { key: id, sum, .. }| {
         let histogram = durations.histogram(id);
         let percentiles =
             match PERCENTILES.map(|p| Some(histogram.percentile(p, &sum)?.round() as i64)) {
@@ -159,7 +155,7 @@ fn regions<'a>(
             name: run.name(id),
             file: run.location(id).map(|at| at.file.as_str()),
             line: run.location(id).and_then(|at| at.line),
-            sums: sum.into(),
+            sums: (&row).into(),
             min_ns: sum.min_ns,
             max_ns: sum.max_ns,
             percentiles,
@@ -174,13 +170,8 @@ fn regions<'a>(
     rows.into_iter().map(region).collect()
 }
 
-fn paths<'a>(
-    run: &'a Run,
-    profile: &Profile,
-    shares: Vec<(u32, Stats)>,
-    view: &View,
-) -> Vec<Path<'a>> {
-    let rows = rows(shares);
+fn paths<'a>(numbers: &Numbers<'a>, rows: &[Row], view: &View) -> Vec<Path<'a>> {
+    let Numbers { run, profile, .. } = *numbers;
     let mut ancestors = Vec::new();
     let path = |(index, (row, depth)): (usize, (&Row, usize))| {
         ancestors.truncate(depth);
@@ -190,20 +181,21 @@ fn paths<'a>(
         Path {
             name,
             parent,
-            sums: row.sum.into(),
+            sums: row.into(),
         }
     };
-    view.paths(run, profile, &rows)
+    view.paths(run, profile, rows)
         .into_iter()
         .enumerate()
         .map(path)
         .collect()
 }
 
-fn threads<'a>(run: &'a Run, profile: &Profile, view: &View) -> Vec<Thread<'a>> {
+fn threads<'a>(numbers: &Numbers<'a>, view: &View) -> Vec<Thread<'a>> {
+    let Numbers { run, profile, .. } = *numbers;
     let mut threads = Vec::new();
-    for (rank, shares) in run.ranks().iter().zip(&profile.ranks) {
-        for (index, shares) in shares
+    for (at, (rank, shares)) in run.ranks().iter().zip(&profile.ranks).enumerate() {
+        for (index, _) in shares
             .threads
             .iter()
             .enumerate()
@@ -214,7 +206,7 @@ fn threads<'a>(run: &'a Run, profile: &Profile, view: &View) -> Vec<Thread<'a>> 
                 name: rank.thread_label(index),
                 calls: rank.threads[index].call_count(),
                 tree: (view.threads == Threads::Each)
-                    .then(|| paths(run, profile, shares.clone(), view)),
+                    .then(|| paths(numbers, &numbers.paths_of_thread(at, index), view)),
             });
         }
     }

@@ -1,5 +1,6 @@
 //! What `--json` prints. Keys may be added, but none changes its meaning.
 
 pub(crate) mod compare;
+pub(crate) mod figures;
 pub(crate) mod inspect;
 mod sections;

@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 use crate::analysis::examination::Examination;
 use crate::analysis::findings::Finding;
 use crate::analysis::mpi::MpiUse;
-use crate::analysis::profile::View;
+use crate::analysis::numbers::View;
 use crate::analysis::steps::{Series, SlowStep};
 use crate::input::{Unfinished, thread_name};
 use crate::run::Run;
@@ -52,6 +52,7 @@ fn mpi(analysis: &MpiUse) -> Value {
         "efficiency": analysis.efficiency(),
         "ranks": analysis.ranks,
         "waits": analysis.waits,
+        "wait_share": analysis.wait_share,
         "unmatched": analysis.unmatched,
         "arrived_early": analysis.arrived_early,
         "clock_uncertainty_ns": analysis.clock_uncertainty_ns,

@@ -22,10 +22,14 @@ impl Chart for Durations<'_> {
     }
 
     fn draw<B: DrawingBackend>(&self, canvas: &Canvas<B>) -> Drawn<B> {
-        let most = self.0.iter().map(|region| region.total).fold(1, i64::max) as f64;
+        let most = self
+            .0
+            .iter()
+            .map(|region| region.figures.total)
+            .fold(1, i64::max) as f64;
         let room = label_room(self.0.iter().map(|region| region.name.as_str()));
         let mut axes = canvas.axes(room, 0.0..1.3 * most, self.0.len() as f64..0.0)?;
-        let title = "time per rank: own (solid) and total (pale)";
+        let title = "mean time: own (solid) and total (pale)";
         canvas.mesh(
             &mut axes,
             Scale {
@@ -36,13 +40,14 @@ impl Chart for Durations<'_> {
             None,
         )?;
         for (index, region) in self.0.iter().enumerate() {
-            let (y, own, total) = (index as f64, region.own as f64, region.total as f64);
+            let (y, times) = (index as f64, &region.figures);
+            let (own, total) = (times.own as f64, times.total as f64);
             for (time, opacity) in [(total, 0.35), (own, 1.0)] {
                 let fill = colour_of(Some(index)).mix(opacity).filled();
                 axes.plotting_area()
                     .draw(&Rectangle::new([(0.0, y + 0.15), (time, y + 0.85)], fill))?;
             }
-            let figures = match region.own == region.total {
+            let figures = match times.own == times.total {
                 true => time_label(&own),
                 false => format!("{} of {}", time_label(&own), time_label(&total)),
             };

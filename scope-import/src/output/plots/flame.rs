@@ -1,91 +1,112 @@
-//! The flame graph, callers on top.
+//! The flame graph, callers on top. Each team of threads has its own, under its name.
 
 use plotters::prelude::*;
+use plotters::style::text_anchor::HPos;
 
 use super::canvas::{Canvas, Chart, Drawn, Scale, colour_of};
 use crate::output::report::data::Report;
 
 const MOST_DEPTHS: u32 = 40;
-/// In percent.
-const NARROWEST: f64 = 0.05;
+/// Of all teams together.
+const MOST_ROWS: u32 = 160;
+/// As a part of the whole width.
+const NARROWEST: f64 = 0.0005;
 
 pub struct Flame<'a> {
     report: &'a Report,
     boxes: Vec<FlameBox>,
+    /// The row of each team's name.
+    titles: Vec<(u32, &'a str)>,
+    rows: u32,
+    /// The most that any team has in regions, in percent of the run.
+    width: f64,
 }
 
-/// Widths are percentages of the recorded time.
+/// Its place across is in percent of the run.
 #[derive(Clone, Copy)]
 struct FlameBox {
+    team: usize,
     region: usize,
-    depth: u32,
+    row: u32,
     left: f64,
     width: f64,
 }
 
 impl<'a> Flame<'a> {
     pub fn of(report: &'a Report) -> Option<Self> {
+        let percent = |ns: i64| 100.0 * ns as f64 / report.wall.max(1) as f64;
+        let mut flame = Self {
+            report,
+            boxes: Vec::new(),
+            titles: Vec::new(),
+            rows: 0,
+            width: percent(report.teams.iter().map(|team| team.recorded).max()?.max(1)),
+        };
         let mut boxes = Vec::<FlameBox>::new();
-        // Where the next callee of each path goes, and the next path that has no caller.
-        let (mut next, mut next_root) = (Vec::new(), 0.0);
+        // Where the next callee of each path goes, and each team's next path that has no caller.
+        let (mut next, mut next_root) = (Vec::new(), vec![0.0; report.teams.len()]);
         for path in &report.paths {
-            let width = 100.0 * path.total as f64 / report.recorded.max(1) as f64;
-            let depth = path.parent.map_or(0, |parent| boxes[parent].depth + 1);
-            let free = path
-                .parent
-                .map_or(&mut next_root, |parent| &mut next[parent]);
+            let width = percent(path.figures.total);
+            let free = (path.parent).map_or(&mut next_root[path.team], |parent| &mut next[parent]);
             let left = std::mem::replace(free, *free + width);
             next.push(left);
             boxes.push(FlameBox {
+                team: path.team,
                 region: path.region,
-                depth,
+                row: path.parent.map_or(0, |parent| boxes[parent].row + 1),
                 left,
                 width,
             });
         }
-        boxes.retain(|shown| shown.depth < MOST_DEPTHS && shown.width >= NARROWEST);
-        (!boxes.is_empty()).then_some(Self { report, boxes })
+        boxes.retain(|shown| shown.row < MOST_DEPTHS && shown.width >= NARROWEST * flame.width);
+        for team in boxes.chunk_by(|a, b| a.team == b.team) {
+            if flame.rows < MOST_ROWS {
+                flame.stack(team);
+            }
+        }
+        (flame.rows > 0).then_some(flame)
     }
 
-    fn depths(&self) -> u32 {
-        self.boxes
-            .iter()
-            .map(|shown| shown.depth + 1)
-            .max()
-            .unwrap_or(1)
+    /// Puts one team's boxes under those so far.
+    fn stack(&mut self, boxes: &[FlameBox]) {
+        let title = &self.report.teams[boxes[0].team].title;
+        if !title.is_empty() {
+            self.titles.push((self.rows, title));
+            self.rows += 1;
+        }
+        let top = self.rows;
+        for &shown in boxes {
+            let row = top + shown.row;
+            self.boxes.push(FlameBox { row, ..shown });
+            self.rows = self.rows.max(row + 1);
+        }
     }
 }
 
 impl Chart for Flame<'_> {
     fn height(&self) -> u32 {
-        70 + 24 * self.depths()
+        70 + 24 * self.rows
     }
 
     fn draw<B: DrawingBackend>(&self, canvas: &Canvas<B>) -> Drawn<B> {
-        let mut axes = canvas.axes(8, 0.0..100.0, f64::from(self.depths()) + 0.25..0.0)?;
-        let label = &|share: &f64| format!("{share:.0}%");
-        canvas.mesh(
-            &mut axes,
-            Scale {
-                title: "share of the recorded time",
-                ticks: 11,
-                label,
-            },
-            None,
-        )?;
-        for &FlameBox {
-            region,
-            depth,
-            left,
-            width,
-        } in &self.boxes
-        {
+        let mut axes = canvas.axes(8, 0.0..self.width, f64::from(self.rows) + 0.25..0.0)?;
+        let decimals = (1.0 - self.width.log10()).ceil().max(0.0) as usize;
+        let scale = Scale {
+            title: "total time, as a share of the run",
+            ticks: 11,
+            label: &|share| format!("{share:.decimals$}%"),
+        };
+        canvas.mesh(&mut axes, scale, None)?;
+        for &(row, title) in &self.titles {
+            canvas.text(&axes, (0.0, f64::from(row) + 0.5), HPos::Left, title)?;
+        }
+        for shown in &self.boxes {
             let corners = [
-                (left, f64::from(depth)),
-                (left + width, f64::from(depth + 1)),
+                (shown.left, f64::from(shown.row)),
+                (shown.left + shown.width, f64::from(shown.row + 1)),
             ];
-            let name = &self.report.regions[region].name;
-            canvas.block(&axes, corners, colour_of(Some(region)).into(), name)?;
+            let name = &self.report.regions[shown.region].name;
+            canvas.block(&axes, corners, colour_of(Some(shown.region)).into(), name)?;
         }
         Ok(())
     }

@@ -40,8 +40,8 @@ impl Chart for Ranks<'_> {
             rows.iter()
                 .map(|row| (&self.report.regions[row.region], &row.own))
         };
-        let deviations =
-            regions().flat_map(|(region, own)| own.iter().map(|own| (own - region.own).abs()));
+        let deviations = regions()
+            .flat_map(|(region, own)| own.iter().map(|own| (own - region.figures.own).abs()));
         let most = deviations.fold(1, i64::max) as f64;
 
         let (canvas, key) = canvas.split(WIDTH - 180);
@@ -69,7 +69,7 @@ impl Chart for Ranks<'_> {
             let y = row as f64;
             canvas.row_label(&axes, y + 0.5, &region.name)?;
             for (column, &own) in own.iter().enumerate() {
-                let (x, heat) = (column as f64, (own - region.own) as f64 / most);
+                let (x, heat) = (column as f64, (own - region.figures.own) as f64 / most);
                 let fill = if heat < 0.0 { BLUE } else { ORANGE }.mix(heat.abs());
                 canvas.block(&axes, [(x - 0.5, y), (x + 0.5, y + 1.0)], fill, "")?;
                 if labels.len() <= MOST_LABELLED {

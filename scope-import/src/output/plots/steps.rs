@@ -7,11 +7,17 @@ use super::canvas::{
 };
 use crate::output::report::data::{Report, Steps};
 
-pub struct Stacks<'a>(&'a Steps);
+pub struct Stacks<'a> {
+    steps: &'a Steps,
+    is_threaded: bool,
+}
 
 impl<'a> Stacks<'a> {
     pub fn of(report: &'a Report) -> Option<Self> {
-        report.steps.as_ref().map(Self)
+        Some(Self {
+            steps: report.steps.as_ref()?,
+            is_threaded: report.threaded,
+        })
     }
 }
 
@@ -27,7 +33,7 @@ impl Chart for Stacks<'_> {
             layers,
             per_column,
             ..
-        } = self.0;
+        } = self.steps;
         let (canvas, key) = canvas.split(WIDTH - 180);
         let names = layers
             .iter()
@@ -52,7 +58,11 @@ impl Chart for Stacks<'_> {
             &mut axes,
             x,
             Some(Scale {
-                title: "own time per rank",
+                title: if self.is_threaded {
+                    "own thread time per rank"
+                } else {
+                    "own time per rank"
+                },
                 ticks: 6,
                 label: &time_label,
             }),

@@ -16,10 +16,6 @@ impl Columns {
         Self { items, width }
     }
 
-    pub fn count(self) -> usize {
-        self.items.div_ceil(self.width)
-    }
-
     pub fn of(self, item: usize) -> usize {
         item / self.width
     }
@@ -43,6 +39,6 @@ mod tests {
         assert_eq!(Columns::new(3, 3).labels(|item| item), ["0", "1", "2"]);
         let columns = Columns::new(7, 3);
         assert_eq!(columns.labels(|item| 10 + item), ["10–12", "13–15", "16"]);
-        assert_eq!((columns.count(), columns.of(5), columns.of(6)), (3, 1, 2));
+        assert_eq!((columns.of(5), columns.of(6)), (1, 2));
     }
 }

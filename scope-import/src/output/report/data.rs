@@ -1,10 +1,11 @@
 //! What the page and the plots show, already reduced to a size that they can draw.
 //!
 //! `page/script/types.d.ts` describes the same shapes for the script. Times are nanoseconds.
-//! Unless a comment says otherwise, they and call counts are means per rank.
+//! The figures come from [`numbers`](crate::analysis::numbers), and the script works none out.
 
 use serde::Serialize;
 
+use super::figures::{CallPath, Figures};
 use super::source::SourceFile;
 use super::timeline::Timeline;
 use crate::analysis::compare::Scaling;
@@ -16,11 +17,13 @@ pub const PALETTE: [&str; 8] = [
 ];
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Report {
     pub wall: i64,
-    /// The time inside any region, over all threads.
-    pub recorded: i64,
     pub ranks: usize,
+    /// Whether some rank has several threads, so that thread time differs from time.
+    pub threaded: bool,
+    pub teams: Vec<Team>,
     pub palette: [&'static str; 8],
     pub findings: Vec<Finding>,
     /// By own time, the largest first.
@@ -33,12 +36,33 @@ pub struct Report {
     pub mpi: Option<Mpi>,
     pub runs: Option<Runs>,
     pub files: Vec<SourceFile>,
+    /// By own time, the largest first. No region is in two of them.
+    pub file_times: Vec<FileTime>,
     /// The region whose calls are the steps, unless the program recorded frames.
     #[serde(skip)]
     pub step_region: Option<String>,
     /// Says which regions and paths are not shown, if any.
     #[serde(skip)]
     pub left_out: Option<String>,
+}
+
+/// Like threads, which have a call tree of their own.
+#[derive(Serialize)]
+pub struct Team {
+    /// Says which threads they are. Empty if the main threads are all there are.
+    pub title: String,
+    /// The time inside any region.
+    pub recorded: i64,
+}
+
+/// The regions whose names are used in exactly these files.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct FileTime {
+    pub files: Vec<usize>,
+    pub hottest: usize,
+    pub own: i64,
+    pub own_share: f64,
 }
 
 #[derive(Serialize)]
@@ -65,9 +89,8 @@ pub struct Place {
 #[derive(Serialize)]
 pub struct Region {
     pub name: String,
-    pub calls: f64,
-    pub total: i64,
-    pub own: i64,
+    #[serde(flatten)]
+    pub figures: Figures,
     pub shortest: i64,
     pub longest: i64,
     pub places: Vec<Place>,
@@ -81,17 +104,6 @@ pub struct Histogram {
     pub first: usize,
     pub per_octave: usize,
     pub counts: Vec<u64>,
-}
-
-#[derive(Serialize)]
-pub struct CallPath {
-    pub region: usize,
-    pub parent: Option<usize>,
-    pub calls: f64,
-    pub total: i64,
-    pub own: i64,
-    /// The total of the rank that spent the most here.
-    pub highest: i64,
 }
 
 #[derive(Serialize)]
@@ -146,12 +158,15 @@ pub struct Mpi {
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Wait {
     pub kind: &'static str,
     pub path: Option<usize>,
     pub name: String,
     pub time: i64,
+    pub share: f64,
     pub cause: u32,
+    pub caused_part: f64,
 }
 
 #[derive(Serialize)]

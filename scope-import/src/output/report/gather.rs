@@ -6,9 +6,10 @@ use super::data::{self, PALETTE, Report};
 use super::selection::Selection;
 use super::source::{self, Root};
 use super::timeline::timeline;
-use super::{ranks, regions, runs, steps};
+use super::{files, ranks, regions, runs, steps};
 use crate::analysis::examination::{Examination, Questions};
 use crate::analysis::findings::{Finding, Subject, shown};
+use crate::analysis::numbers::Numbers;
 use crate::analysis::timeline::{Detail, LaneReducer};
 use crate::error::Result;
 use crate::run::Run;
@@ -39,12 +40,15 @@ pub fn gather(run: &Run, earlier: &[Run], options: &Options) -> Result<Report> {
     } = Examination::of(run, questions, &lanes)?;
     let lanes = lanes.into_lanes(findings.iter().filter_map(|finding| finding.rank))?;
     let subject = Subject::new(run, &profile);
+    let numbers = &subject.numbers;
     let selection = Selection::new(&subject, &findings);
     let (regions, wanted) = regions::regions(&subject, &selection, &durations);
 
     Ok(Report {
-        wall: subject.wall_ns(),
-        recorded: subject.recorded_per_rank().round() as i64,
+        wall: numbers.run_ns,
+        threaded: numbers.is_threaded(),
+        teams: teams(numbers),
+        file_times: files::file_times(numbers, &selection, &regions),
         ranks: subject.ranks(),
         palette: PALETTE,
         findings: findings
@@ -66,6 +70,19 @@ pub fn gather(run: &Run, earlier: &[Run], options: &Options) -> Result<Report> {
         paths: selection.paths,
         left_out: selection.notice,
     })
+}
+
+fn teams(numbers: &Numbers) -> Vec<data::Team> {
+    let is_plain = numbers.teams.iter().all(|team| team.is_main);
+    let team = |team| data::Team {
+        title: if is_plain {
+            String::new()
+        } else {
+            shown(&numbers.caption(team))
+        },
+        recorded: numbers.recorded(team).whole_ns(),
+    };
+    (0..numbers.teams.len()).map(team).collect()
 }
 
 fn linked(finding: Finding, selection: &Selection) -> data::Finding {

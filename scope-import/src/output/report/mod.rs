@@ -5,6 +5,8 @@
 
 mod columns;
 pub(crate) mod data;
+mod figures;
+mod files;
 mod gather;
 mod pack;
 mod page;

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::columns::Columns;
 use super::data::{Balance, BalanceRow, Mpi, Wait};
+use super::figures::rounded;
 use super::selection::Selection;
 use crate::analysis::findings::{Subject, shown};
 use crate::analysis::mpi::{MpiUse, WaitKind};
@@ -20,25 +21,16 @@ pub fn balance(subject: &Subject, selection: &Selection) -> Option<Balance> {
         return None;
     }
     let columns = Columns::new(ranks.len(), MOST_COLUMNS);
-    let row = |region| BalanceRow {
+    let shown = &selection.regions[..selection.regions.len().min(MOST_ROWS)];
+    let slowest = |own: &[f64]| own.iter().copied().fold(0.0, f64::max).round_ties_even() as i64;
+    let rows = subject.numbers.own_by_rank(shown).into_iter().enumerate();
+    let rows = rows.map(|(region, own)| BalanceRow {
         region,
-        own: vec![0; columns.count()],
-    };
-    let mut rows = Vec::from_iter((0..selection.regions.len().min(MOST_ROWS)).map(row));
-    for index in 0..ranks.len() {
-        for (region, stats) in subject.profile.regions_of_rank(index) {
-            if let Some(row) = selection
-                .region(region)
-                .and_then(|number| rows.get_mut(number))
-            {
-                let cell = &mut row.own[columns.of(index)];
-                *cell = stats.exclusive_ns.max(*cell);
-            }
-        }
-    }
+        own: own.chunks(columns.width).map(slowest).collect(),
+    });
     Some(Balance {
         labels: columns.labels(|index| ranks[index].id),
-        rows,
+        rows: rows.collect(),
         per_column: columns.width,
     })
 }
@@ -72,22 +64,21 @@ pub fn mpi(subject: &Subject, selection: &Selection, analysis: &MpiUse) -> Mpi {
             WaitKind::LateSender => "late sender",
             WaitKind::Collective => "collective",
         },
-        path: (subject.path_named(&wait.path))
-            .filter(|&node| {
-                subject
-                    .outwards(node)
-                    .take(1)
-                    .all(|region| selection.region(region).is_some())
-            })
-            .and_then(|node| selection.path(node)),
+        path: (selection.region(subject.profile.nodes()[wait.node as usize].region))
+            .and_then(|_| selection.path(wait.node)),
         name: wait.path.last().map(|name| shown(name)).unwrap_or_default(),
-        time: subject.mean(wait.wait_ns),
+        time: wait.row_wait_ns,
+        share: rounded(wait.share),
+        caused_part: rounded(wait.caused_part()),
         cause: wait.caused_by,
     });
     let efficiency = analysis.efficiency();
     Mpi {
         figures: vec![
-            ("Time in MPI", analysis.share()),
+            (
+                "Time in MPI, from MPI_Init to MPI_Finalize",
+                analysis.share(),
+            ),
             ("Load balance", efficiency.load_balance),
             ("Communication efficiency", efficiency.communication),
             ("Parallel efficiency", efficiency.parallel),

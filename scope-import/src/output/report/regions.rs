@@ -22,7 +22,8 @@ pub fn regions<'a>(
 ) -> (Vec<Region>, Vec<Wanted<'a>>) {
     let mut files = Vec::<Wanted>::new();
     let mut file_numbers = FxHashMap::default();
-    let regions = selection.regions.iter().map(|&(region, stats)| {
+    let regions = selection.regions.iter().map(|row| {
+        let (region, stats) = (row.key, row.sum);
         let info = &subject.run.regions()[region as usize];
         let places = info.locations.iter().take(MOST_PLACES).map(|location| {
             let file = *file_numbers.entry(&location.file).or_insert_with(|| {
@@ -44,9 +45,7 @@ pub fn regions<'a>(
         });
         Region {
             name: shown(&info.name),
-            calls: stats.calls as f64 / subject.ranks() as f64,
-            total: subject.mean(stats.total_ns),
-            own: subject.mean(stats.exclusive_ns),
+            figures: row.into(),
             shortest: stats.min_ns,
             longest: stats.max_ns,
             places: places.collect(),

@@ -6,6 +6,7 @@ use super::data::{Change, RunHeading, Runs};
 use super::selection::Selection;
 use crate::analysis::compare::{Comparison, Difference, Measures, Metric, scaling};
 use crate::analysis::findings::{Subject, shown};
+use crate::analysis::numbers::Numbers;
 use crate::analysis::profile::Durations;
 use crate::error::Result;
 use crate::run::Run;
@@ -28,7 +29,7 @@ pub fn compare(earlier: &[Run], last: &Subject, selection: &Selection) -> Result
         runs.push(RunHeading {
             label: shown(run.label()),
             ranks: run.ranks().len(),
-            wall: Subject::new(run, profile).wall_ns(),
+            wall: Numbers::new(run, profile).run_ns,
         });
     }
 
@@ -37,7 +38,7 @@ pub fn compare(earlier: &[Run], last: &Subject, selection: &Selection) -> Result
         let own = |run: &Measures| {
             run.regions
                 .get(name)
-                .map_or(0, |own| own.value.round() as i64)
+                .map_or(0, |own| own.value.round_ties_even() as i64)
         };
         Change {
             name: shown(name),

@@ -43,16 +43,22 @@ pub fn sections(report: &Report, root: &Root) -> Vec<Section> {
         return sections;
     }
 
-    let threads = " Threads are added up, and shares are of their sum.";
-    let hint = "Own time, the solid part of a bar, is spent in no nested region.".to_owned()
-        + if report.recorded > report.wall {
-            threads
-        } else {
-            ""
-        }
-        + if_ranks(" Figures are means per rank; imbalance is the slowest rank against the mean.");
+    let if_threads = |text| if report.threaded { text } else { "" };
+    let hint =
+        "Shares are of the run. Own time, the solid part of a bar, is spent in no nested region."
+            .to_owned()
+            + if_ranks(" Figures are means per rank.")
+            + if_threads(
+                " Times are means over a team of like threads, and a region has those of the team that spent the most in it. \
+             Thread time and calls add the threads up.",
+            )
+            + if report.ranks > 1 || report.threaded {
+                " Imbalance is how far the slowest is above the mean."
+            } else {
+                ""
+            };
     add("tree", "Call tree", &hint, report.left_out.as_slice());
-    let hint = "Width is total time, callers on top. Click a box to zoom in and see its source.";
+    let hint = "Width is total time, callers on top, and shares are of the run. Click a box to zoom in and see its source.";
     add("flame", "Flame graph", hint, &[]);
     match &report.timeline {
         Some(timeline) => {
@@ -67,7 +73,11 @@ pub fn sections(report: &Report, root: &Root) -> Vec<Section> {
         ),
     }
     if let Some(steps) = &report.steps {
-        let mut hint = format!("Own time in each step{}.", if_ranks(", as a mean per rank"));
+        let mut hint = format!(
+            "Own {}time in each step{}.",
+            if_threads("thread "),
+            if_ranks(", as a mean per rank")
+        );
         if let Some(region) = &report.step_region {
             hint += &format!(" A step is one call of “{region}”; --frame-region chooses another.");
         }
@@ -115,7 +125,10 @@ pub fn sections(report: &Report, root: &Root) -> Vec<Section> {
     if !report.files.is_empty() {
         let root = shown(&root.path().to_string_lossy());
         let hint = format!(
-            "Open a file to see it shaded by time. The source root is {root}; --source-root chooses another."
+            "Open a file to see it shaded by time. The source root is {root}; --source-root chooses another.{}",
+            if_threads(
+                " Threads run side by side, so their files' shares can add up to more than the run."
+            ),
         );
         add("source", "Source", &hint, &[]);
     }

@@ -1,12 +1,15 @@
 //! Chooses the regions and call paths that fit in a report, and numbers them.
 
+use std::cmp::Reverse;
+
 use rustc_hash::FxHashMap;
 use scope_trace::table::units::count;
-use scope_trace::tree::{CallTree, Stats};
+use scope_trace::tree::{CallTree, Node, Stats};
 
-use super::data::CallPath;
+use super::figures::CallPath;
 use crate::analysis::findings::{Finding, Subject};
-use crate::analysis::profile::{depth_first, sums};
+use crate::analysis::numbers::Row;
+use crate::analysis::profile::depth_first;
 
 const MOST_REGIONS: usize = 3000;
 const MOST_PATHS: usize = 10_000;
@@ -14,20 +17,22 @@ const MOST_DEPTHS: usize = 200;
 
 pub struct Selection {
     /// The run's regions that are in the report, by own time, the largest first.
-    pub regions: Vec<(u32, Stats)>,
+    pub regions: Vec<Row>,
+    /// One team's tree after another.
     pub paths: Vec<CallPath>,
     /// Says what was left out, if anything.
     pub notice: Option<String>,
     region_numbers: FxHashMap<u32, usize>,
-    /// By node of the profile: its path, or for a hidden region that of its caller.
-    path_numbers: Vec<Option<usize>>,
+    /// By node of the profile, that of the tree without the regions that are left out.
+    moved: Vec<Option<u32>>,
+    /// By team and node of that tree.
+    path_numbers: FxHashMap<(usize, u32), usize>,
 }
 
 impl Selection {
     pub fn new(subject: &Subject, findings: &[Finding]) -> Self {
         let regions = choose_regions(subject, findings);
-        let region_numbers: FxHashMap<_, _> =
-            regions.iter().map(|&(region, _)| region).zip(0..).collect();
+        let region_numbers: FxHashMap<_, _> = regions.iter().map(|row| row.key).zip(0..).collect();
 
         // Without the other regions, their callees move up to the nearest caller that is left.
         let mut nodes = subject.profile.nodes().to_vec();
@@ -39,49 +44,49 @@ impl Selection {
         }
         let mut tree = CallTree::default();
         let moved = tree.merge(&nodes, |region| region);
-        let mut highest = vec![0; tree.nodes().len()];
-        for rank in &subject.profile.ranks {
-            let shares = rank
-                .threads
-                .iter()
-                .flatten()
-                .filter(|(node, _)| nodes[*node as usize].stats.calls > 0);
-            for (node, stats) in
-                sums(shares.filter_map(|&(node, stats)| Some((moved[node as usize]?, stats))))
-            {
-                highest[node as usize] = stats.total_ns.max(highest[node as usize]);
-            }
+        let kept =
+            |node: u32| moved[node as usize].filter(|_| nodes[node as usize].stats.calls > 0);
+
+        // One forest, in which a path is there once for each team that took it.
+        let (mut rows, mut forest) = (Vec::new(), Vec::new());
+        for team in 0..subject.numbers.teams.len() {
+            let (first, own) = (rows.len(), subject.numbers.paths_by(team, kept));
+            let place =
+                |node| Some((first + own.binary_search_by_key(&node, |it| it.key).ok()?) as u32);
+            let nodes = own.iter().map(|row| tree.nodes()[row.key as usize]);
+            forest.extend(
+                nodes.map(|node| Node::new(node.parent.and_then(place), node.region, node.stats)),
+            );
+            rows.extend(own);
         }
 
-        let total = |node: u32| std::cmp::Reverse(tree.nodes()[node as usize].stats.total_ns);
-        let mut order = depth_first(tree.nodes(), total);
+        let row = |index: u32| &rows[index as usize];
+        let rating = |index: u32| (Reverse(row(index).total.whole_ns()), index);
+        let mut order = depth_first(&forest, |index| (row(index).total.team, rating(index)));
         order.retain(|&(_, depth)| depth < MOST_DEPTHS);
-        let mut ranking = Vec::from_iter(order.iter().map(|&(node, _)| (total(node), node)));
+        let mut ranking = Vec::from_iter(order.iter().map(|&(index, _)| rating(index)));
         ranking.sort_unstable();
         let first_left_out = ranking.get(MOST_PATHS);
 
-        let mut paths = Vec::new();
-        let mut numbers = vec![None; tree.nodes().len()];
+        let (mut paths, mut path_numbers) = (Vec::new(), FxHashMap::default());
         for (index, _) in order {
-            let node = &tree.nodes()[index as usize];
-            let parent = node.parent.map(|parent| numbers[parent as usize]);
-            if parent == Some(None)
-                || first_left_out.is_some_and(|&limit| (total(index), index) >= limit)
-            {
+            let (node, team) = (&forest[index as usize], row(index).total.team);
+            let parent = node
+                .parent
+                .map(|it| path_numbers.get(&(team, row(it).key)).copied());
+            if parent == Some(None) || first_left_out.is_some_and(|&limit| rating(index) >= limit) {
                 continue;
             }
-            numbers[index as usize] = Some(paths.len());
+            path_numbers.insert((team, row(index).key), paths.len());
             paths.push(CallPath {
                 region: region_numbers[&node.region],
                 parent: parent.flatten(),
-                calls: node.stats.calls as f64 / subject.ranks() as f64,
-                total: subject.mean(node.stats.total_ns),
-                own: subject.mean(node.stats.exclusive_ns),
-                highest: highest[index as usize],
+                team,
+                figures: row(index).into(),
             });
         }
 
-        let notice = (regions.len() < subject.regions.len() || paths.len() < numbers.len()).then(|| {
+        let notice = (regions.len() < subject.regions.len() || paths.len() < rows.len()).then(|| {
             format!(
                 "Shown are the {} costliest call paths, at most {MOST_DEPTHS} deep, of {} of the {} regions. \
                  “scope-import inspect” lists them all.",
@@ -90,12 +95,12 @@ impl Selection {
                 count(subject.regions.len() as u64),
             )
         });
-        let path_numbers = moved.iter().map(|&node| numbers[node? as usize]).collect();
         Self {
             regions,
             paths,
             notice,
             region_numbers,
+            moved,
             path_numbers,
         }
     }
@@ -105,24 +110,22 @@ impl Selection {
         self.region_numbers.get(&region).copied()
     }
 
-    /// The report's number for a node of the profile.
+    /// The report's number for a node of the profile, in the team that spent the most there. For a
+    /// region that is left out, it is that of its caller.
     pub fn path(&self, node: u32) -> Option<usize> {
-        self.path_numbers[node as usize]
+        let node = self.moved[node as usize]?;
+        let paths = self.path_numbers.iter().filter(|((_, it), _)| *it == node);
+        let paths = paths.map(|(_, &path)| path);
+        paths.min_by_key(|&path| (Reverse(self.paths[path].figures.total), path))
     }
 }
 
 /// The callers near the root matter as much as the leaves, so regions are chosen by total time.
-fn choose_regions(subject: &Subject, findings: &[Finding]) -> Vec<(u32, Stats)> {
+fn choose_regions(subject: &Subject, findings: &[Finding]) -> Vec<Row> {
     let mut regions = subject.regions.clone();
-    let is_named = |region: u32| {
-        findings
-            .iter()
-            .any(|finding| finding.region == Some(region))
-    };
-    regions.sort_by_cached_key(|&(region, stats)| {
-        std::cmp::Reverse((is_named(region), stats.total_ns))
-    });
+    let is_named = |region: u32| findings.iter().any(|it| it.region == Some(region));
+    regions.sort_by_cached_key(|row| Reverse((is_named(row.key), row.total.whole_ns())));
     regions.truncate(MOST_REGIONS);
-    regions.sort_by_key(|&(region, stats)| (std::cmp::Reverse(stats.exclusive_ns), region));
+    regions.sort_by(|a, b| b.own.ns.total_cmp(&a.own.ns).then(a.key.cmp(&b.key)));
     regions
 }

@@ -2,11 +2,39 @@
 
 use std::fmt::Write;
 
+use scope_trace::table::{plain, units};
+
+use super::columns::Columns;
 use crate::analysis::examination::Examination;
 use crate::analysis::findings::{Finding, shown};
+use crate::analysis::numbers::Numbers;
 
 /// The evidence is wrapped to this many characters in a terminal.
 const TEXT_WIDTH: usize = 96;
+
+/// The rows of the regions that the findings are about. A tree divides a region among its paths,
+/// and options can hide or change those, but the figures that a finding quotes must be in sight.
+pub(super) fn regions(numbers: &Numbers, findings: &[Finding]) -> String {
+    let place = |region| findings.iter().position(|it| it.region == Some(region));
+    let mut rows = numbers.regions();
+    rows.retain(|row| place(row.key).is_some());
+    rows.sort_by_key(|row| place(row.key));
+    if rows.is_empty() {
+        return String::new();
+    }
+    let columns = Columns::of(&rows);
+    let mut table = columns.table(&["mean"]);
+    for row in &rows {
+        let mut cells = vec![numbers.run.name(row.key).to_owned()];
+        cells.extend(columns.cells(row));
+        cells.push(units::duration(row.per_call_ns()));
+        cells.extend(numbers.run.location(row.key).map(ToString::to_string));
+        table.row(cells);
+    }
+    let caption = numbers.caption_of_all();
+    let comma = if caption.is_empty() { "" } else { ", " };
+    format!("regions in the findings{comma}{}\n{table}", plain(&caption))
+}
 
 pub(super) fn section(examination: &Examination) -> String {
     let mut text = String::from_iter(examination.findings.iter().map(paragraph));

@@ -5,10 +5,11 @@ use std::io::{self, Write};
 
 use scope_trace::Invocations;
 use scope_trace::table::Align::{Left, Right};
-use scope_trace::table::{Across, Table, units};
+use scope_trace::table::{Table, plain, units};
 
-use crate::analysis::profile::groups::Group;
-use crate::analysis::profile::{Durations, PERCENTILES, Profile, View, futures};
+use super::columns::Columns;
+use crate::analysis::numbers::{Numbers, View};
+use crate::analysis::profile::{Durations, PERCENTILES, Profile, futures};
 use crate::run::Run;
 
 pub(super) fn print(
@@ -21,23 +22,11 @@ pub(super) fn print(
     if run.call_count() == 0 {
         return Ok(());
     }
-    let across = view.across.unwrap_or(Across::Sum);
-    let mut group =
-        Group::of_ranks((0..run.ranks().len()).map(|rank| profile.regions_of_rank(rank)));
-    let rows = group.rows(across);
-    let whole: f64 = rows.iter().map(|row| row.own_ns).sum();
-
-    let numbers = [
-        "calls", "total", "own", "share", "mean", "min", "p50", "p95", "p99", "max",
-    ];
-    let numbers = numbers.map(|name| (name, Right));
-    let mut table = Table::new(
-        [("region", Left)]
-            .into_iter()
-            .chain(numbers)
-            .chain([("location", Left)]),
-    );
-    for row in view.regions(run, rows) {
+    let numbers = view.numbers(run, profile);
+    let rows = view.regions(run, numbers.regions());
+    let columns = Columns::of(&rows);
+    let mut table = columns.table(&["mean", "min", "p50", "p95", "p99", "max"]);
+    for row in rows {
         let histogram = durations.histogram(row.key);
         let percentile = |fraction| {
             histogram
@@ -45,10 +34,9 @@ pub(super) fn print(
                 .map_or("-".into(), units::duration)
         };
         let locations = run.regions()[row.key as usize].locations.iter();
-        let mut cells = vec![run.name(row.key).to_owned(), units::mean_count(row.calls)];
-        cells.extend([row.total_ns, row.own_ns].map(units::duration));
-        cells.push(units::percent(row.own_ns, whole));
-        cells.extend([row.mean_ns(), row.sum.min_ns as f64].map(units::duration));
+        let mut cells = vec![run.name(row.key).to_owned()];
+        cells.extend(columns.cells(&row));
+        cells.extend([row.per_call_ns(), row.sum.min_ns as f64].map(units::duration));
         cells.extend(PERCENTILES.map(percentile));
         cells.push(units::duration(row.sum.max_ns as f64));
         cells.push(
@@ -59,20 +47,20 @@ pub(super) fn print(
         );
         table.row(cells);
     }
-    let caption = group
-        .caption(across)
-        .map(|caption| caption + "\n")
-        .unwrap_or_default();
-    write!(out, "\n{caption}{table}")
+    let caption = numbers.caption_of_all();
+    let newline = if caption.is_empty() { "" } else { "\n" };
+    write!(out, "\n{}{newline}{table}", plain(&caption))
 }
 
-pub(super) fn print_futures(out: &mut dyn Write, run: &Run, profile: &Profile) -> io::Result<()> {
+pub(super) fn print_futures(out: &mut dyn Write, numbers: &Numbers) -> io::Result<()> {
+    let run = numbers.run;
     let mut futures = Vec::from_iter(futures(run));
     if futures.is_empty() {
         return Ok(());
     }
     futures.sort_by_key(|(_, futures)| std::cmp::Reverse(futures.wall_ns));
-    let polls = BTreeMap::from_iter(profile.regions());
+    let polls = numbers.regions().into_iter();
+    let polls = BTreeMap::from_iter(polls.map(|row| (row.key, (row.sum.calls, row.inclusive_ns))));
     let numbers = [
         "invocations",
         "cancelled",
@@ -96,12 +84,12 @@ pub(super) fn print_futures(out: &mut dyn Write, run: &Run, profile: &Profile) -
         },
     ) in futures
     {
-        let (polls, wall_ns) = (
+        let ((polls, polled_ns), wall_ns) = (
             polls.get(&region).copied().unwrap_or_default(),
             wall_ns as f64,
         );
-        let counts = [count, cancelled, polls.calls].map(units::count);
-        let times = [polls.total_ns as f64, wall_ns, wall_ns / count as f64].map(units::duration);
+        let counts = [count, cancelled, polls].map(units::count);
+        let times = [polled_ns as f64, wall_ns, wall_ns / count as f64].map(units::duration);
         table.row(
             [run.name(region).to_owned()]
                 .into_iter()
@@ -111,6 +99,6 @@ pub(super) fn print_futures(out: &mut dyn Write, run: &Run, profile: &Profile) -
     }
     write!(
         out,
-        "\nfutures, with wall time from first poll to end\n{table}"
+        "\nfutures, with wall time from first poll to end, summed over all invocations\n{table}"
     )
 }

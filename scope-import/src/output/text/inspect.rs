@@ -4,7 +4,8 @@ use std::io::{self, Write};
 
 use super::{findings, flat, heading, mpi, steps, tree, unfinished};
 use crate::analysis::examination::Examination;
-use crate::analysis::profile::{Profile, View};
+use crate::analysis::numbers::{Numbers, View};
+use crate::analysis::profile::Profile;
 use crate::run::Run;
 
 pub(crate) fn write(out: &mut dyn Write, examination: &Examination, view: &View) -> io::Result<()> {
@@ -16,20 +17,22 @@ pub(crate) fn write(out: &mut dyn Write, examination: &Examination, view: &View)
         series,
         ..
     } = examination;
+    let numbers = Numbers::new(run, profile);
     heading::print(out, run)?;
     if view.is_flat {
         flat::print(out, run, profile, durations, view)?;
     } else {
         tree::print(out, run, profile, view)?;
     }
-    flat::print_futures(out, run, profile)?;
+    flat::print_futures(out, &numbers)?;
     let sections = [
         Some(unfinished::section(&run.journals.unfinished)),
         mpi.as_ref().map(|mpi| mpi::section(run, mpi)),
         series
             .as_ref()
             .filter(|_| view.lists_steps)
-            .map(|series| steps::section(run, series)),
+            .map(|series| steps::section(&numbers, series)),
+        Some(findings::regions(&numbers, &examination.findings)),
         Some(findings::section(examination)),
     ];
     let mut sections = sections

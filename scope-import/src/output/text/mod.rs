@@ -1,5 +1,6 @@
 //! Tables and sentences for a terminal.
 
+mod columns;
 pub(crate) mod compare;
 mod findings;
 mod flat;

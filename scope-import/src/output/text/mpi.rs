@@ -54,9 +54,10 @@ fn waits(waits: &[&Wait]) -> String {
     }
     let mut table = Table::new([
         ("wait", Left),
-        ("all ranks", Right),
-        ("calls", Right),
-        ("caused by", Left),
+        ("time", Right),
+        ("of the run", Right),
+        ("all calls", Right),
+        ("largest cause", Left),
         ("call path", Left),
     ]);
     for wait in waits.iter().take(MOST_ROWS) {
@@ -64,10 +65,11 @@ fn waits(waits: &[&Wait]) -> String {
             WaitKind::LateSender => "late sender",
             WaitKind::Collective => "collective",
         };
-        let part = percent(wait.caused_ns as f64, wait.wait_ns as f64);
+        let part = percent(wait.caused_part(), 1.0);
         table.row([
             kind.to_owned(),
-            duration(wait.wait_ns as f64),
+            duration(wait.row_wait_ns as f64),
+            percent(wait.share, 1.0),
             count(wait.calls),
             format!("rank {} ({part})", wait.caused_by),
             wait.path.join(" > "),

@@ -3,11 +3,11 @@
 use scope_trace::table::units::{bytes, counted, duration};
 use scope_trace::table::{Align, Table, plain};
 
+use crate::analysis::numbers::Numbers;
 use crate::analysis::steps::Series;
-use crate::run::Run;
 
-pub(super) fn section(run: &Run, series: &Series) -> String {
-    summary(series) + &table(run, series).to_string()
+pub(super) fn section(numbers: &Numbers, series: &Series) -> String {
+    summary(series) + &table(numbers, series).to_string()
 }
 
 fn summary(series: &Series) -> String {
@@ -28,14 +28,19 @@ fn summary(series: &Series) -> String {
     text
 }
 
-fn table(run: &Run, series: &Series) -> Table {
+fn table(numbers: &Numbers, series: &Series) -> Table {
+    let own = if numbers.is_threaded() {
+        "own thread time"
+    } else {
+        "own"
+    };
     let mut table = Table::new([
         ("slowest step", Align::Right),
         ("time", Align::Right),
         ("x median", Align::Right),
         ("slowed by", Align::Left),
         ("on rank", Align::Right),
-        ("own", Align::Right),
+        (own, Align::Right),
         ("usual", Align::Right),
         ("source", Align::Left),
     ]);
@@ -51,7 +56,7 @@ fn table(run: &Run, series: &Series) -> Table {
             Some(cause) => {
                 cells.extend([cause.name.clone(), cause.rank.to_string()]);
                 cells.extend([cause.own, cause.usual].map(duration));
-                let location = cause.region.and_then(|region| run.location(region));
+                let location = cause.region.and_then(|region| numbers.run.location(region));
                 cells.extend(location.map(ToString::to_string));
             }
             None if wall > series.median => cells.push("(outside any region)".into()),

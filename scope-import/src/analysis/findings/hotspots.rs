@@ -1,0 +1,87 @@
+//! The rule about where the time goes.
+//!
+//! Regions compete by thread time, so that a thread that sleeps until its pool is done does not
+//! outrank the pool. What is quoted is the time that the tables show.
+
+use scope_trace::table::units::{duration, percent};
+
+use super::callers;
+use super::finding::{Finding, Rule};
+use super::subject::Subject;
+use super::subtree::Subtree;
+use crate::analysis::mpi::is_mpi;
+use crate::analysis::numbers::Row;
+
+const HOTSPOT: Rule = Rule {
+    name: "hotspot",
+    label: "Hotspot",
+    section: "tree",
+};
+
+/// A hotspot has at least this part of the run.
+const HOTSPOT_SHARE: f64 = 0.10;
+
+/// The region with the most own time, and if that is an MPI call, the one with the most outside
+/// MPI. With them comes any region that has more, but divides it among the regions inside it.
+pub fn hotspots(subject: &Subject) -> Vec<Finding> {
+    let computes = |row: &&Row| !is_mpi(subject.run.name(row.key));
+    let hot = || {
+        let rows = subject.regions.iter().rev();
+        rows.filter(|row| row.own.share >= HOTSPOT_SHARE)
+    };
+    let by_thread_time = |a: &&Row, b: &&Row| a.own.thread_ns.total_cmp(&b.own.thread_ns);
+    let waiting = hot().max_by(by_thread_time).filter(|row| !computes(row));
+    let working = hot().filter(computes).max_by(by_thread_time);
+    let rival = working.or_else(|| subject.regions.iter().find(computes));
+    let subtree = rival
+        .and_then(|rival| Subtree::costliest(subject, rival, HOTSPOT_SHARE))
+        .filter(|it| !(it.is_whole_program && it.is_at_top && working.is_some()));
+
+    let is_first_outside = |row: &Row| hot().rfind(computes).is_some_and(|it| it.key == row.key);
+    let remark = match working.filter(|_| waiting.is_some() && subtree.is_none()) {
+        Some(row) if is_first_outside(row) => ", the most outside MPI",
+        _ => "",
+    };
+    let working = working.filter(|row| subtree.as_ref().is_none_or(|it| it.row.key != row.key));
+    let mut outside = [
+        subtree.as_ref().map(|it| by_total(subject, it.row)),
+        working.map(|row| by_own_time(subject, row, remark)),
+    ];
+    if subtree.is_some_and(|it| it.is_whole_program) {
+        outside.reverse();
+    }
+    let waiting = waiting.map(|row| by_own_time(subject, row, ""));
+    Vec::from_iter([waiting].into_iter().chain(outside).flatten())
+}
+
+fn by_own_time(subject: &Subject, row: &Row, remark: &str) -> Finding {
+    let (name, share) = (subject.quoted(row.key), percent(row.own.share, 1.0));
+    let is_total_too = share == percent(row.total.share, 1.0);
+    let kind = if is_total_too { "" } else { " in own time" };
+    let headline = format!("{name} takes {share} of the run{kind}{remark}.");
+    let mut evidence = format!(
+        "Its own time is {}{}: {} at {} each.",
+        duration(row.own.ns),
+        subject.of_team(row.own.team),
+        subject.calls(row),
+        duration(row.sum.exclusive_ns as f64 / row.sum.calls as f64),
+    );
+    evidence.extend(callers::describe(subject, row).map(|sentence| format!(" {sentence}")));
+    subject.finding(HOTSPOT, Some(row.key), headline, evidence)
+}
+
+fn by_total(subject: &Subject, row: &Row) -> Finding {
+    let headline = format!(
+        "{} takes {} of the run in total, with the regions inside it.",
+        subject.quoted(row.key),
+        percent(row.total.share, 1.0),
+    );
+    let evidence = format!(
+        "Its total is {}{}, and its own time {}. No single region inside it accounts for two \
+         thirds of its time outside MPI.",
+        duration(row.total.ns),
+        subject.of_team(row.total.team),
+        duration(row.own.ns),
+    );
+    subject.finding(HOTSPOT, Some(row.key), headline, evidence)
+}

@@ -1,0 +1,94 @@
+//! The figures of one region or call path.
+
+use scope_trace::table::Spread;
+use scope_trace::tree::Stats;
+
+/// One line of a table, one box of a flame graph, or the subject of a finding.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Row {
+    /// Its region or its node.
+    pub key: u32,
+    /// Per rank. A count does not depend on which thread was quickest, so threads are added up.
+    pub calls: f64,
+    /// The time inside it. Recursion counts once.
+    pub total: Time,
+    /// The time inside it and in no nested region.
+    pub own: Time,
+    /// The total, summed over ranks and threads.
+    pub inclusive_ns: i64,
+    /// All its calls, summed over ranks and threads.
+    pub sum: Stats,
+}
+
+impl Row {
+    /// The mean duration of a call, a recursive one included.
+    pub(crate) fn per_call_ns(&self) -> f64 {
+        self.sum.total_ns as f64 / self.sum.calls.max(1) as f64
+    }
+}
+
+/// The total or the own time of a [`Row`], in the team that spent the most there.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Time {
+    /// The mean over the ranks and over the team's threads, unless another statistic was chosen.
+    pub ns: f64,
+    /// As a fraction of the run. Where `ns` is a sum, this is still the mean's.
+    pub share: f64,
+    /// Over the team's members.
+    pub spread: Spread,
+    /// (max - mean) / mean, unless the team has one member and there is nothing to compare.
+    pub imbalance: Option<f64>,
+    /// Index of the team.
+    pub team: usize,
+    /// Index of its member that took longest.
+    pub slowest: usize,
+    /// The sum over the threads of all teams, per rank.
+    pub thread_ns: f64,
+    /// Whether several threads of one rank can have added to it.
+    pub is_threaded: bool,
+}
+
+impl Time {
+    /// In whole nanoseconds, rounded as a table rounds it.
+    pub(crate) fn whole_ns(&self) -> i64 {
+        self.ns.round_ties_even() as i64
+    }
+}
+
+/// What one member of a team adds to a row. It is small, as a row can have thousands.
+#[derive(Clone, Copy)]
+pub(super) struct Part {
+    pub team: u32,
+    pub member: u32,
+    pub calls: u64,
+    pub own_ns: i64,
+    total_ns: i64,
+}
+
+impl Part {
+    pub(super) fn of(team: usize, member: usize) -> Self {
+        Self {
+            team: team as u32,
+            member: member as u32,
+            calls: 0,
+            own_ns: 0,
+            total_ns: 0,
+        }
+    }
+
+    pub(super) fn is_of_same_member(&self, other: &Self) -> bool {
+        (self.team, self.member) == (other.team, other.member)
+    }
+
+    pub(super) fn add(&mut self, stats: &Stats, total_ns: i64) {
+        self.calls = self.calls.saturating_add(stats.calls);
+        self.own_ns = self.own_ns.saturating_add(stats.exclusive_ns);
+        self.total_ns = self.total_ns.saturating_add(total_ns);
+    }
+
+    /// The total. Only an input that hides how its calls nest can need the bounds: one whose calls
+    /// cross, one without call paths, or a summary that was saved inside a recursion.
+    pub(super) fn total_within(&self, run_ns: i64) -> i64 {
+        self.total_ns.min(run_ns).max(self.own_ns)
+    }
+}

@@ -1,0 +1,180 @@
+//! Sorts threads into teams: the sets of like threads that a time is the mean of.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BinaryHeap};
+
+use scope_trace::table::units::{count, counted};
+use scope_trace::table::{Across, Spread};
+
+use crate::analysis::profile::Profile;
+use crate::run::{Rank, Run};
+
+/// Which threads are a team. The main threads of all ranks always are one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Grouping {
+    /// Threads whose names differ only in their digits.
+    Pools,
+    /// Each thread and its like on the other ranks.
+    Each,
+}
+
+/// Like threads, on all ranks.
+#[derive(Debug)]
+pub(crate) struct Team {
+    /// Such as `main thread` or `worker-*`.
+    pub title: String,
+    pub is_main: bool,
+    /// In order of rank.
+    pub members: Vec<Member>,
+    /// How many ranks the run has.
+    ranks: usize,
+    /// How many of them have no thread in the team. Each counts as one that spent no time.
+    idle_ranks: usize,
+}
+
+/// A thread, or several that followed one another. A program that starts 4 new threads in each of
+/// 100 steps has 4 members, and not 400 that each work for a hundredth of the run.
+#[derive(Debug)]
+pub(crate) struct Member {
+    /// Index into [`Run::ranks`].
+    pub rank: usize,
+    /// Indices into [`Rank::threads`].
+    pub threads: Vec<usize>,
+    /// How many members the team has on this rank.
+    pub side_by_side: usize,
+}
+
+impl Team {
+    /// How many values a statistic over the team has.
+    pub(crate) fn size(&self) -> usize {
+        self.members.len() + self.idle_ranks
+    }
+
+    /// Whether it has several members on one rank. If not, its members stand for the ranks.
+    pub(crate) fn is_pool(&self) -> bool {
+        self.size() > self.ranks
+    }
+
+    /// How many threads it had in all.
+    fn threads(&self) -> usize {
+        self.members.iter().map(|it| it.threads.len()).sum()
+    }
+
+    /// Such as `mean of 4 ranks`, unless the team is a single thread.
+    pub(super) fn statistic(&self, across: Across) -> Option<String> {
+        let ranks = counted(self.ranks as u64, "rank");
+        let mut threads = counted(self.members.len() as u64, "thread");
+        if self.threads() > self.members.len() {
+            threads += &format!(" at a time ({} in all)", count(self.threads() as u64));
+        }
+        match (self.ranks, self.is_pool()) {
+            (1, false) => (self.threads() > 1).then_some(threads),
+            (1, true) => Some(format!("{across} of {threads}")),
+            (_, false) => Some(format!("{across} of {ranks}")),
+            (_, true) => Some(format!("{across} of {threads} on {ranks}")),
+        }
+    }
+
+    /// Of the members' `times`, where those without one count as 0. The mean is taken within each
+    /// rank and then over the ranks, so that a rank with more threads weighs no more.
+    pub(super) fn spread(&self, times: &[(usize, f64)]) -> Spread {
+        let member = |time: &(usize, f64)| &self.members[time.0];
+        let by_rank = times.chunk_by(|a, b| member(a).rank == member(b).rank);
+        let means = by_rank.map(|times| {
+            times.iter().map(|it| it.1).sum::<f64>() / member(&times[0]).side_by_side as f64
+        });
+        Spread {
+            mean: Spread::of(means, self.ranks).mean,
+            ..Spread::of(times.iter().map(|it| it.1), self.size())
+        }
+    }
+}
+
+/// What tells teams apart, in the order that they are shown.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Key {
+    Main,
+    Pool(String),
+    Unnamed,
+    Thread(usize, String),
+}
+
+/// The teams of the threads that have calls.
+pub(super) fn teams(run: &Run, profile: &Profile, grouping: Grouping) -> Vec<Team> {
+    let mut teams = BTreeMap::<Key, (usize, Vec<Member>)>::new();
+    for (index, (rank, calls)) in run.ranks().iter().zip(&profile.ranks).enumerate() {
+        let mut alike = BTreeMap::<Key, Vec<usize>>::new();
+        for thread in (0..calls.threads.len()).filter(|&it| !calls.threads[it].is_empty()) {
+            let name = &rank.threads[thread].name;
+            let key = match grouping {
+                _ if rank.threads[thread].is_main => Key::Main,
+                Grouping::Each => Key::Thread(thread, name.clone()),
+                Grouping::Pools if name.is_empty() => Key::Unnamed,
+                Grouping::Pools => Key::Pool(without_numbers(name)),
+            };
+            alike.entry(key).or_default().push(thread);
+        }
+        for (key, threads) in alike {
+            let (busy_ranks, members) = teams.entry(key).or_default();
+            let relays = relays(rank, threads);
+            let side_by_side = relays.len();
+            *busy_ranks += 1;
+            members.extend(relays.into_iter().map(|threads| Member {
+                rank: index,
+                threads,
+                side_by_side,
+            }));
+        }
+    }
+    let ranks = run.ranks().len();
+    let team = |(key, (busy_ranks, members)): (Key, (usize, _))| Team {
+        is_main: key == Key::Main,
+        title: match key {
+            Key::Main => "main thread".to_owned(),
+            Key::Pool(pattern) => pattern,
+            Key::Unnamed => "unnamed threads".to_owned(),
+            Key::Thread(thread, name) if name.is_empty() => format!("thread {thread}"),
+            Key::Thread(thread, name) => format!("thread {thread} ({name})"),
+        },
+        members,
+        ranks,
+        idle_ranks: ranks - busy_ranks,
+    };
+    teams.into_iter().map(team).collect()
+}
+
+/// Puts threads into the fewest lists in which each ends before the next begins.
+fn relays(rank: &Rank, mut threads: Vec<usize>) -> Vec<Vec<usize>> {
+    threads.sort_by_key(|&thread| rank.threads[thread].span.start);
+    let mut relays = Vec::<Vec<usize>>::new();
+    let mut ends = BinaryHeap::<Reverse<(i64, usize)>>::new();
+    for thread in threads {
+        let span = &rank.threads[thread].span;
+        let relay = match ends.peek() {
+            Some(&Reverse((end, relay))) if end <= span.start => {
+                ends.pop();
+                relay
+            }
+            _ => {
+                relays.push(Vec::new());
+                relays.len() - 1
+            }
+        };
+        relays[relay].push(thread);
+        ends.push(Reverse((span.end, relay)));
+    }
+    relays
+}
+
+/// `worker-12` as `worker-*`.
+fn without_numbers(name: &str) -> String {
+    let mut pattern = String::new();
+    for character in name.chars() {
+        match character {
+            '0'..='9' if pattern.ends_with('*') => {}
+            '0'..='9' => pattern.push('*'),
+            other => pattern.push(other),
+        }
+    }
+    pattern
+}

@@ -1,0 +1,64 @@
+//! The columns that every table of regions or call paths has, so that all show the same figures.
+
+use scope_trace::table::Align::{Left, Right};
+use scope_trace::table::Table;
+use scope_trace::table::units::{duration, mean_count, percent};
+
+use crate::analysis::numbers::{Row, Time};
+
+/// Which of the optional columns a table has.
+pub(super) struct Columns {
+    imbalance: bool,
+    /// The lowest and highest total of the team.
+    range: bool,
+    thread_time: bool,
+}
+
+impl Columns {
+    /// Those that have something to say about `rows`.
+    pub(super) fn of(rows: &[Row]) -> Self {
+        let varies = |time: Time| time.imbalance.is_some();
+        Self {
+            imbalance: rows.iter().any(|row| varies(row.total) || varies(row.own)),
+            range: false,
+            thread_time: rows.iter().any(|row| row.total.is_threaded),
+        }
+    }
+
+    pub(super) fn with_range(self) -> Self {
+        Self {
+            range: self.imbalance,
+            ..self
+        }
+    }
+
+    /// A table of the region, these columns, `more` figures and the location.
+    pub(super) fn table(&self, more: &[&str]) -> Table {
+        let mut figures = vec!["calls", "total", "own", "total %", "own %"];
+        if self.range {
+            figures.extend(["min", "max"]);
+        }
+        if self.imbalance {
+            figures.extend(["total imbalance", "own imbalance"]);
+        }
+        figures.extend(self.thread_time.then_some("thread time"));
+        let figures = figures.iter().chain(more).map(|&name| (name, Right));
+        let named = [("region", Left)].into_iter().chain(figures);
+        Table::new(named.chain([("location", Left)]))
+    }
+
+    pub(super) fn cells(&self, row: &Row) -> Vec<String> {
+        let (times, fraction) = ([row.total, row.own], |value| percent(value, 1.0));
+        let mut cells = vec![mean_count(row.calls)];
+        cells.extend(times.map(|time| duration(time.ns)));
+        cells.extend(times.map(|time| fraction(time.share)));
+        if self.range {
+            cells.extend([row.total.spread.min, row.total.spread.max].map(duration));
+        }
+        if self.imbalance {
+            cells.extend(times.map(|time| time.imbalance.map_or("-".into(), fraction)));
+        }
+        cells.extend(self.thread_time.then(|| duration(row.total.thread_ns)));
+        cells
+    }
+}

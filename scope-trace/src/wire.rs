@@ -9,6 +9,7 @@
 //! | struct | its fields in order |
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 /// A value with a fixed encoding.
 pub trait Wire: Sized {
@@ -121,6 +122,22 @@ impl Wire for String {
         str::from_utf8(bytes.split_off(..length)?)
             .ok()
             .map(str::to_owned)
+    }
+}
+
+/// As its bytes, which need not be UTF-8.
+impl Wire for PathBuf {
+    fn put(&self, out: &mut Vec<u8>) {
+        self.as_os_str().as_encoded_bytes().to_vec().put(out);
+    }
+    fn take(bytes: &mut &[u8]) -> Option<Self> {
+        let path = Vec::<u8>::take(bytes)?;
+        #[cfg(unix)]
+        return Some(
+            <std::ffi::OsString as std::os::unix::ffi::OsStringExt>::from_vec(path).into(),
+        );
+        #[cfg(not(unix))]
+        Some(String::from_utf8_lossy(&path).into_owned().into())
     }
 }
 

@@ -1,7 +1,11 @@
-//! What a program did: its calls and its frames.
+//! What a program did: its calls, its frames and its stacks.
 
 mod calls;
+mod code;
 mod frames;
+mod sampling;
 
 pub use calls::{Call, Location, MAX_REGIONS, RegionInfo, ThreadInfo};
+pub use code::Module;
 pub use frames::{Frame, FrameValue, Frames, ValueKind};
+pub use sampling::{FoldedSamples, SampleSource, Sampling, StackFrame};

@@ -5,6 +5,8 @@ use std::io;
 use super::future::FutureEnd;
 use super::message::Message;
 use super::record::{Kind, Record, Side, Total};
+use super::sample::Sample;
+use super::thread_time::ThreadTime;
 use crate::wire::Wire;
 
 macro_rules! kinds {
@@ -73,6 +75,10 @@ kinds! {
     Message => traffic in b"TRAF",
     /// The futures that ended, by region.
     FutureEnd => invocations in b"INVO",
+    /// How many samples were taken, if any were.
+    Sample => samples in b"NSMP",
+    /// Where the time of each sampled thread went.
+    ThreadTime => thread_times in b"TIME",
 }
 
 fn add<T: Total>(totals: &mut Vec<T>, more: &T) {

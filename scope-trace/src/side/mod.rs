@@ -1,4 +1,4 @@
-//! What travels beside the calls: MPI messages, the ends of futures, and whatever comes next.
+//! What travels beside the calls: MPI messages, the ends of futures, samples and more.
 //!
 //! All of it takes one road, as [`Record`]s that say their kind and their length. The log, the
 //! journal, the `.spx` file and the HDF5 profile pass records on without looking inside, so they
@@ -12,8 +12,12 @@ mod future;
 mod kinds;
 mod message;
 mod record;
+mod sample;
+mod thread_time;
 
 pub use future::{FutureEnd, Invocations};
 pub use kinds::Totals;
 pub use message::{Message, MessageKind, Traffic};
 pub use record::{Kind, Record, Side, Total};
+pub use sample::{Sample, SampleCount};
+pub use thread_time::{ThreadTime, ThreadTimes};

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::model::{Frames, RegionInfo, ThreadInfo};
+use crate::model::{Frames, Module, RegionInfo, Sampling, ThreadInfo};
 use crate::side::Totals;
 use crate::tree::{FrameTime, Node};
 use crate::wire::wire_struct;
@@ -32,6 +32,10 @@ pub struct Extras {
     pub totals: Totals,
     /// In summary mode, stands in for the calls: the `.spt` file then has none.
     pub summary: Option<Summary>,
+    /// The table behind every module index here.
+    pub modules: Vec<Module>,
+    /// Its stacks, if it was sampled.
+    pub sampling: Option<Sampling>,
     /// The tags and contents of the sections that a later version wrote, to be passed on.
     pub unknown: Vec<([u8; 4], Vec<u8>)>,
 }
@@ -114,6 +118,8 @@ impl Extras {
             "a value of an unknown frame or name",
         )?;
 
+        check(self.has_sound_stacks(), "a broken table of stacks")?;
+
         let Some(Summary { trees, frame_times }) = &self.summary else {
             return Ok(());
         };
@@ -133,5 +139,28 @@ impl Extras {
                 .all(|time| is_frame(time.frame) && is_region(time.region)),
             "a time of an unknown frame or region",
         )
+    }
+
+    fn has_sound_stacks(&self) -> bool {
+        let Some(Sampling {
+            frames,
+            folded,
+            period_ns,
+            ..
+        }) = &self.sampling
+        else {
+            return true;
+        };
+        let is_below = |index: Option<u32>, end| index.is_none_or(|index| (index as usize) < end);
+        let trees = self.summary.as_ref().map_or(&[][..], |it| &it.trees);
+        *period_ns > 0
+            && frames.iter().enumerate().all(|(index, frame)| {
+                is_below(frame.caller, index) && is_below(frame.module, self.modules.len())
+            })
+            && folded.iter().all(|it| {
+                let tree = trees.get(it.thread as usize);
+                is_below(Some(it.stack), frames.len())
+                    && tree.is_some_and(|tree| is_below(it.node, tree.len()))
+            })
     }
 }

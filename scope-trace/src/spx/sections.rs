@@ -45,4 +45,6 @@ sections! {
     b"DROP" => dropped,
     b"FRAM" => frames,
     b"SUMM" => summary,
+    b"MODS" => modules,
+    b"SMPL" => sampling,
 }

@@ -100,7 +100,10 @@ impl<W: Write> Writer<W> {
 /// A bound on the sections that grow with the run. Growing the buffer for them could abort.
 fn room_for_frames(
     Extras {
-        frames, summary, ..
+        frames,
+        summary,
+        sampling,
+        ..
     }: &Extras,
 ) -> usize {
     let names: usize = frames.names.iter().map(|name| 8 + name.len()).sum();
@@ -113,5 +116,8 @@ fn room_for_frames(
             .sum();
         trees + size_of_val(&summary.frame_times[..])
     });
-    frames.max(summary) + 4096
+    let stacks = sampling.as_ref().map_or(0, |it| {
+        size_of_val(&it.frames[..]) + size_of_val(&it.folded[..])
+    });
+    frames.max(summary).max(stacks) + 4096
 }

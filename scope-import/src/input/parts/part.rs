@@ -53,6 +53,8 @@ impl Part {
             frames,
             totals,
             summary,
+            modules: _,
+            sampling: _,
             unknown: _,
         } = extras;
         let mut trees = summary.map(|summary| summary.trees.into_iter());

@@ -127,6 +127,13 @@ fn write_image(out: impl Write, run: &Run, profile: &Profile, index: usize) -> R
         offset_ns: 0,
         ..*offset
     };
+    let (modules, sampling) = match &rank.companion {
+        Some(companion) if !rank.totals.thread_times.is_empty() => {
+            let extras = companion.extras()?;
+            (extras.modules, extras.sampling)
+        }
+        _ => Default::default(),
+    };
     // No `..`, so that a new section cannot be forgotten here.
     let extras = Extras {
         recording_id: 0,
@@ -140,6 +147,8 @@ fn write_image(out: impl Write, run: &Run, profile: &Profile, index: usize) -> R
         frames,
         totals,
         summary,
+        modules,
+        sampling,
         unknown,
     };
     Ok(writer.finish(&extras)?.flush()?)

@@ -1,0 +1,84 @@
+//! A thread's time by the kernel's account, which also covers what samples cannot see.
+
+use super::record::{Kind, Record, Side, Total};
+use crate::wire::wire_struct;
+
+/// What a thread did in a stretch of time. For `wall_ns - cpu_ns` of it, it was off the CPU.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct ThreadTime {
+    /// The end of the stretch.
+    pub time: i64,
+    /// The thread's native id.
+    pub thread: u64,
+    /// The length of the stretch.
+    pub wall_ns: i64,
+    /// The part of that on a CPU.
+    pub cpu_ns: i64,
+    /// The part of that in the kernel, which counts it in ticks of some milliseconds.
+    pub kernel_ns: i64,
+}
+
+impl Side for ThreadTime {
+    const KIND: Kind = Kind::new(4).timed();
+    type Total = ThreadTimes;
+
+    fn encode<T>(&self, to: impl FnOnce(Record<'_>) -> T) -> T {
+        let [wall, cpu, kernel] = [self.wall_ns, self.cpu_ns, self.kernel_ns].map(|ns| ns as u64);
+        to(Record {
+            kind: Self::KIND,
+            time: self.time,
+            head: 0,
+            words: &[self.thread, wall, cpu, kernel],
+        })
+    }
+
+    fn decode(record: Record<'_>) -> Option<Self> {
+        let &[thread, wall, cpu, kernel] = record.words.first_chunk()?;
+        Some(Self {
+            time: record.time,
+            thread,
+            wall_ns: wall.try_into().ok()?,
+            cpu_ns: cpu.try_into().ok()?,
+            kernel_ns: kernel.try_into().ok()?,
+        })
+    }
+
+    fn total(&self) -> Option<ThreadTimes> {
+        Some(ThreadTimes {
+            thread: self.thread,
+            wall_ns: self.wall_ns,
+            cpu_ns: self.cpu_ns,
+            kernel_ns: self.kernel_ns,
+        })
+    }
+}
+
+/// The sums of one thread's stretches.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct ThreadTimes {
+    /// The thread's native id.
+    pub thread: u64,
+    /// For how long it was watched.
+    pub wall_ns: i64,
+    /// The part of that on a CPU.
+    pub cpu_ns: i64,
+    /// The part of that in the kernel.
+    pub kernel_ns: i64,
+}
+wire_struct!(ThreadTimes: thread, wall_ns, cpu_ns, kernel_ns);
+
+impl Total for ThreadTimes {
+    fn key(&self) -> impl Ord {
+        self.thread
+    }
+
+    fn add(&mut self, other: &Self) {
+        self.wall_ns = self.wall_ns.saturating_add(other.wall_ns);
+        self.cpu_ns = self.cpu_ns.saturating_add(other.cpu_ns);
+        self.kernel_ns = self.kernel_ns.saturating_add(other.kernel_ns);
+    }
+
+    fn region(&mut self) -> Option<&mut u32> {
+        None
+    }
+}

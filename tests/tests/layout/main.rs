@@ -57,7 +57,6 @@ fn assert_none(faults: impl IntoIterator<Item = String>) {
 }
 
 #[test]
-#[ignore = "the crates are being rearranged"]
 fn no_files_or_folders_import_each_other() {
     let roots = crate_roots();
     assert!(roots.contains(&importer()), "{roots:?}");

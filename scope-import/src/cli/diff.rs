@@ -49,6 +49,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
 impl Args {
     /// The runs of the base, and then those of the candidate.
     pub(super) fn open(&self) -> Result<Opened> {
+        self.part.window.refuse_idle_frame_region()?;
         let bases = Vec::from_iter(self.base.iter().chain(&self.bases));
         let candidates = Vec::from_iter(self.candidate.iter().chain(&self.candidates));
         for (side, inputs) in [("base", &bases), ("candidate", &candidates)] {

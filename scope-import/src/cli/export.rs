@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::input::{FrameRegion, Runs};
+use super::input::Runs;
 use crate::error::{Error, Result};
 use crate::output::exports::{Format, Options};
 use crate::output::sink;
@@ -20,8 +20,6 @@ pub(crate) struct Args {
     /// With json: list every call too
     #[arg(long)]
     calls: bool,
-    #[command(flatten)]
-    frame_region: FrameRegion,
     /// The run's id in a frame export, which selects schema 3; repeat it for each run
     #[arg(long, value_name = "ID")]
     run_id: Vec<String>,
@@ -38,7 +36,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     }
     let options = Options {
         calls: args.calls,
-        frame_region: args.frame_region.name(),
+        frame_region: args.runs.part.window.frame_region(),
         run_ids: &args.run_id,
     };
     args.format.write(&runs, options, path)
@@ -55,7 +53,7 @@ impl Args {
         if self.calls && self.format.name != "json" {
             return Err(Error::usage("--calls is an option of export json only"));
         }
-        let names_frames = self.frame_region.name().is_some() || !self.run_id.is_empty();
+        let names_frames = self.runs.part.window.asks_for_frames() || !self.run_id.is_empty();
         if names_frames && !self.format.name.starts_with("frames-") {
             return Err(Error::usage(
                 "--frame-region and --run-id are options of frames-json and frames-hdf5 only",

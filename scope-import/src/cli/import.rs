@@ -2,14 +2,16 @@
 
 use std::path::PathBuf;
 
+use scope_trace::Message;
 use scope_trace::table::plain;
 
 use super::input::Opened;
+use super::window::Window;
 use crate::error::Result;
 use crate::input::Options;
 use crate::output::text::inspect::write_tree;
 use crate::output::{hdf5, sink};
-use crate::run::Run;
+use crate::run::{Rank, Run};
 
 #[derive(Debug, clap::Args)]
 #[group(id = "import")]
@@ -35,9 +37,12 @@ pub(crate) struct Args {
     /// Do not print the call tree
     #[arg(short, long)]
     quiet: bool,
+    #[command(flatten)]
+    window: Window,
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
+    args.window.refuse_idle_frame_region()?;
     let options = Options {
         salvage: args.salvage,
         merge: args.merge.clone(),
@@ -47,6 +52,13 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         let mut run = Run::open_with(&args.inputs, &options)?;
         if let Some(label) = &args.label {
             run.label.clone_from(label);
+        }
+        args.window.apply(&mut run)?;
+        if run.window().is_some() && run.ranks().iter().any(Rank::has::<Message>) {
+            run.notes.push(
+                "the profile of a window has no single MPI messages, so it shows no waits"
+                    .to_owned(),
+            );
         }
         let profile = hdf5::write(&run, draft, &args.output, args.compress)?;
         Ok((run, profile))

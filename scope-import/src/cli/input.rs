@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use regex_lite::Regex;
 
 use super::values::rank_range;
+use super::window::Window;
 use crate::error::Result;
 use crate::input::Options;
 use crate::output::sink;
@@ -77,6 +78,8 @@ pub(crate) struct Part {
     /// Read all that is whole of a damaged trace, and say what was lost
     #[arg(long)]
     pub salvage: bool,
+    #[command(flatten)]
+    pub window: Window,
 }
 
 impl Part {
@@ -106,21 +109,8 @@ impl Part {
             exclude: self.exclude.clone(),
             ranks: self.ranks.clone(),
         })?;
+        self.window.apply(&mut run)?;
         Ok(run)
-    }
-}
-
-/// The option that makes frames of a plain trace.
-#[derive(Clone, Debug, Default, clap::Args)]
-pub(crate) struct FrameRegion {
-    /// Take each call of this region as a frame, in place of any that were recorded
-    #[arg(long, value_name = "REGION")]
-    frame_region: Option<String>,
-}
-
-impl FrameRegion {
-    pub(crate) fn name(&self) -> Option<&str> {
-        self.frame_region.as_deref()
     }
 }
 

@@ -3,7 +3,7 @@
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use scope_trace::table::Across;
 
-use super::input::{FrameRegion, Inputs};
+use super::input::Inputs;
 use crate::analysis::examination::{Examination, Questions};
 use crate::analysis::numbers::{Sort, Threads, View};
 use crate::error::Result;
@@ -37,8 +37,6 @@ pub(crate) struct Args {
     /// List the slowest time steps, and the region that made each slow
     #[arg(long)]
     frames: bool,
-    #[command(flatten)]
-    frame_region: FrameRegion,
 }
 
 fn across_parser() -> impl TypedValueParser<Value = Across> {
@@ -47,7 +45,7 @@ fn across_parser() -> impl TypedValueParser<Value = Across> {
 
 pub(crate) fn run(args: &Args) -> Result<()> {
     let runs = args.inputs.open_with_journals()?;
-    let (run, frame_region) = (&runs[0], args.frame_region.name());
+    let (run, frame_region) = (&runs[0], args.inputs.part.window.frame_region());
     let view = View {
         is_flat: args.flat,
         lists_steps: args.frames || frame_region.is_some(),

@@ -13,6 +13,7 @@ mod progress_bar;
 mod recover;
 mod report;
 mod values;
+mod window;
 
 use std::io::ErrorKind;
 use std::process::ExitCode;

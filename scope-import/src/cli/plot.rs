@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::input::{FrameRegion, Runs};
+use super::input::Runs;
 use crate::error::Result;
 use crate::output::plots;
 use crate::output::report::{self, Options};
@@ -14,17 +14,19 @@ pub(crate) struct Args {
     /// The directory to write to; it is created if need be
     #[arg(short, long, value_name = "DIR", default_value = "plots")]
     output: PathBuf,
-    #[command(flatten)]
-    frame_region: FrameRegion,
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
     let runs = args.runs.open()?;
     let (run, earlier) = runs.last_and_earlier();
     let options = Options {
-        frame_region: args.frame_region.name(),
+        frame_region: args.runs.part.window.frame_region(),
         detail: plots::DETAIL,
         root: None,
     };
-    plots::write(&report::gather(run, earlier, &options)?, &args.output)
+    plots::write(
+        &report::gather(run, earlier, &options)?,
+        run.window(),
+        &args.output,
+    )
 }

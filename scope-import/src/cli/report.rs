@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::input::{FrameRegion, Runs};
+use super::input::Runs;
 use crate::error::{At, Result};
 use crate::output::report::{self, Options, Root};
 use crate::output::sink;
@@ -17,8 +17,6 @@ pub(crate) struct Args {
     /// Embed sources from this directory only [default: the git checkout around the working directory, or that directory]
     #[arg(long, value_name = "DIR")]
     source_root: Option<PathBuf>,
-    #[command(flatten)]
-    frame_region: FrameRegion,
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
@@ -29,7 +27,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         .try_for_each(|run| sink::spare_inputs(&args.output, run))?;
     let (run, earlier) = runs.last_and_earlier();
     let options = Options {
-        frame_region: args.frame_region.name(),
+        frame_region: args.runs.part.window.frame_region(),
         detail: report::DETAIL,
         root: Some(&root),
     };

@@ -35,3 +35,26 @@ pub(super) fn rank_range(text: &str) -> Result<RangeInclusive<u32>, &'static str
         _ => Err("expected a rank, or a range such as 4-7"),
     }
 }
+
+/// Nanoseconds. A bare number is seconds.
+pub(super) fn moment(text: &str) -> Result<i64, &'static str> {
+    match amount(text).or(Err("expected a time such as 1.5s or 200ms"))? {
+        Amount::Nanoseconds(time) => Ok(time.round() as i64),
+        Amount::Number(seconds) => Ok((seconds * 1e9).round() as i64),
+    }
+}
+
+/// Programs may number their steps from below 0.
+pub(super) fn step_range(text: &str) -> Result<RangeInclusive<i64>, &'static str> {
+    let dash = text.match_indices('-').map(|(at, _)| at).find(|&at| at > 0);
+    let (first, last) = dash.map_or((text, text), |at| (&text[..at], &text[at + 1..]));
+    let last = if last.is_empty() {
+        Ok(i64::MAX)
+    } else {
+        last.trim().parse()
+    };
+    match (first.trim().parse(), last) {
+        (Ok(first), Ok(last)) if first <= last => Ok(first..=last),
+        _ => Err("expected a step, or a range such as 10-20 or 10-"),
+    }
+}

@@ -9,8 +9,8 @@ mod spt;
 
 pub(crate) use journal::{DAMAGED_JOURNAL, Journals, Unfinished, thread_name};
 pub(crate) use parts::{
-    Clock, Companion, Cursor, INCOMPLETE, Input, Options, Part, RANKS_AT_ONCE, Slice, Source,
-    Sources, hull,
+    Axis, Clip, Clock, Companion, Cursor, INCOMPLETE, Input, Options, Part, Periods, RANKS_AT_ONCE,
+    Slice, Source, Sources, ThreadClip, hull,
 };
 pub use parts::{Rank, Thread};
 pub(crate) use read::read;

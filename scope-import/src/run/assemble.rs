@@ -8,12 +8,14 @@ use scope_trace::RegionInfo;
 
 use super::lists::{abridged, range_list};
 use super::model::Run;
+use super::window::Window;
 use super::{align, merge};
 use crate::error::{Error, Result};
 use crate::input::{Input, Part, Rank};
 
 /// How the warning about missing ranks begins.
 const MISSING: &str = "missing:";
+const ONLY_A_WINDOW: &str = "the profile holds only a window of its run:";
 
 #[derive(Default)]
 pub(super) struct Assembly {
@@ -198,6 +200,13 @@ impl Assembly {
         run.label = label
             .or_else(|| inputs.first().map(|path| name_of(path)))
             .unwrap_or_default();
+        run.window = Window::read(&run.metadata);
+        if let Some(window) = run.window() {
+            let note = format!("{ONLY_A_WINDOW} {window}");
+            run.notes
+                .retain(|earlier| !earlier.starts_with(ONLY_A_WINDOW));
+            run.notes.insert(0, note);
+        }
         Ok(run)
     }
 }

@@ -6,7 +6,7 @@ use scope_trace::Call;
 
 use super::tournament::Tournament;
 use crate::error::Result;
-use crate::input::{Cursor, Rank, Slice, Sources};
+use crate::input::{Clip, Cursor, Rank, Slice, Sources};
 
 /// The calls that all cores together may buffer, at 16 bytes each.
 const BUFFERED_CALLS: usize = 8 << 20;
@@ -26,6 +26,8 @@ pub struct Calls<'a> {
     cursors: Vec<Cursor<'a>>,
     calls_per_read: usize,
     slices: &'a [Slice],
+    /// The window, and the thread that the slices are of.
+    clip: Option<(&'a Clip, usize)>,
     /// The end of each slice's next call. Its start is in `order`.
     ends: Vec<i64>,
     order: Tournament,
@@ -36,7 +38,17 @@ pub struct Calls<'a> {
 }
 
 impl<'a> Calls<'a> {
-    pub(crate) fn new(rank: &'a Rank, slices: &'a [Slice]) -> Result<Self> {
+    /// The calls of a thread that are in the window.
+    pub(super) fn of_thread(rank: &'a Rank, thread: usize) -> Result<Self> {
+        let clip = rank.clip.as_ref().map(|clip| (clip, thread));
+        Ok(Self {
+            clip,
+            ..Self::new(rank, &rank.threads[thread].slices)?
+        })
+    }
+
+    /// All the calls of `slices`, whatever the window.
+    pub(super) fn new(rank: &'a Rank, slices: &'a [Slice]) -> Result<Self> {
         let share = BUFFERED_CALLS / rayon::current_num_threads().max(2) / slices.len().max(1);
         let calls_per_read = share.clamp(CALLS_PER_READ.0, CALLS_PER_READ.1);
         let sources = rank.open_sources()?;
@@ -50,6 +62,7 @@ impl<'a> Calls<'a> {
             unmerged: slices.iter().map(|slice| slice.calls).sum(),
             block: Vec::new(),
             taken: 0,
+            clip: None,
             sources,
             cursors,
             calls_per_read,
@@ -89,7 +102,8 @@ impl<'a> Calls<'a> {
 
     #[inline]
     fn refill(&mut self) -> Result<()> {
-        if self.taken == self.block.len() {
+        // A window can leave nothing of a block.
+        while self.taken == self.block.len() && self.unmerged > 0 {
             self.taken = 0;
             self.merge_block().inspect_err(|_| self.block.clear())?;
         }
@@ -123,7 +137,15 @@ impl<'a> Calls<'a> {
             self.order.advance(start, |a, b| encloses(ends, a, b));
         }
         self.unmerged = rest;
-        crate::progress::advance(count);
+        // Calls are cut only once they are in order: two that both outlast the window come out
+        // equal, and nothing but that order says which encloses the other.
+        if let Some((clip, thread)) = self.clip {
+            self.block.retain_mut(|call| {
+                let times = clip.call(thread, call.start, call.end);
+                times.map(|times| (call.start, call.end) = times).is_some()
+            });
+        }
+        crate::progress::advance(self.block.len() as u64);
         Ok(())
     }
 }

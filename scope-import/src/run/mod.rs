@@ -10,15 +10,19 @@ mod filter;
 mod lists;
 mod merge;
 mod model;
+mod narrow;
 mod open;
+mod recount;
 mod steps;
 mod tournament;
 mod walk;
 mod warnings;
+mod window;
 
 pub use calls::Calls;
 pub(crate) use filter::Filter;
 pub(crate) use lists::rank_list;
 pub use model::Run;
+pub(crate) use window::Choice;
 
 pub use crate::input::{Rank, Thread};

@@ -9,6 +9,7 @@ use scope_trace::{Location, RegionInfo};
 
 use super::filter::Filter;
 use super::lists::rank_list;
+use super::window::Window;
 use crate::error::{Error, Result};
 use crate::input::{self, RANKS_AT_ONCE, Rank, hull};
 use crate::progress::Progress;
@@ -30,6 +31,7 @@ pub struct Run {
     pub(crate) profiles: Vec<PathBuf>,
     pub(crate) journals: input::Journals,
     pub(crate) filter: Filter,
+    pub(super) window: Option<Window>,
     /// By region, whether a filter hides it. Empty without a filter.
     hidden: Vec<bool>,
 }
@@ -77,8 +79,10 @@ impl Run {
     }
 
     /// From the start of the first call to the end of the last. Empty if there are none.
+    /// For a profile that was imported with a window, it is that window.
     pub fn span(&self) -> Range<i64> {
-        hull(self.ranks.iter().map(Rank::span))
+        let window = self.window.iter().map(|window| window.span.clone());
+        hull(self.ranks.iter().map(Rank::span).chain(window))
     }
 
     /// The length of the [span](Self::span).
@@ -111,6 +115,16 @@ impl Run {
     /// What it is, if it is known to lack calls that were recorded.
     pub(crate) fn incompleteness(&self) -> Option<&str> {
         self.metadata.get(input::INCOMPLETE).map(String::as_str)
+    }
+
+    /// Its window in words, if it is not the whole of a run.
+    pub(crate) fn window(&self) -> Option<&str> {
+        Some(&self.window.as_ref()?.description)
+    }
+
+    /// The part of its metadata that records the window.
+    pub(crate) fn window_metadata(&self) -> impl Iterator<Item = (String, String)> {
+        self.window.iter().flat_map(Window::metadata)
     }
 
     /// When the oldest of its files was last written.

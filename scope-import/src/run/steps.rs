@@ -1,11 +1,13 @@
 //! A run's time steps: the frames that it recorded, or the calls of one region.
 
+use std::ops::Range;
+
 use scope_trace::{Frame, Frames};
 
 use super::calls::Calls;
 use super::model::Run;
 use crate::error::{Error, Result};
-use crate::input::{Rank, Slice};
+use crate::input::{Periods, Rank};
 
 /// A region can be the time step if its name ends in one of these words,
 const STEP_WORDS: [&str; 4] = ["step", "timestep", "iteration", "cycle"];
@@ -58,7 +60,7 @@ impl Run {
         let mut calls = vec![0_u64; self.regions.len()];
         for thread in self.ranks.iter().flat_map(|rank| &rank.threads) {
             for slice in &thread.slices {
-                calls[slice.region as usize] += slice.calls;
+                calls[slice.region as usize] += slice.kept();
             }
         }
         let candidates = (0..)
@@ -90,6 +92,9 @@ impl Run {
     pub(crate) fn no_frames(&self, frame_region: Option<&str>) -> Error {
         let label = self.label();
         Error::usage(match frame_region {
+            _ if self.window.is_some() && (frame_region.is_some() || self.has_frames()) => {
+                format!("{label} has no whole step in its window")
+            }
             Some(name) => format!("{label} has no call of {name:?} on these ranks"),
             None => format!(
                 "{label} has no frames; name the region that is one time step with --frame-region"
@@ -104,35 +109,29 @@ impl Rank {
         region.map_or_else(|| self.frames(), |region| self.calls_as_frames(region))
     }
 
-    /// Calls that overlap, by recursion or on several threads, make one frame together.
+    /// Calls that overlap, by recursion or on several threads, make one frame together. They are
+    /// numbered over the whole run, so that a window does not change a step's number.
     fn calls_as_frames(&self, region: u32) -> Result<Frames> {
-        let mut list = Vec::new();
-        for thread in &self.threads {
-            let slices = thread.slices.iter().filter(|slice| slice.region == region);
-            let slices: Vec<Slice> = slices.copied().collect();
-            let mut calls = Calls::new(self, &slices)?;
-            while let Some(block) = calls.next_block()? {
-                list.extend(block.iter().map(|call| Frame {
-                    step: 0,
-                    start: call.start,
-                    end: call.end,
-                }));
-            }
-        }
-        list.sort_by_key(|frame| frame.start);
-        list.dedup_by(|later, frame| {
-            let overlaps = later.start < frame.end;
-            if overlaps {
-                frame.end = frame.end.max(later.end);
-            }
-            overlaps
-        });
-        (0..)
-            .zip(&mut list)
-            .for_each(|(step, frame)| frame.step = step);
-        Ok(Frames {
+        let threads = (0..self.threads.len()).map(|thread| self.periods_in(region, thread));
+        let threads = threads.collect::<Result<Vec<_>>>()?;
+        let periods = Periods::from_iter(threads.iter().flat_map(Periods::iter));
+        let frame = |(step, Range { start, end })| Frame { step, start, end };
+        let list = (0..).zip(periods.iter()).map(frame).collect();
+        Ok(self.clipped(Frames {
             list,
             ..Frames::default()
-        })
+        }))
+    }
+
+    /// When a thread is in a region, whatever the window.
+    pub(super) fn periods_in(&self, region: u32, thread: usize) -> Result<Periods> {
+        let slices = self.threads[thread]
+            .slices
+            .iter()
+            .filter(|slice| slice.region == region);
+        let slices = Vec::from_iter(slices.copied());
+        Calls::new(self, &slices)?
+            .map(|call| call.map(|call| call.start..call.end))
+            .collect()
     }
 }

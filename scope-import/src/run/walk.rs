@@ -18,7 +18,7 @@ impl Rank {
     /// # Errors
     /// If a file can no longer be read, or has changed since the run was opened.
     pub fn calls(&self, thread: usize) -> Result<Calls<'_>> {
-        Calls::new(self, &self.threads[thread].slices)
+        Calls::of_thread(self, thread)
     }
 
     /// Leads `visitor` through a thread's calls, and returns the tree that its nodes refer to.

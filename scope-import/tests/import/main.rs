@@ -5,6 +5,7 @@ mod clocks;
 mod inspect;
 
 mod output;
+mod passes;
 mod properties;
 mod recorded;
 mod round_trip;
@@ -12,3 +13,4 @@ mod scale;
 mod side_data;
 mod support;
 mod upstream;
+mod windows;

@@ -127,3 +127,17 @@ fn a_merge_keeps_the_side_data_of_both_sides() {
     );
     assert_eq!(extras.totals.invocations.len(), 2);
 }
+
+#[test]
+fn an_imported_window_has_the_records_that_are_in_it_and_their_totals() {
+    let scratch = run_of([trace(0, "solve", b"NEW1")]);
+    scratch.text("import run --from 100ns --to 200ns -o early.h5");
+    let (extras, records) = last_rank(&scratch, "early.h5");
+    assert_eq!(records, [r#""worker" 250 solve/uncalled [14]"#]);
+    assert_eq!(extras.totals.invocations, []);
+
+    scratch.text("import run --from 200ns -o late.h5");
+    let (extras, records) = last_rank(&scratch, "late.h5");
+    assert_eq!(records, [r#""worker" 301 solve/inner [14]"#]);
+    assert_eq!(extras.totals.invocations[0].wall_ns, 7);
+}

@@ -19,6 +19,13 @@ pub(crate) fn require_whole(sides: &Sides, any_size: bool) -> Result<()> {
         } else if run.dropped() > 0 {
             let calls = units::counted(run.dropped(), "call");
             format!("dropped {calls}, so its times are too low to be judged")
+        } else if run.window() != first.window() {
+            let [own, base] = [run, first].map(|run| {
+                run.window().map_or("a whole run".to_owned(), |window| {
+                    format!("a window ({window})")
+                })
+            });
+            format!("is {own}, but the base {} is {base}", first.label())
         } else if let Some(rank) = lost_rank(run, any_size) {
             format!("lacks rank {rank}; to compare only some ranks, name them with --ranks")
         } else if !any_size && ids(run) != ids(first) {

@@ -11,11 +11,16 @@ use super::names::is_routine;
 use super::sorter::Sorter;
 use crate::analysis::pass::{Analysis, RankVisitor, ThreadVisitor, locked, unlocked};
 use crate::error::Result;
+use crate::input::Clip;
 use crate::run::{Rank, Run};
 
 pub(super) const WORDS: usize = 9;
 /// A thread takes the sorters' lock once for this many events.
 const BATCH: usize = 256;
+
+/// In place of the node of a call that began outside the window. Its messages are still needed,
+/// to pair the later ones and to tell when a wait ended.
+pub(super) const OUTSIDE: u32 = u32::MAX;
 
 /// Within a channel, MPI matches the nth send with the nth receive. Each collective operation is a
 /// channel of its own.
@@ -52,7 +57,7 @@ pub(super) struct Event {
     /// Whether it only looked at the message, which a later receive takes.
     pub is_probe: bool,
     pub call: Endpoint,
-    /// The call's path, in its own thread's tree.
+    /// The call's path, in its own thread's tree, or [`OUTSIDE`].
     pub node: u32,
     pub bytes: u64,
 }
@@ -138,6 +143,7 @@ impl RankVisitor for (&MessageReader, &Rank) {
         Reader {
             shared,
             rank: rank.id,
+            clip: rank.clip.as_ref(),
             thread: thread as u32,
             messages: rank.side::<Message>(thread).peekable(),
             batch: Vec::new(),
@@ -156,6 +162,7 @@ enum Side {
 struct Reader<'a, M: Iterator> {
     shared: &'a MessageReader,
     rank: u32,
+    clip: Option<&'a Clip>,
     thread: u32,
     messages: Peekable<M>,
     batch: Vec<(Side, [u64; WORDS])>,
@@ -165,24 +172,46 @@ struct Reader<'a, M: Iterator> {
 impl<M: Iterator<Item = Result<Message>>> Visitor for Reader<'_, M> {
     fn opened(&mut self, call: &Open, _: &[Open]) {
         if self.shared.is_routine[call.region as usize] && self.outcome.is_ok() {
-            self.outcome = self.read_messages_of(call);
+            self.outcome = self.read_messages_until(Some(call));
         }
     }
 }
 
 impl<M: Iterator<Item = Result<Message>>> ThreadVisitor for Reader<'_, M> {
     fn finish(mut self) -> Result<()> {
+        if self.clip.is_some() {
+            self.read_messages_until(None)?;
+        }
         self.hand_over().and(self.outcome)
     }
 }
 
 impl<M: Iterator<Item = Result<Message>>> Reader<'_, M> {
-    fn read_messages_of(&mut self, call: &Open) -> Result<()> {
-        let is_due = |next: &Result<Message>| !next.as_ref().is_ok_and(|m| m.time > call.start);
+    /// Takes the messages up to those of `call`, or all that are left.
+    fn read_messages_until(&mut self, call: Option<&Open>) -> Result<()> {
+        let (clip, until) = (self.clip, call.map_or(i64::MAX, |call| call.start));
+        let shown = |time| clip.map_or(time, |clip| clip.axis.at(time));
+        let is_due = |next: &Result<Message>| !next.as_ref().is_ok_and(|m| shown(m.time) > until);
         while let Some(message) = self.messages.next_if(is_due).transpose()? {
-            // An earlier message belongs to a call that is not in the trace.
-            if message.time == call.start {
-                self.add(&message, call);
+            let (thread, time) = (self.thread as usize, shown(message.time));
+            let inside = call.map(|call| (call.node, call.start, call.end));
+            match clip.filter(|clip| !clip.has(thread, message.time)) {
+                // An earlier message belongs to a call that is not in the trace.
+                None => inside
+                    .filter(|_| time == until)
+                    .into_iter()
+                    .for_each(|call| self.add(&message, call, call)),
+                Some(clip) => {
+                    let begun_before = &clip.threads[thread].begun_before;
+                    let is_cut = call
+                        .is_some_and(|call| begun_before.contains(&(message.time, call.region)));
+                    let outside = (OUTSIDE, time, time);
+                    self.add(
+                        &message,
+                        outside,
+                        inside.filter(|_| is_cut).unwrap_or(outside),
+                    );
+                }
             }
             if self.batch.len() >= BATCH {
                 self.hand_over()?;
@@ -191,8 +220,14 @@ impl<M: Iterator<Item = Result<Message>>> Reader<'_, M> {
         Ok(())
     }
 
-    fn add(&mut self, message: &Message, call: &Open) {
+    /// `cause` and `waiter` are the node, start and end of its call in each role. They differ for
+    /// a call that the window cuts: others waited for its true start, and it waits only inside.
+    fn add(&mut self, message: &Message, cause: (u32, i64, i64), waiter: (u32, i64, i64)) {
         let mut push = |side, channel| {
+            let (node, start, end) = match side {
+                Side::Cause => cause,
+                Side::Waiter => waiter,
+            };
             let event = Event {
                 channel,
                 order: message.order,
@@ -200,10 +235,10 @@ impl<M: Iterator<Item = Result<Message>>> Reader<'_, M> {
                 call: Endpoint {
                     rank: self.rank,
                     thread: self.thread,
-                    start: call.start,
-                    end: call.end,
+                    start,
+                    end,
                 },
-                node: call.node,
+                node,
                 bytes: message.bytes,
             };
             self.batch.push((side, event.pack()));

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use scope_trace::Message;
 
-use super::events::MessageReader;
+use super::events::{MessageReader, OUTSIDE};
 use super::matching::{self, Match};
 use super::model::{MpiUse, Traffic, Transfer};
 use super::time;
@@ -43,7 +43,10 @@ pub(crate) fn explain(
     analysis.unmatched = matching::join(events, |found| {
         let (cause, waiter) = (found.cause.call, found.waiter.call);
         let slack = uncertainties[&cause.rank].saturating_add(uncertainties[&waiter.rank]);
-        if found.is_message() && waiter.end.saturating_add(slack) < cause.start {
+        if found.is_message()
+            && waiter.end.saturating_add(slack) < cause.start
+            && ends_in_window(run, found)
+        {
             analysis.arrived_early += 1;
             return Ok(());
         }
@@ -60,7 +63,7 @@ pub(crate) fn transfers(run: &Run, mut visit: impl FnMut(&Transfer) -> Result<()
     };
     pass::read(run, &messages, drop)?;
     let each = |found: &Match| {
-        if !found.is_message() {
+        if !found.is_message() || found.cause.node == OUTSIDE || !ends_in_window(run, found) {
             return Ok(());
         }
         visit(&Transfer {
@@ -71,6 +74,14 @@ pub(crate) fn transfers(run: &Run, mut visit: impl FnMut(&Transfer) -> Result<()
         })
     };
     matching::join(messages.into_events(), each).map(drop)
+}
+
+/// Whether the end of the waiting call is its true one.
+fn ends_in_window(run: &Run, Match { waiter, .. }: &Match) -> bool {
+    let clip = run
+        .find_rank(waiter.call.rank)
+        .and_then(|rank| rank.clip.as_ref());
+    waiter.node != OUTSIDE && !clip.is_some_and(|clip| clip.may_cut_at(waiter.call.end))
 }
 
 fn clock_uncertainty(rank: &Rank) -> (u32, i64) {

@@ -1,5 +1,7 @@
 //! How much of each rank's time went to MPI. This needs only totals, so summaries have it too.
 
+use std::ops::Range;
+
 use super::model::RankTime;
 use super::names::is_routine;
 use crate::analysis::profile::Profile;
@@ -8,7 +10,7 @@ use crate::run::Run;
 pub(super) fn by_rank(run: &Run, profile: &Profile) -> Vec<RankTime> {
     let ranks = run.ranks().iter().zip(&profile.ranks);
     let times = ranks.map(|(rank, shares)| {
-        let (mut period, mut mpi_ns) = (rank.span(), 0);
+        let (mut period, mut mpi_ns) = (i64::MIN..i64::MAX, 0);
         for thread in &shares.threads {
             let mut thread_ns = 0_i64;
             for (node, stats) in thread {
@@ -23,7 +25,16 @@ pub(super) fn by_rank(run: &Run, profile: &Profile) -> Vec<RankTime> {
             }
             mpi_ns = mpi_ns.max(thread_ns);
         }
-        let run_ns = period.end.saturating_sub(period.start).max(0);
+        let overlap = |own: Range<i64>| {
+            own.end
+                .min(period.end)
+                .saturating_sub(own.start.max(period.start))
+                .max(0)
+        };
+        let run_ns = match &rank.clip {
+            Some(clip) => clip.shown_periods().map(overlap).sum(),
+            None => overlap(rank.span()),
+        };
         RankTime {
             rank: rank.id,
             run_ns,

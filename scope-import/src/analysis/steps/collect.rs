@@ -102,6 +102,11 @@ impl RankVisitor for RankCollector<'_> {
         if self.all.region.is_some() {
             declared = declared.with_default_scalars();
         }
+        if let Some(window) = self.all.run.window() {
+            declared
+                .metadata
+                .insert("scope_window".to_owned(), window.into());
+        }
         locked(&self.all.ranks).push((steps, declared));
         Ok(())
     }

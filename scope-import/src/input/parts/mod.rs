@@ -1,21 +1,25 @@
 //! What every reader produces: ranks and threads that know where their calls are.
 
+mod clip;
 mod clock;
 mod companion;
 mod file;
 mod options;
 mod part;
+mod periods;
 mod rank;
 pub(super) mod scan;
 mod side;
 mod slice;
 mod text;
 
+pub(crate) use clip::{Clip, ThreadClip};
 pub(crate) use clock::Clock;
 pub(crate) use companion::Companion;
 pub(crate) use file::{Handle, InputFile, Spill};
 pub(crate) use options::{Options, SALVAGE_HINT};
 pub(crate) use part::{INCOMPLETE, Input, Part, SALVAGED, UNFINISHED, incomplete_if};
+pub(crate) use periods::{Axis, Periods};
 pub(crate) use rank::{RANKS_AT_ONCE, hull};
 pub use rank::{Rank, Thread};
 pub(crate) use slice::{Cursor, Encoding, Slice, Source, Sources};

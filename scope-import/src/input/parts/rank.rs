@@ -8,6 +8,7 @@ use scope_trace::side::Totals;
 use scope_trace::tree::Node;
 use scope_trace::{ClockOffset, Frames, WallAnchor};
 
+use super::clip::Clip;
 use super::clock::Clock;
 use super::companion::Companion;
 use super::slice::{Slice, Source, Sources};
@@ -36,6 +37,8 @@ pub struct Rank {
     /// Whether it comes from a profile that has totals by region, but no call paths or times.
     pub(crate) is_flat: bool,
     pub(crate) clock: Clock,
+    /// Its part of the window, if the run was narrowed to one.
+    pub(crate) clip: Option<Clip>,
     pub(crate) sources: Vec<Source>,
     pub(crate) companion: Option<Companion>,
     /// That of the driver's profile, if the rank was merged with one.
@@ -68,7 +71,7 @@ impl Thread {
     /// How many calls it made.
     pub fn call_count(&self) -> u64 {
         let folded = self.summary.iter().flatten().map(|node| node.stats.calls);
-        let single = self.slices.iter().map(|slice| slice.calls);
+        let single = self.slices.iter().map(Slice::kept);
         folded.chain(single).fold(0, u64::saturating_add)
     }
 }
@@ -127,7 +130,15 @@ impl Rank {
         for frame in &mut frames.list {
             (frame.start, frame.end) = (self.clock.align(frame.start), self.clock.align(frame.end));
         }
-        Ok(frames)
+        Ok(self.clipped(frames))
+    }
+
+    /// Those of `frames` that are in the window.
+    pub(crate) fn clipped(&self, frames: Frames) -> Frames {
+        match &self.clip {
+            Some(clip) => clip.frames(frames),
+            None => frames,
+        }
     }
 }
 

@@ -206,6 +206,7 @@ impl<'a> Scan<'a> {
             region,
             row,
             calls,
+            left_out: 0,
             first_start: first.0,
             source: 0,
             is_in_file_order: true,

@@ -1,4 +1,6 @@
 //! A rank's side data, on the run's clock and with the run's regions.
+//!
+//! A window leaves none out and moves none: its [`Clip`](super::Clip) says which are inside.
 
 use scope_trace::side::{Record, Side};
 use scope_trace::spx::Block;
@@ -28,7 +30,6 @@ impl Rank {
     }
 
     /// Hands `sink` a thread's records of every kind, known or not.
-    #[cfg(feature = "cli")]
     pub(crate) fn for_each_record(
         &self,
         thread: usize,

@@ -16,6 +16,8 @@ pub(crate) struct Slice {
     /// The position of its region in the file.
     pub row: u32,
     pub calls: u64,
+    /// How many of them are outside the window.
+    pub left_out: u64,
     /// The start of the first call, before alignment.
     pub first_start: i64,
     /// Index into its rank's sources.
@@ -24,6 +26,13 @@ pub(crate) struct Slice {
     pub is_in_file_order: bool,
     pub(crate) encoding: Encoding,
     pub(crate) columns: Columns,
+}
+
+impl Slice {
+    /// How many of its calls the run has.
+    pub(crate) fn kept(&self) -> u64 {
+        self.calls - self.left_out
+    }
 }
 
 /// What the two columns of a slice hold.

@@ -45,6 +45,7 @@ fn write_run(run: &Run, with_calls: bool, out: &mut dyn Write) -> Result<()> {
         ("label", json!(run.label())),
         ("metadata", json!(run.metadata())),
         ("ranks", run.ranks().iter().map(|rank| rank.id).collect()),
+        ("window", json!(run.window())),
         ("wall_ns", json!(run.wall_ns())),
         ("summary", json!(run.is_summary())),
         ("dropped", json!(run.dropped())),

@@ -202,6 +202,7 @@ impl<'a> Table<'a> {
             json!({
                 "label": run.label(),
                 "metadata": run.metadata(),
+                "window": run.window(),
                 "origin_ns": run.span().start,
                 "dropped": run.dropped(),
                 "warnings": run.warnings(),

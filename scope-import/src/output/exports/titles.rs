@@ -12,14 +12,16 @@ pub(super) fn rank_title(runs: &[Run], run: &Run, rank: &Rank) -> String {
     }
 }
 
-/// The runs' labels, and how many calls they lack.
+/// The runs' labels, each with its window and how many calls it lacks.
 pub(super) fn title(runs: &[Run]) -> String {
-    let title = |run: &Run| match run.dropped() {
-        0 => run.label().to_owned(),
-        calls => {
-            let calls = units::counted(calls, "call");
-            format!("{} ({calls} dropped)", run.label())
-        }
+    let title = |run: &Run| {
+        let window = run.window().map(|window| format!(" (window: {window})"));
+        let dropped = (run.dropped() > 0)
+            .then(|| format!(" ({} dropped)", units::counted(run.dropped(), "call")));
+        [Some(run.label().to_owned()), window, dropped]
+            .into_iter()
+            .flatten()
+            .collect::<String>()
     };
     Vec::from_iter(runs.iter().map(title)).join(", ")
 }

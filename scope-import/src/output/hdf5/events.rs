@@ -10,7 +10,7 @@ use super::target::Target;
 use super::threads;
 use crate::error::{At, Result};
 use crate::input::hdf5::PASSENGERS;
-use crate::input::{Cursor, RANKS_AT_ONCE, Slice, Sources};
+use crate::input::{Clip, Cursor, RANKS_AT_ONCE, Slice, Sources};
 use crate::run::Rank;
 
 const CALLS_PER_WRITE: usize = 32 << 10;
@@ -25,7 +25,7 @@ pub(super) struct EventRow<'a> {
 
 impl EventRow<'_> {
     fn calls(&self) -> u64 {
-        self.slices.iter().map(|(_, slice)| slice.calls).sum()
+        self.slices.iter().map(|(_, slice)| slice.kept()).sum()
     }
 }
 
@@ -42,6 +42,7 @@ pub(super) fn rows(rank: &Rank) -> Vec<EventRow<'_>> {
     let threads = rank.threads.iter().enumerate();
     let mut slices: Vec<_> = threads
         .flat_map(|(index, thread)| thread.slices.iter().map(move |s| (index, s)))
+        .filter(|(_, slice)| slice.kept() > 0)
         .collect();
     slices.sort_by_key(|(_, slice)| slice.row);
     let (mut rows, mut places) = (Vec::new(), FxHashMap::default());
@@ -158,9 +159,20 @@ impl<'a> Events<'a> {
     ) -> Result<Written> {
         let (mut statistics, mut calls, mut last_start) = (Statistics::default(), 0, 0_i64);
         for &(thread, slice) in &row.slices {
-            let (mut cursor, first_call) = (Cursor::new(slice), calls);
+            let (mut cursor, mut read) = (Cursor::new(slice), 0);
             while let Some((starts, ends)) = cursor.next_block(from.sources, CALLS_PER_WRITE)? {
+                let (skip, block) = (read, starts.len());
+                read += block as u64;
+                let kept = from
+                    .rank
+                    .clip
+                    .as_ref()
+                    .map(|clip| cut(clip, thread, starts, ends));
+                let (starts, ends) = (keep(starts, &kept), keep(ends, &kept));
                 let (at, count) = (offset + calls, starts.len());
+                if count == 0 {
+                    continue;
+                }
                 statistics.add(calls, starts, ends);
                 for (start, end) in starts.iter_mut().zip(ends.iter_mut()) {
                     *end = end.wrapping_sub(*start);
@@ -178,11 +190,11 @@ impl<'a> Events<'a> {
                 }
                 let carried = &from.rank.sources[usize::from(slice.source)].passengers;
                 for (name, absent, column) in &self.passengers {
-                    let values = filled(buffer, count, *absent);
+                    let values = filled(buffer, block, *absent);
                     if let Some(place) = carried.iter().position(|own| own == name) {
-                        from.sources
-                            .read(slice, 2 + place as u64, calls - first_call, values)?;
+                        from.sources.read(slice, 2 + place as u64, skip, values)?;
                     }
+                    let values = keep(values, &kept);
                     if *name == "gpu_durations" {
                         statistics.add_gpu(values);
                     }
@@ -204,6 +216,29 @@ impl<'a> Events<'a> {
             is_in_file_order,
         })
     }
+}
+
+/// Cuts a block of calls to the window, and returns the places of those that are in it.
+fn cut(clip: &Clip, thread: usize, starts: &mut [i64], ends: &mut [i64]) -> Vec<usize> {
+    let count = starts.len();
+    let is_kept = |&index: &usize| {
+        let times = clip.call(thread, starts[index], ends[index]);
+        times
+            .map(|times| (starts[index], ends[index]) = times)
+            .is_some()
+    };
+    (0..count).filter(is_kept).collect()
+}
+
+/// The `values` at the `kept` places, or all of them.
+fn keep<'a>(values: &'a mut [i64], kept: &Option<Vec<usize>>) -> &'a mut [i64] {
+    let Some(kept) = kept else {
+        return values;
+    };
+    kept.iter()
+        .enumerate()
+        .for_each(|(to, &from)| values[to] = values[from]);
+    &mut values[..kept.len()]
 }
 
 fn filled(buffer: &mut Vec<i64>, count: usize, value: i64) -> &mut [i64] {

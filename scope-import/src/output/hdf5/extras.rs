@@ -14,9 +14,10 @@ use std::io::{self, BufWriter, Read, Seek, Write};
 
 use rustc_hash::FxHashMap;
 use scope_trace::output::Draft;
+use scope_trace::side::Side;
 use scope_trace::spx::{Checksum, Writer};
 use scope_trace::tree::{FrameTime, Node};
-use scope_trace::{ClockOffset, Extras, RegionInfo, Slice, Summary, ThreadInfo};
+use scope_trace::{ClockOffset, Extras, Message, RegionInfo, Slice, Summary, ThreadInfo};
 
 use super::columns::{column, reserve, set, text, write_at};
 use super::target::Target;
@@ -84,6 +85,13 @@ fn write_image(out: impl Write, run: &Run, profile: &Profile, index: usize) -> R
     for (thread, slot) in slots.iter().enumerate() {
         let mut written = Ok(());
         rank.for_each_record(thread, |mut record| {
+            if let Some(clip) = &rank.clip {
+                // The messages of a window cannot be paired without those before it.
+                if record.kind == Message::KIND || !clip.has_record(thread, &record) {
+                    return;
+                }
+                record.time = clip.axis.at(record.time);
+            }
             if record.kind.is_regional() {
                 record.head = regions.local(record.head);
             }

@@ -30,6 +30,10 @@ pub(super) fn write(&Target { run, file, .. }: &Target) -> hdf5::Result<()> {
         .group("metadata")
         .or_else(|_| file.create_group("metadata"))?;
     set(&group, "label", &text(run.label()))?;
+    // An input may have been a wider window than this.
+    for (key, value) in run.window_metadata() {
+        set(&group, &key, &text(&value))?;
+    }
     let is_new = |key: &str| !key.is_empty() && !key.contains('\0') && group.attr(key).is_err();
 
     let numbers = [

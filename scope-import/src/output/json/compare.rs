@@ -37,6 +37,7 @@ pub(crate) fn write(
 
 fn run(run: &Run) -> Value {
     json!({
+        "window": run.window(),
         "label": run.label(),
         "ranks": run.ranks().len(),
         "calls": run.call_count(),

@@ -20,6 +20,7 @@ struct Document<'a> {
     warnings: Vec<String>,
     /// Only the keys that mean the same in every input.
     metadata: BTreeMap<&'a str, &'a str>,
+    window: Option<&'a str>,
     wall_ns: i64,
     dropped: u64,
     regions: Vec<Region<'a>>,
@@ -124,6 +125,7 @@ pub(crate) fn write(out: &mut dyn Write, examination: &Examination, view: &View)
         metadata: metadata
             .filter_map(|key| Some((key, run.metadata().get(key)?.as_str())))
             .collect(),
+        window: run.window(),
         wall_ns: run.wall_ns(),
         dropped: run.dropped(),
         regions: regions(numbers, durations, view),

@@ -31,6 +31,29 @@ pub trait Chart: Sync {
     fn draw<B: DrawingBackend>(&self, canvas: &Canvas<B>) -> Drawn<B>;
 }
 
+/// A chart with a line of text above it, or without.
+pub struct Captioned<C> {
+    pub chart: C,
+    pub caption: Option<String>,
+}
+
+impl<C: Chart> Chart for Captioned<C> {
+    fn height(&self) -> u32 {
+        self.chart.height() + if self.caption.is_some() { 24 } else { 0 }
+    }
+
+    fn draw<B: DrawingBackend>(&self, canvas: &Canvas<B>) -> Drawn<B> {
+        let Some(caption) = &self.caption else {
+            return self.chart.draw(canvas);
+        };
+        let (top, area) = canvas
+            .area
+            .split_vertically(px(self.height() - self.chart.height()));
+        top.draw_text(caption, &font(), (px(12) as i32, px(8) as i32))?;
+        self.chart.draw(&Canvas { area })
+    }
+}
+
 /// A drawing area, with the marks that the charts are made of.
 pub struct Canvas<B: DrawingBackend> {
     pub area: DrawingArea<B, Shift>,

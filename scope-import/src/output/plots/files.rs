@@ -6,8 +6,9 @@ use std::path::Path;
 use plotters::prelude::*;
 use rayon::prelude::*;
 
-use super::canvas::{Canvas, Chart, Drawn, FONT, SCALE, WIDTH};
+use super::canvas::{Canvas, Captioned, Chart, Drawn, FONT, SCALE, WIDTH};
 use super::{durations, flame, ranks, scaling, steps, timeline};
+use crate::analysis::findings::shown;
 use crate::analysis::timeline::Detail;
 use crate::error::{At, Error, Result};
 use crate::output::report::data::Report;
@@ -20,7 +21,7 @@ pub(crate) const DETAIL: Detail = Detail {
 };
 
 /// Writes the charts that `report` has data for into `directory`, which is created if need be.
-pub(crate) fn write(report: &Report, directory: &Path) -> Result<()> {
+pub(crate) fn write(report: &Report, window: Option<&str>, directory: &Path) -> Result<()> {
     if report.regions.is_empty() {
         sink::warn("there is nothing to plot");
         return Ok(());
@@ -31,12 +32,30 @@ pub(crate) fn write(report: &Report, directory: &Path) -> Result<()> {
     fs::create_dir_all(directory).at(directory)?;
 
     let charts = [
-        ("durations", durations::Durations::of(report).map(boxed)),
-        ("timeline", timeline::Timeline::of(report).map(boxed)),
-        ("flamegraph", flame::Flame::of(report).map(boxed)),
-        ("steps", steps::Stacks::of(report).map(boxed)),
-        ("ranks", ranks::Ranks::of(report).map(boxed)),
-        ("scaling", scaling::Scalings::of(report).map(boxed)),
+        (
+            "durations",
+            durations::Durations::of(report).map(|chart| boxed(chart, window)),
+        ),
+        (
+            "timeline",
+            timeline::Timeline::of(report).map(|chart| boxed(chart, window)),
+        ),
+        (
+            "flamegraph",
+            flame::Flame::of(report).map(|chart| boxed(chart, window)),
+        ),
+        (
+            "steps",
+            steps::Stacks::of(report).map(|chart| boxed(chart, window)),
+        ),
+        (
+            "ranks",
+            ranks::Ranks::of(report).map(|chart| boxed(chart, window)),
+        ),
+        (
+            "scaling",
+            scaling::Scalings::of(report).map(|chart| boxed(chart, window)),
+        ),
     ];
     let files = charts
         .iter()
@@ -76,7 +95,9 @@ impl Format {
 
 type Save<'a> = Box<dyn Fn(&Path, Format) -> Result<()> + Sync + 'a>;
 
-fn boxed<'a>(chart: impl Chart + 'a) -> Save<'a> {
+fn boxed<'a>(chart: impl Chart + 'a, window: Option<&str>) -> Save<'a> {
+    let caption = window.map(|window| format!("window: {}", shown(window)));
+    let chart = Captioned { chart, caption };
     Box::new(move |path, format| {
         let bytes = match format {
             Format::Svg => svg(&chart).at(path)?,

@@ -61,6 +61,7 @@ pub fn write(
         ("Wall time", duration(report.wall as f64)),
         ("Ranks", count(report.ranks as u64)),
     ];
+    figures.extend(run.window().map(|window| ("Window", shown(window))));
     figures.extend((threads > report.ranks).then(|| ("Threads", count(threads as u64))));
     figures.extend([
         ("Regions", count(run.regions().len() as u64)),

@@ -27,7 +27,12 @@ pub fn compare(earlier: &[Run], last: &Subject, selection: &Selection) -> Result
             Across::Mean,
         ));
         runs.push(RunHeading {
-            label: shown(run.label()),
+            label: match run.window() {
+                Some(window) if run.window() != last.run.window() => {
+                    shown(&format!("{} ({window})", run.label()))
+                }
+                _ => shown(run.label()),
+            },
             ranks: run.ranks().len(),
             wall: Numbers::new(run, profile).run_ns,
         });

@@ -28,6 +28,7 @@ pub(super) fn print(out: &mut dyn Write, run: &Run) -> io::Result<()> {
             .cloned()
     };
     let facts = [
+        ("window", run.window().map(str::to_owned)),
         ("started", fact("timestamp")),
         ("host", fact("host").map(|host| with_other_hosts(run, host))),
         ("directory", fact("directory")),

@@ -1,0 +1,82 @@
+//! How often a command reads the calls, by the kernel's count of the bytes that it reads.
+#![cfg(target_os = "linux")]
+
+use scope_tests::{Run, Scratch};
+use scope_trace::{Frame, Message, MessageKind};
+
+use crate::support::*;
+
+/// Has work for every analysis: steps, messages, and a worker beside the main thread.
+fn rank(id: i32) -> Trace {
+    let (mut main, mut worker, mut messages, mut frames) =
+        (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    for step in 0..10 {
+        let start = 1_000_000 * step;
+        frames.push(Frame {
+            step,
+            start,
+            end: start + 900_000,
+        });
+        let calls = |name, from: i64| {
+            (0..2000).map(move |call| (name, (from + 100 * call, from + 100 * call + 90)))
+        };
+        main.extend(calls("serial", start));
+        worker.extend(calls("parallel", start + 300_000));
+        let time = start + 600_000 - 1000 * i64::from(id);
+        main.push(("MPI_Sendrecv", (time, start + 700_000)));
+        let kind = [MessageKind::Send, MessageKind::Receive][id as usize];
+        messages.push(Message {
+            time,
+            kind,
+            peer: 1 - id,
+            tag: 0,
+            communicator: 0,
+            bytes: 8,
+            order: step as u64,
+        });
+    }
+    let trace = Trace::threaded(id, &[("", main), ("worker", worker)]).with(|extras| {
+        extras.regions[1].locations.clear();
+        extras.frames.list = frames;
+    });
+    Trace { messages, ..trace }
+}
+
+/// The kernel adds what a process has read to the count of the shell that waits for it.
+fn bytes_read(scratch: &Scratch, arguments: &str) -> f64 {
+    let script = format!("$0 {arguments} >/dev/null && sed -n 's/^rchar: //p' /proc/$$/io && :");
+    scratch
+        .shell(&script)
+        .succeeds()
+        .stdout
+        .trim()
+        .parse()
+        .unwrap()
+}
+
+#[test]
+fn one_pass_over_the_calls_feeds_every_analysis() {
+    let scratch = run_of([rank(0), rank(1)]);
+    let json = scratch.json("run --frames");
+    assert_eq!(
+        (&json["frames"]["steps"], &json["mpi"]["waits"][0]["calls"]),
+        (&10.into(), &10.into())
+    );
+
+    // This is refused once the run is open, which takes reading it to check it.
+    let opening = bytes_read(&scratch, "inspect run --ranks 9 2>/dev/null; :");
+    let calls = 2.0 * rank(0).bytes().len() as f64;
+    for command in [
+        "inspect",
+        "inspect --flat --frames",
+        "report -o -",
+        "plot",
+        "export frames-json",
+    ] {
+        let passes = (bytes_read(&scratch, &format!("{command} run")) - opening) / calls;
+        assert!(
+            (0.9..1.2).contains(&passes),
+            "{command} made {passes} passes"
+        );
+    }
+}

@@ -1,0 +1,120 @@
+//! MPI waits and traffic in a window.
+
+use scope_tests::{Run, Scratch};
+use scope_trace::{Message, MessageKind, Traffic};
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+/// Rank 0 sends three messages. Rank 1 waits 0, 200 and 100 ns for them.
+fn exchange() -> Scratch {
+    let side = |id, name, kind, calls: [Times; 3], around: [Times; 2]| {
+        let all = calls
+            .map(|call| (name, call))
+            .into_iter()
+            .chain(around.map(|call| ("halo", call)));
+        let mut trace = Trace::threaded(id, &[("", all.collect())]);
+        trace.messages = Vec::from_iter((0..).zip(calls).map(|(order, (time, _))| Message {
+            time,
+            kind,
+            peer: 1 - id,
+            tag: 0,
+            communicator: 0,
+            bytes: 10 << order,
+            order,
+        }));
+        trace.with(|extras| {
+            extras.regions[0].locations.clear();
+            extras.totals.traffic.extend((id == 0).then_some(Traffic {
+                peer: 1,
+                count: 3,
+                bytes: 70,
+            }));
+        })
+    };
+    run_of([
+        side(
+            0,
+            "MPI_Send",
+            MessageKind::Send,
+            [(0, 10), (500, 550), (900, 910)],
+            [(490, 560), (890, 920)],
+        ),
+        side(
+            1,
+            "MPI_Recv",
+            MessageKind::Receive,
+            [(200, 210), (300, 600), (800, 990)],
+            [(290, 610), (790, 1000)],
+        ),
+    ])
+}
+
+/// The calls that waited and their wait, and then the messages and bytes sent.
+#[track_caller]
+fn waits_and_traffic(json: &Value) -> Value {
+    assert_eq!(
+        (&json["mpi"]["unmatched"], &json["mpi"]["arrived_early"]),
+        (&json!(0), &json!(0))
+    );
+    let (wait, sent) = (&json["mpi"]["waits"][0], &json["messages"][0]);
+    json!([wait["calls"], wait["wait_ns"], sent["count"], sent["bytes"]])
+}
+
+#[test]
+fn a_wait_counts_with_the_part_that_is_in_the_window() {
+    let scratch = exchange();
+    for (window, expected) in [
+        ("", json!([2, 300, 3, 70])),
+        // The first send is outside and its receive inside, which must not shift the later pairs.
+        ("--from 100ns", json!([2, 300, 2, 60])),
+        ("--from 450ns", json!([2, 150, 2, 60])),
+        // The send that ends the wait comes after the window, or is cut by it.
+        ("--to 400ns", json!([1, 100, 1, 10])),
+        ("--from 520ns", json!([1, 100, 1, 40])),
+        ("--from 350ns --to 360ns", json!([1, 10, null, null])),
+        ("--within halo", json!([2, 300, 2, 60])),
+    ] {
+        assert_eq!(
+            waits_and_traffic(&scratch.json(&format!("run {window}"))),
+            expected,
+            "{window}"
+        );
+    }
+}
+
+#[test]
+fn the_share_of_mpi_is_of_each_ranks_time_in_the_window() {
+    let scratch = exchange();
+    let times = |window: &str| {
+        let json = scratch.json(&format!("run {window}"));
+        [0, 1].map(|rank| {
+            ["mpi_ns", "run_ns"].map(|key| json["mpi"]["ranks"][rank][key].as_i64().unwrap())
+        })
+    };
+    assert_eq!(times("--from 400ns --to 700ns"), [[50, 300], [200, 300]]);
+    assert_eq!(times("--within halo"), [[60, 100], [490, 530]]);
+}
+
+#[test]
+fn only_messages_that_travel_within_the_window_get_an_arrow() {
+    let printed = exchange()
+        .cli("export chrome run --from 100ns --to 950ns")
+        .succeeds()
+        .json();
+    let events = printed["traceEvents"].as_array().unwrap().iter();
+    let tails = events
+        .filter(|event| event["ph"] == "s")
+        .map(|event| event["ts"].clone());
+    assert_eq!(Value::from_iter(tails), json!([0.4]));
+}
+
+#[test]
+fn an_imported_window_keeps_its_traffic_and_says_that_it_has_no_waits() {
+    let scratch = exchange();
+    let printed = scratch.cli("import run --from 100ns -o w.h5").succeeds();
+    assert_has(&printed.stderr, &["shows no waits"]);
+    let json = scratch.json("w.h5");
+    assert_eq!(waits_and_traffic(&json), json!([null, null, 2, 60]));
+    assert_has(&json["warnings"].to_string(), &["shows no waits"]);
+}

@@ -1,0 +1,6 @@
+//! `--from`, `--to`, `--steps` and `--within`, on runs whose every number is known.
+
+mod commands;
+mod messages;
+mod numbers;
+mod runs;

@@ -1,10 +1,25 @@
-import { el } from "./dom.js";
-import { locatedPath, report, shortPlace } from "./report.js";
-import { addressOf } from "./selection.js";
+import { el, table } from "./dom.js";
+import { duration, percent } from "./format.js";
+import { locatedPath, pathsOf, report, shortPlace } from "./report.js";
+import { addressOf, regionLink } from "./selection.js";
 
 /** @param {HTMLElement} host */
 export function showFindings(host) {
   if (report.findings.length) host.append(el("ol", { class: "findings" }, ...report.findings.map(findingItem)));
+  // A finding quotes the figures of a whole region, which the tree divides among its call paths.
+  const named = new Set(report.findings.flatMap(({ region }) => region ?? []));
+  const divided = [...named].filter((region) => pathsOf(region).length > 1);
+  if (divided.length) host.append(regionTable(divided));
+}
+
+/** @param {number[]} regions */
+function regionTable(regions) {
+  const varies = regions.some((region) => report.regions[region].ownImbalance !== null);
+  return table(["Over all its call paths", "Total", "Total share", "Own", "Own share", ...(varies ? ["Own imbalance"] : [])], regions.map((region) => {
+    const { total, totalShare, own, ownShare, ownImbalance } = report.regions[region];
+    return [regionLink(region), duration(total), percent(totalShare), duration(own), percent(ownShare),
+      ...(varies ? [ownImbalance !== null && percent(ownImbalance)] : [])];
+  }));
 }
 
 /** @param {import("./types").Finding} finding */

@@ -25,6 +25,7 @@ export function attachPanel(views) {
     if (!selection) return;
     const { name, places } = report.regions[selection.region];
     const paths = pathsOf(selection.region);
+    const teams = new Set(paths.map((each) => report.paths[each].team)).size;
     const path = selection.path ?? paths.at(0) ?? null;
     const caller = places.length ? undefined : locatedPath(path);
     const place = caller === undefined ? places.at(selection.place) : regionOf(caller).places[0];
@@ -37,7 +38,8 @@ export function attachPanel(views) {
     panel.replaceChildren(el("div", {},
       el("header", {}, el("h2", {}, swatch(selection.region), name), button({ "aria-label": "Close the source" }, close, "✕")),
       regionFigures(selection.region),
-      paths.length > 1 && el("p", { class: "muted" }, `These are the region's figures. It has ${count(paths.length)} call paths, each with its own total:`),
+      paths.length > 1 && el("p", { class: "muted" }, `These figures are of the whole region${teams > 1 ? ", and its times of the team of threads that spent the most in it" : ""}. ` +
+        `The totals of its ${count(paths.length)} call paths are:`),
       el("div", { class: "paths" }, ...paths.slice(0, LISTED_PATHS).map((each) => pathDetails(each, each === path))),
       el("div", { class: "tools" }, el("div", { class: "places" }, ...placeLinks), ...returns),
       places.length > 1 && el("p", { class: "muted" }, `The figures are for all ${places.length} places that use this name.`),

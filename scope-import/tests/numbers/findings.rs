@@ -127,7 +127,7 @@ fn a_wait_is_blamed_on_one_rank_only_if_that_caused_most_of_it() {
             headline,
             "`MPI_Recv` waits for messages that are sent late."
         );
-        let words = format!("No one rank is behind it: the largest part, {part}, is from rank 2.");
+        let words = format!("The largest part of that, {part}, was a wait for rank 2.");
         assert!(evidence.contains(&words), "{evidence}");
         assert!(views.text.contains(&format!("rank 2 ({part})")));
         let findings = views.json["findings"].as_array().unwrap();

@@ -139,10 +139,10 @@ proptest! {
         prop_assert!(totals["(all regions)"] <= run as f64);
 
         let trees = tables(&views.text);
-        for (team, json) in list(&views.json["teams"]).iter().enumerate() {
-            assert_children_fit(list(&json["tree"]), "row_total_ns", "row_own_ns", run);
-            prop_assert_eq!(trees[team].rows.len(), list(&json["tree"]).len());
-            trees[team].rows.keys().for_each(|path| _ = views.path(team, path));
+        for (team, tree) in trees.iter().enumerate().take(list(&views.json["teams"]).len()) {
+            assert_children_fit(views.tree(team), "row_total_ns", "row_own_ns", run);
+            prop_assert_eq!(tree.rows.len(), views.tree(team).len());
+            tree.rows.keys().for_each(|path| _ = views.path(team, path));
         }
         assert_children_fit(views.page.list("/paths"), "total", "own", run);
         let merged = tables(&views.print("inspect run --threads merged")).remove(0);

@@ -74,8 +74,7 @@ impl Views {
     #[track_caller]
     pub fn path(&self, team: usize, path: &str) -> String {
         let printed = tables(&self.text)[team].figures(path);
-        let tree = list(&self.json["teams"][team]["tree"]);
-        let at = find(tree, path, |row| &row["name"], |_| true);
+        let at = find(self.tree(team), path, |row| &row["name"], |_| true);
         assert_eq!(figures(at, 1), printed, "{path} in JSON");
         let regions = self.page.list("/regions");
         let name = |row: &Value| &regions[row["region"].as_u64().unwrap() as usize]["name"];
@@ -83,6 +82,14 @@ impl Views {
         let at = find(paths, path, name, |row| row["team"] == team);
         assert_eq!(figures(at, 2), printed, "{path} in the report");
         printed
+    }
+
+    /// A team's call paths in JSON.
+    pub fn tree(&self, team: usize) -> &[Value] {
+        match list(&self.json["teams"]) {
+            [_] => list(&self.json["tree"]),
+            teams => list(&teams[team]["tree"]),
+        }
     }
 
     /// What `diff` compares of a region, or of `(all regions)`.

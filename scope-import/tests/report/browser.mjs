@@ -106,6 +106,12 @@ describe("the report", () => {
     assert.deepEqual((await page.locator("#panel .figures div").allTextContents()).slice(0, 2), ["Total180 ms · 99.4%", "Own40 ns · 0.0%"]);
   });
 
+  test("the share in a finding is shown beside it when the tree divides its region", async () => {
+    await page.goto(address("twice.html"));
+    assert.equal(await page.locator(".headline").textContent(), "halo takes 75.0% of the run.");
+    assert.deepEqual(await page.locator("#findings td").allTextContents(), ["halo", "75.0 ms", "75.0%", "75.0 ms", "75.0%"]);
+  });
+
   test("the keyboard alone reaches the source, the timeline and the charts' values", async () => {
     for (let tabs = 0; tabs < 20 && (tabs === 0 || await focused() !== "stencil"); tabs++) await page.keyboard.press("Tab");
     await page.keyboard.press("Enter");

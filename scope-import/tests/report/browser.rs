@@ -47,16 +47,21 @@ fn the_report_works_in_a_browser() {
         [Trace::of(|trace| _ = trace.call("stencil", 300 * MS))],
     );
     project.record("after", [rank(0), rank(1)]);
+    let twice = Trace::of(|trace| {
+        trace.around("a", |trace| _ = trace.call("halo", 45 * MS));
+        trace.call("halo", 30 * MS).call("save", 25 * MS);
+    });
+    project.record("twice", [twice]);
     project.record("empty", [Trace::of(|_| ())]);
     project
         .import()
         .args(["report", "--run", "before", "--run", "after"])
         .succeeds();
-    project
-        .import()
-        .args(["report", "empty", "-o", "empty.html"])
-        .succeeds();
+    for name in ["twice", "empty"] {
+        let arguments = ["report", name, "-o", &format!("{name}.html")];
+        project.import().args(arguments).succeeds();
+    }
     let script = root().join("scope-import/tests/report/browser.mjs");
     let printed = project.0.command("node").arg(script).succeeds();
-    assert!(printed.stdout.contains(" pass 9\n"), "{printed:?}");
+    assert!(printed.stdout.contains(" pass 10\n"), "{printed:?}");
 }

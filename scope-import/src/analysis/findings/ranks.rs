@@ -92,7 +92,7 @@ pub fn mpi_wait(subject: &Subject, mpi: &MpiUse) -> Option<Finding> {
         None => (
             String::new(),
             format!(
-                "No one rank is behind it: the largest part, {part}, is from rank {}.",
+                "The largest part of that, {part}, was a wait for rank {}.",
                 wait.caused_by
             ),
         ),

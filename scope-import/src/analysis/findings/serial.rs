@@ -55,8 +55,8 @@ pub fn serial_region(subject: &Subject, alone: &Alone) -> Option<Finding> {
     );
     let rank = subject.run.ranks()[alone.rank].id;
     let evidence = format!(
-        "For {} of its own time{}, {} recorded nothing. The trace cannot tell whether they idled \
-         or ran code that enters no region, as the workers of an OpenMP loop do.",
+        "For {} of its own time{}, {} recorded nothing. The trace cannot tell whether they idled, \
+         were being woken or joined, or ran code that enters no region, such as an OpenMP loop.",
         duration(time),
         subject.on_rank(rank),
         counted(alone.workers.len() as u64, "other thread"),

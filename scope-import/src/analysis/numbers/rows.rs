@@ -91,7 +91,13 @@ impl<'a> Numbers<'a> {
 
     /// A row for each region that has calls, by region. Recursion counts once in its total.
     pub(crate) fn regions(&self) -> Vec<Row> {
-        let region = |node: u32| Some(self.profile.nodes()[node as usize].region);
+        self.some_regions(|_| true)
+    }
+
+    /// As [`regions`](Self::regions), for those that are wanted.
+    pub(crate) fn some_regions(&self, is_wanted: impl Fn(u32) -> bool) -> Vec<Row> {
+        let nodes = self.profile.nodes();
+        let region = |node: u32| Some(nodes[node as usize].region).filter(|&it| is_wanted(it));
         self.rows(self.all_teams(), region, |node, stats| {
             if self.is_outermost(node) {
                 stats.total_ns

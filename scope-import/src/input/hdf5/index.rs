@@ -149,9 +149,12 @@ impl Threads {
 
     pub(super) fn of_rank(&self, rank: u32) -> Vec<Thread> {
         let listed = || self.threads.range((rank, 0)..=(rank, u32::MAX));
+        // A thread with any other name is a worker, even if it is the first that made a call.
         let main = listed()
             .find(|(_, (name, _))| name == "MainThread")
-            .or(listed().next());
+            .or(listed()
+                .next()
+                .filter(|(_, (name, _))| matches!(&**name, "" | "main")));
         let threads = listed().map(|(key, (name, native_id))| Thread {
             name: name.clone(),
             native_id: (*native_id).try_into().unwrap_or(0),

@@ -92,7 +92,9 @@ struct Path<'a> {
 #[derive(Serialize)]
 struct Team<'a> {
     name: &'a str,
-    tree: Vec<Path<'a>>,
+    /// That of an only team would repeat the run's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tree: Option<Vec<Path<'a>>>,
 }
 
 #[derive(Serialize)]
@@ -115,7 +117,7 @@ pub(crate) fn write(out: &mut dyn Write, examination: &Examination, view: &View)
     let numbers = &Numbers::new(run, profile);
     let teams = numbers.teams.iter().enumerate().map(|(index, team)| Team {
         name: &team.title,
-        tree: paths(numbers, &numbers.paths(index), view),
+        tree: (numbers.teams.len() > 1).then(|| paths(numbers, &numbers.paths(index), view)),
     });
     let document = Document {
         version: 1,

@@ -16,8 +16,7 @@ const TEXT_WIDTH: usize = 96;
 /// and options can hide or change those, but the figures that a finding quotes must be in sight.
 pub(super) fn regions(numbers: &Numbers, findings: &[Finding]) -> String {
     let place = |region| findings.iter().position(|it| it.region == Some(region));
-    let mut rows = numbers.regions();
-    rows.retain(|row| place(row.key).is_some());
+    let mut rows = numbers.some_regions(|region| place(region).is_some());
     rows.sort_by_key(|row| place(row.key));
     if rows.is_empty() {
         return String::new();

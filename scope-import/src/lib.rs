@@ -15,7 +15,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! [`Rank::calls`] streams the single calls of a thread.
+//! [`Profile::regions_of_rank`] and its neighbours give one rank or one thread, and [`Rank::calls`]
+//! streams the single calls of a thread.
 //!
 //! # Features
 //!

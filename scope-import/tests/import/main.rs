@@ -9,6 +9,7 @@ mod passes;
 mod properties;
 mod recorded;
 mod round_trip;
+mod rows;
 mod scale;
 mod side_data;
 mod support;

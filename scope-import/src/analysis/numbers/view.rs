@@ -8,7 +8,7 @@ use scope_trace::tree::Node;
 use super::row::Row;
 use super::rows::Numbers;
 use super::team::Grouping;
-use crate::analysis::profile::{Profile, depth_first, kept_paths};
+use crate::analysis::profile::{Profile, depth_first, with_callers};
 use crate::run::Run;
 
 /// Which threads share a tree.
@@ -57,7 +57,7 @@ impl Sort {
 }
 
 /// What is `None` depends on the table.
-#[derive(Debug, Default)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct View {
     /// One row for each region, instead of one for each call path.
     pub is_flat: bool,
@@ -68,6 +68,10 @@ pub(crate) struct View {
     /// How many levels of a tree to show.
     pub depth: Option<u32>,
     pub threads: Threads,
+    /// How many of the largest rows a table has.
+    pub top: Option<usize>,
+    /// The fraction of the run that a row must take.
+    pub min_share: Option<f64>,
 }
 
 impl View {
@@ -80,11 +84,63 @@ impl View {
         Numbers::with(run, profile, grouping, self.across)
     }
 
+    /// The same view without `top` and `min_share`, if it has either.
+    pub(crate) fn uncut(&self) -> Option<Self> {
+        (self.top.is_some() || self.min_share.is_some()).then_some(Self {
+            top: None,
+            min_share: None,
+            ..*self
+        })
+    }
+
     /// The rows to show, in order. `rows` are by region.
     pub(crate) fn regions(&self, run: &Run, mut rows: Vec<Row>) -> Vec<Row> {
-        rows.retain(|row| run.shows(row.key));
+        let shown = rows
+            .iter()
+            .map(|row| run.shows(row.key).then(|| run.name(row.key)));
+        let mut is_large = self.largest(&rows, shown, Sort::Own).into_iter();
+        rows.retain(|_| is_large.next() == Some(true));
         rows.sort_by_key(|row| self.sort.unwrap_or(Sort::Own).key(row, run.name(row.key)));
         rows
+    }
+
+    /// Which of `rows` are large enough, among those that have a name in `candidates`. They are
+    /// measured by what they are sorted by, or as `usual` if that is no size.
+    fn largest<'a>(
+        &self,
+        rows: &[Row],
+        candidates: impl Iterator<Item = Option<&'a str>>,
+        usual: Sort,
+    ) -> Vec<bool> {
+        let size = self
+            .sort
+            .filter(|sort| !matches!(sort, Sort::Name | Sort::First))
+            .unwrap_or(usual);
+        let share = |row: &Row| {
+            if size == Sort::Own {
+                row.own.share
+            } else {
+                row.total.share
+            }
+        };
+        let candidates =
+            rows.iter()
+                .zip(candidates)
+                .enumerate()
+                .filter_map(|(index, (row, name))| {
+                    let is_enough = self.min_share.is_none_or(|least| share(row) >= least);
+                    is_enough.then_some((size.key(row, name?), index))
+                });
+        let mut candidates = Vec::from_iter(candidates);
+        if let Some(top) = self.top {
+            candidates.sort_unstable();
+            candidates.truncate(top);
+        }
+        let mut is_large = vec![false; rows.len()];
+        candidates
+            .into_iter()
+            .for_each(|(_, index)| is_large[index] = true);
+        is_large
     }
 
     /// The rows to show, each with its depth and followed by its children. `rows` are by node.
@@ -104,7 +160,6 @@ impl View {
             .map(|node| Node::new(node.parent.and_then(place), node.region, node.stats))
             .collect();
 
-        let is_wanted = kept_paths(run, &nodes);
         let sort = self.sort.unwrap_or(Sort::Total);
         let key = |index: u32| {
             sort.key(
@@ -113,7 +168,16 @@ impl View {
             )
         };
         let levels = self.depth.map_or(usize::MAX, |levels| levels as usize);
-        depth_first(&nodes, key)
+        let order = depth_first(&nodes, key);
+        let mut names = vec![None; nodes.len()];
+        for &(index, depth) in &order {
+            // A row that is too deep to be shown must take no place in the top.
+            let region = nodes[index as usize].region;
+            names[index as usize] = (run.shows(region) && (depth < levels || self.top.is_none()))
+                .then(|| run.name(region));
+        }
+        let is_wanted = with_callers(&nodes, self.largest(rows, names.into_iter(), Sort::Total));
+        order
             .into_iter()
             .filter(|&(index, depth)| is_wanted[index as usize] && depth < levels)
             .map(|(index, depth)| (&rows[index as usize], depth))

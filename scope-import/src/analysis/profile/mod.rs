@@ -7,4 +7,4 @@ mod paths;
 pub(crate) use durations::{DurationCounter, Durations, Histogram, PERCENTILES};
 pub(crate) use futures::futures;
 pub use paths::Profile;
-pub(crate) use paths::{depth_first, kept_paths};
+pub(crate) use paths::{depth_first, with_callers};

@@ -84,10 +84,47 @@ impl Profile {
         std::iter::successors(Some(at(node)), move |node| node.parent.map(at))
     }
 
-    /// A rank's calls by region, summed over its threads and paths.
-    pub(crate) fn regions_of_rank(&self, rank: usize) -> Vec<(u32, Stats)> {
-        let shares = self.ranks[rank].threads.iter().flatten();
-        sums(shares.map(|&(node, stats)| (self.nodes()[node as usize].region, stats)))
+    /// One rank's calls by region, over all its threads and paths. `rank` is an index into
+    /// [`Run::ranks`]. Like the three methods below, it lists what has calls, in order of index,
+    /// and panics if there is no such rank or thread.
+    ///
+    /// This finds the rank that spent longest in a region:
+    ///
+    /// ```
+    /// # std::env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/fixtures"))?;
+    /// let run = scope_import::Run::open(["cloverleaf/base"])?;
+    /// let (profile, step) = (run.profile()?, run.find_region("step"));
+    /// let times = run.ranks().iter().enumerate().filter_map(|(index, rank)| {
+    ///     let mut regions = profile.regions_of_rank(index).into_iter();
+    ///     let (_, stats) = regions.find(|&(region, _)| Some(region) == step)?;
+    ///     Some((stats.total_ns, rank.id))
+    /// });
+    /// let (ns, rank) = times.max().ok_or("no steps")?;
+    /// println!("rank {rank} took {ns} ns");
+    /// # assert_eq!((ns + 5_000_000) / 10_000_000, 470);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn regions_of_rank(&self, rank: usize) -> Vec<(u32, Stats)> {
+        self.by_region(self.ranks[rank].threads.iter().flatten())
+    }
+
+    /// One rank's calls by index into [`nodes`](Self::nodes), over all its threads.
+    pub fn nodes_of_rank(&self, rank: usize) -> Vec<(u32, Stats)> {
+        sums(self.ranks[rank].threads.iter().flatten().copied())
+    }
+
+    /// One thread's calls by region. `thread` is an index into [`Rank::threads`](crate::Rank::threads).
+    pub fn regions_of_thread(&self, rank: usize, thread: usize) -> Vec<(u32, Stats)> {
+        self.by_region(self.ranks[rank].threads[thread].iter())
+    }
+
+    /// One thread's calls by index into [`nodes`](Self::nodes).
+    pub fn nodes_of_thread(&self, rank: usize, thread: usize) -> Vec<(u32, Stats)> {
+        self.ranks[rank].threads[thread].clone()
+    }
+
+    fn by_region<'a>(&self, calls: impl Iterator<Item = &'a (u32, Stats)>) -> Vec<(u32, Stats)> {
+        sums(calls.map(|&(node, stats)| (self.nodes()[node as usize].region, stats)))
     }
 }
 
@@ -126,9 +163,8 @@ fn sums(shares: impl IntoIterator<Item = (u32, Stats)>) -> Vec<(u32, Stats)> {
     sums
 }
 
-/// Which of `nodes` the run's filter shows, or needs as the way to one that it shows.
-pub(crate) fn kept_paths(run: &Run, nodes: &[Node]) -> Vec<bool> {
-    let mut is_kept = Vec::from_iter(nodes.iter().map(|node| run.shows(node.region)));
+/// Adds to the nodes that are kept those that lead to one.
+pub(crate) fn with_callers(nodes: &[Node], mut is_kept: Vec<bool>) -> Vec<bool> {
     for (index, node) in nodes.iter().enumerate().rev() {
         if let Some(parent) = node.parent {
             is_kept[parent as usize] |= is_kept[index];

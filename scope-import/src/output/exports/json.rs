@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::format::{Options, Out};
 use super::stream::{self, Array, Sink};
 use crate::analysis::numbers::Numbers;
-use crate::analysis::profile::{Profile, kept_paths};
+use crate::analysis::profile::{Profile, with_callers};
 use crate::error::Result;
 use crate::output::json::figures::Figures;
 use crate::output::sink;
@@ -68,7 +68,8 @@ fn array<'a>(key: &str, out: &'a mut dyn Write) -> io::Result<Array<'a>> {
 /// For each node, its index in the tree as written: the paths that are shown, and those above them.
 fn rows(run: &Run, profile: &Profile) -> Vec<Option<u32>> {
     let mut indices = 0..;
-    kept_paths(run, profile.nodes())
+    let is_shown = profile.nodes().iter().map(|node| run.shows(node.region));
+    with_callers(profile.nodes(), is_shown.collect())
         .into_iter()
         .map(|is_kept| if is_kept { indices.next() } else { None })
         .collect()

@@ -2,7 +2,7 @@
 
 use scope_trace::table::Align::{Left, Right};
 use scope_trace::table::Table;
-use scope_trace::table::units::{duration, mean_count, percent};
+use scope_trace::table::units::{counted, duration, mean_count, percent};
 
 use crate::analysis::numbers::{Row, Time};
 
@@ -60,5 +60,13 @@ impl Columns {
         }
         cells.extend(self.thread_time.then(|| duration(row.total.thread_ns)));
         cells
+    }
+}
+
+/// The line under a table that `--top` or `--min-share` cut from `all` rows to `shown`.
+pub(super) fn left_out(all: Option<usize>, shown: usize) -> String {
+    match all.map_or(0, |all| all - shown) {
+        0 => String::new(),
+        more => format!("and {}\n", counted(more as u64, "smaller row")),
     }
 }

@@ -7,7 +7,7 @@ use scope_trace::Invocations;
 use scope_trace::table::Align::{Left, Right};
 use scope_trace::table::{Table, plain, units};
 
-use super::columns::Columns;
+use super::columns::{Columns, left_out};
 use crate::analysis::numbers::{Numbers, View};
 use crate::analysis::profile::{Durations, PERCENTILES, Profile, futures};
 use crate::run::Run;
@@ -24,6 +24,10 @@ pub(super) fn print(
     }
     let numbers = view.numbers(run, profile);
     let rows = view.regions(run, numbers.regions());
+    let all = view
+        .uncut()
+        .map(|view| view.regions(run, numbers.regions()).len());
+    let more = left_out(all, rows.len());
     let columns = Columns::of(&rows);
     let mut table = columns.table(&["mean", "min", "p50", "p95", "p99", "max"]);
     for row in rows {
@@ -49,7 +53,7 @@ pub(super) fn print(
     }
     let caption = numbers.caption_of_all();
     let newline = if caption.is_empty() { "" } else { "\n" };
-    write!(out, "\n{}{newline}{table}", plain(&caption))
+    write!(out, "\n{}{newline}{table}{more}", plain(&caption))
 }
 
 pub(super) fn print_futures(out: &mut dyn Write, numbers: &Numbers) -> io::Result<()> {

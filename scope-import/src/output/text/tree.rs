@@ -2,9 +2,9 @@
 
 use std::io::{self, Write};
 
-use scope_trace::table::{Table, indented, plain};
+use scope_trace::table::{indented, plain};
 
-use super::columns::Columns;
+use super::columns::{Columns, left_out};
 use crate::analysis::numbers::{Row, Threads, View};
 use crate::analysis::profile::Profile;
 use crate::run::Run;
@@ -38,10 +38,14 @@ pub(super) fn print(
     (0..numbers.teams.len()).try_for_each(|team| print(numbers.caption(team), numbers.paths(team)))
 }
 
-fn table(run: &Run, profile: &Profile, rows: &[Row], view: &View) -> Table {
+fn table(run: &Run, profile: &Profile, rows: &[Row], view: &View) -> String {
     let columns = Columns::of(rows).with_range();
     let mut table = columns.table(&[]);
-    for (row, depth) in view.paths(run, profile, rows) {
+    let shown = view.paths(run, profile, rows);
+    let all = view
+        .uncut()
+        .map(|view| view.paths(run, profile, rows).len());
+    for &(row, depth) in &shown {
         let region = profile.nodes()[row.key as usize].region;
         let mut cells = vec![indented(depth, run.name(region))];
         // A region that the filter hides is named only to show the path to one that it keeps.
@@ -51,5 +55,5 @@ fn table(run: &Run, profile: &Profile, rows: &[Row], view: &View) -> Table {
         }
         table.row(cells);
     }
-    table
+    format!("{table}{}", left_out(all, shown.len()))
 }

@@ -46,6 +46,18 @@ fn a_threaded_region_has_one_share_in_every_view() {
 }
 
 #[test]
+fn a_window_is_the_run_that_shares_are_of() {
+    let views = Views::narrowed([pool(&[60, 80])], &["--from", "50ms"]);
+    let expected = "30.0 ms, 30.0 ms, 60.0%, 60.0%, 33.3%, 33.3%";
+    assert_eq!(views.region("rows"), expected);
+    assert_eq!(views.path(1, "rows"), expected);
+    assert_eq!(
+        views.findings("hotspot")[0].0,
+        "`rows` takes 60.0% of the run."
+    );
+}
+
+#[test]
 fn the_plots_measure_against_the_run_too() {
     let views = Views::of([pool(&[60, 80])]);
     views.print("plot run");
@@ -166,7 +178,10 @@ fn a_name_in_two_files_is_counted_once_among_the_sources() {
 #[test]
 fn a_worker_is_not_taken_for_a_main_thread_that_recorded_nothing() {
     let views = Views::of([Trace::of(|trace| {
-        for (number, ms) in [40, 100, 40].into_iter().enumerate() {
+        trace.extras.threads[0].is_main = false;
+        trace.extras.threads[0].name = "worker-0".into();
+        trace.call("rows", 40 * MS);
+        for (number, ms) in [(1, 100), (2, 40)] {
             trace
                 .thread(&format!("worker-{number}"), 0)
                 .call("rows", ms * MS);
@@ -188,8 +203,13 @@ fn a_worker_is_not_taken_for_a_main_thread_that_recorded_nothing() {
     assert_eq!(views.findings("serial"), []);
 
     views.print("run -q -o run.h5");
-    for command in ["run", "run --threads each", "run.h5"] {
+    // Without what we add to it, a profile has only names to tell its main thread by.
+    views.print("run -q -o bare.h5");
+    let bare = hdf5::File::open_rw(views.project.0.join("bare.h5")).unwrap();
+    bare.unlink("scope").unwrap();
+    bare.close().unwrap();
+    for command in ["run", "run --threads each", "run.h5", "bare.h5"] {
         let text = views.print(&format!("inspect {command}"));
-        assert!(!text.contains("main"), "{text}");
+        assert!(text.contains("worker-") && !text.contains("main"), "{text}");
     }
 }

@@ -38,14 +38,25 @@ pub struct Table {
 
 impl Views {
     pub fn of(ranks: impl IntoIterator<Item = Trace>) -> Self {
+        Self::narrowed(ranks, &[])
+    }
+
+    /// With `options` in each of the commands that fill its fields.
+    pub fn narrowed(ranks: impl IntoIterator<Item = Trace>, options: &[&str]) -> Self {
         let project = Project::with(ranks);
-        let print = |command: &str| project.import().args(command.split(' ')).succeeds();
+        let print = |command: &str| {
+            project
+                .import()
+                .args(command.split(' '))
+                .args(options)
+                .succeeds()
+        };
         Self {
             text: print("inspect run").stdout,
             json: print("inspect run --json").json(),
             flat: tables(&print("inspect run --flat").stdout).remove(0),
             export: print("export json run").json(),
-            page: project.report(&["run"]),
+            page: project.report(&[&["run"], options].concat()),
             project,
         }
     }

@@ -1,5 +1,5 @@
 // The data embedded in the page. `src/output/report/data.rs` writes it; keep the two in step.
-// Times are nanoseconds. Every figure is as docs/numbers.md defines it, and the script works none out.
+// Times are nanoseconds. Every figure is as docs/numbers.md defines it. The script only takes differences.
 
 export interface Report {
   wall: number;

@@ -1,7 +1,7 @@
 //! What the page and the plots show, already reduced to a size that they can draw.
 //!
 //! `page/script/types.d.ts` describes the same shapes for the script. Times are nanoseconds.
-//! The figures come from [`numbers`](crate::analysis::numbers), and the script works none out.
+//! The figures come from [`numbers`](crate::analysis::numbers). The script only takes differences.
 
 use serde::Serialize;
 

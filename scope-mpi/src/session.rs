@@ -5,6 +5,7 @@ use std::sync::{Mutex, MutexGuard, Once, OnceLock, PoisonError};
 
 use scope::internal::{self, Owner, warn};
 use scope::{Config, Region};
+use scope_trace::Ended;
 
 use crate::barrier::Barrier;
 use crate::clocks::Clocks;
@@ -136,7 +137,7 @@ pub fn save_before_abort() {
     ONCE.call_once(|| {
         drop(internal::region("MPI_Abort").map(Region::enter));
         if let Some(session) = internal::latest().filter(|session| session.is_active())
-            && let Err(error) = session.flush()
+            && let Err(error) = session.flush_as(Ended::Killed)
         {
             warn(error);
         }

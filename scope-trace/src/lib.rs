@@ -34,8 +34,8 @@ pub mod tree;
 pub mod wire;
 
 pub use model::{
-    Call, FoldedSamples, Frame, FrameValue, Frames, Location, MAX_REGIONS, Module, RegionInfo,
-    SampleSource, Sampling, StackFrame, ThreadInfo, ValueKind,
+    Call, Ended, FoldedSamples, Frame, FrameValue, Frames, Location, MAX_REGIONS, Module,
+    RegionInfo, SampleSource, Sampling, StackFrame, ThreadInfo, ValueKind,
 };
 pub use side::{Invocations, Message, MessageKind, Traffic};
 pub use spx::{ClockOffset, Extras, Slice, Summary, WallAnchor};

@@ -99,7 +99,8 @@ impl Spool {
         self.is_mapped
     }
 
-    pub(crate) fn directory(&self) -> &Path {
+    /// Where its files are.
+    pub fn directory(&self) -> &Path {
         &self.directory
     }
 

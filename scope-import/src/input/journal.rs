@@ -29,36 +29,14 @@ pub(crate) struct Unfinished {
     pub name: PathBuf,
     pub is_live: bool,
     pub threads: Vec<OpenRegions>,
-    /// The present if it runs on this host, and else the last moment that it is known to have run.
-    pub now: i64,
 }
 
 impl Unfinished {
     pub(crate) fn of(journal: &Journal) -> Self {
-        let (extras, threads) = (journal.extras(), journal.open_regions());
-        let starts = threads
-            .iter()
-            .flat_map(|thread| &thread.calls)
-            .map(|&(_, start)| start);
-        let latest = starts
-            .chain(extras.threads.iter().map(|thread| thread.end))
-            .max()
-            .unwrap_or(0);
-        // The calendar is the one clock that this host shares with the job's.
-        let calendar = std::time::UNIX_EPOCH
-            .elapsed()
-            .map_or(0, |since| since.as_nanos() as i64);
-        let anchor = extras.wall_anchor.filter(|_| journal.is_live());
-        let present = anchor.map(|at| {
-            calendar
-                .saturating_sub(at.unix_ns)
-                .saturating_add(at.monotonic_ns)
-        });
         Self {
             name: journal.name().to_owned(),
             is_live: journal.is_live(),
-            threads: threads.to_vec(),
-            now: present.unwrap_or(latest).max(latest),
+            threads: journal.open_regions().to_vec(),
         }
     }
 }

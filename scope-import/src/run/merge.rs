@@ -68,6 +68,7 @@ pub(super) fn join(driver: Rank, mut rank: Rank, warnings: &mut Vec<String>) -> 
         warnings.push(format!("{path}: the frames of rank {id} are left out"));
     }
     rank.dropped = rank.dropped.saturating_add(driver.dropped);
+    rank.ended = rank.ended.max(driver.ended);
     rank.totals.add(&driver.totals);
     rank.driver = driver.companion;
     rank.metadata.extend(driver.metadata);

@@ -7,18 +7,19 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::directory::{remove, saved_trace};
-use super::{notes, tail, thread_file};
-use crate::log::{Log, Logbook, Note, Position, Snapshot};
-use crate::model::{MAX_REGIONS, RegionInfo, ThreadInfo};
+use super::{notes, pulse, tail, thread_file};
+use crate::log::{Ending, Log, Logbook, Note, Position, Snapshot};
+use crate::model::{Ended, MAX_REGIONS, RegionInfo, ThreadInfo};
 use crate::output::{Draft, stem, with_suffix};
+use crate::side::{OpenCall, Side};
 use crate::spx::{self, Extras};
 
-/// The calls that one thread had begun and not ended.
+/// The calls that one thread is in, or was when it died.
 #[derive(Clone, Debug)]
 pub struct OpenRegions {
     /// The thread.
     pub thread: ThreadInfo,
-    /// Outermost first, each with its start.
+    /// Outermost first, each with how long it has been open.
     pub calls: Vec<(RegionInfo, i64)>,
 }
 
@@ -60,15 +61,21 @@ impl Journal {
     fn open_saved(directory: &Path, trace: &Path) -> io::Result<Self> {
         let [usual, parked] = spx::paths(trace);
         let extras_path = if usual.exists() { usual } else { parked };
-        let extras = spx::read(File::open(&extras_path)?)?.extras;
+        let mut file = File::open(&extras_path)?;
+        let spx::Contents { extras, blocks, .. } = spx::read(&mut file)?;
+        let mut open = vec![Vec::new(); extras.threads.len()];
+        for block in blocks.iter().filter(|block| block.kind == OpenCall::KIND) {
+            let calls = &mut open[block.thread as usize];
+            block.read(&mut file, |record| calls.extend(OpenCall::decode(record)))?;
+        }
         Ok(Self {
             directory: directory.to_owned(),
             name: trace.file_name().unwrap_or_default().into(),
+            open_regions: open_regions(&extras, open.iter().map(Vec::as_slice)),
             contents: Contents::Saved {
                 extras,
                 extras_path,
             },
-            open_regions: Vec::new(),
             is_live: false,
             is_whole: true,
             is_damaged: false,
@@ -80,7 +87,7 @@ impl Journal {
         let is_live = crate::os::is_locked(&File::open(&notes_path)?);
         let noted = Noted::read(&notes_path)?;
         let book = &noted.book;
-        let (mut open_calls, mut reached) = (Vec::new(), BTreeMap::new());
+        let mut reached = BTreeMap::new();
         let mut is_damaged = false;
         for (&index, thread) in &noted.threads {
             let mut shelf = thread_file::read_shelf(&thread_file::path(directory, index))?;
@@ -96,7 +103,6 @@ impl Journal {
                 is_damaged |= digest.met_damage();
                 let latest = reached.entry(thread.native_id).or_insert(0);
                 *latest = digest.latest().max(*latest);
-                open_calls.push((thread.clone(), digest.nesting.open_calls().to_vec()));
             })?;
             book.add_log(log).ok_or(io::ErrorKind::OutOfMemory)?;
         }
@@ -104,7 +110,19 @@ impl Journal {
         let latest = reached.values().copied().max().unwrap_or(0);
         book.ledger(|ledger| ledger.end_frame(latest));
 
-        let mut snapshot = Snapshot::take(book, noted.rank, Vec::new)?;
+        let ending = noted.ending.unwrap_or_else(|| {
+            let present = book.ledger(|ledger| ledger.present()).filter(|_| is_live);
+            let alive = present.max(pulse::latest(directory));
+            Ending {
+                how: if is_live {
+                    Ended::Snapshot
+                } else {
+                    Ended::Killed
+                },
+                time: alive.unwrap_or(latest).max(latest),
+            }
+        });
+        let mut snapshot = Snapshot::take(book, noted.rank, Some(ending), Vec::new)?;
         // A running job may have named more regions while its logs were read.
         let names = if is_live {
             Noted::read(&notes_path)?.regions
@@ -131,18 +149,10 @@ impl Journal {
             names.get(&id).cloned().unwrap_or_else(unnamed)
         };
         snapshot.extras.regions = (0..=last_region).map(region).collect();
-        open_calls.retain(|(_, calls)| !calls.is_empty());
-        let open_regions = open_calls.into_iter().map(|(thread, calls)| OpenRegions {
-            thread,
-            calls: calls
-                .iter()
-                .map(|call| (region(call.region), call.start))
-                .collect(),
-        });
         Ok(Self {
             directory: directory.to_owned(),
             name: with_suffix(&stem(Path::new(&noted.name), noted.rank), ".spt"),
-            open_regions: open_regions.collect(),
+            open_regions: open_regions(&snapshot.extras, snapshot.open_calls()),
             contents: Contents::Log { snapshot, reached },
             is_live,
             is_whole: noted.is_mapped,
@@ -221,6 +231,23 @@ impl Journal {
     }
 }
 
+/// Names the `open` calls of each thread, less those that it has left without ending them.
+fn open_regions<'a>(
+    extras: &Extras,
+    open: impl Iterator<Item = &'a [OpenCall]>,
+) -> Vec<OpenRegions> {
+    let named = |call: &OpenCall| {
+        let region = extras.regions.get(call.region as usize)?;
+        (!call.is_leaked).then(|| (region.clone(), call.open_ns))
+    };
+    let threads = extras.threads.iter().zip(open);
+    let threads = threads.map(|(thread, calls)| OpenRegions {
+        thread: thread.clone(),
+        calls: calls.iter().filter_map(named).collect(),
+    });
+    threads.filter(|thread| !thread.calls.is_empty()).collect()
+}
+
 /// What the notes of a journal add up to.
 struct Noted {
     /// With its ledger filled in, and no logs yet.
@@ -232,6 +259,7 @@ struct Noted {
     threads: BTreeMap<usize, ThreadInfo>,
     /// How far each log had come at the last reset.
     reset: Vec<Position>,
+    ending: Option<Ending>,
 }
 
 impl Noted {
@@ -246,6 +274,7 @@ impl Noted {
             regions: BTreeMap::new(),
             threads: BTreeMap::new(),
             reset: Vec::new(),
+            ending: None,
         };
         noted.book.dropped.store(dropped, Relaxed);
         for note in notes {
@@ -264,6 +293,7 @@ impl Noted {
                 Note::Region { id, info } => _ = noted.regions.insert(id, info),
                 Note::Thread { index, info } => _ = noted.threads.insert(index as usize, info),
                 Note::Reset { positions } => noted.reset = positions,
+                Note::Ended { how, time } => noted.ending = Some(Ending { how, time }),
                 _ => {}
             }
         }

@@ -6,7 +6,8 @@
 //! |---|---|
 //! | `notes` | all that is not an event: see `notes` |
 //! | `thread<N>` | the chunks of one log: see `thread_file` |
-//! | `tail<N>` | where they are not mapped, those that were in memory at the last flush |
+//! | `tail<N>` | where they are not mapped, those that were in memory at the last flush or wait |
+//! | `alive.<time>` | nothing: see `pulse` |
 //!
 //! A directory that ends in `.unsaved` instead holds an ordinary trace, which a program that
 //! had flushed before saved as it exited.
@@ -14,6 +15,7 @@
 mod directory;
 mod leftover;
 pub mod notes;
+pub mod pulse;
 pub mod tail;
 pub mod thread_file;
 

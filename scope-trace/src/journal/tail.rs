@@ -1,5 +1,5 @@
 //! A `tail<N>` file of a journal that is not mapped: the chunks that a thread had not written out
-//! at the last flush, laid out as in its `thread<N>` file.
+//! at the last flush or long wait, laid out as in its `thread<N>` file.
 //!
 //! Only a thread itself adds to that file, and it may be idle. Without the tail, a recovered trace
 //! would lack calls that the flush had saved.

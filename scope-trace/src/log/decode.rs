@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::event::{ANCHOR, ENTER, EXIT, LOST_EXITS, SIDE, exit};
 use super::scale::Scale;
 use crate::model::Call;
-use crate::side::{FutureEnd, Kind, Message, Record, Side};
+use crate::side::{FutureEnd, Kind, Message, OverflowAt, Record, Side};
 use crate::sync::AtomicU64;
 use crate::tree::{Nesting, Visitor};
 
@@ -58,6 +58,17 @@ pub struct Logged<'a> {
 }
 
 impl Logged<'_> {
+    /// Has `nesting` forget the calls that this record gives up, if any, and hands over their starts.
+    #[inline]
+    pub(super) fn give_up(self, nesting: &mut Nesting, sink: impl FnMut(i64)) {
+        if self.kind == OverflowAt::KIND
+            && let Some(OverflowAt(_, overflow)) = self.read(nesting, OverflowAt::decode)
+            && overflow.given_up > 0
+        {
+            nesting.give_up(overflow.region, overflow.given_up, sink);
+        }
+    }
+
     /// Lends out the record. `nesting` has followed its thread up to it.
     #[inline]
     pub(super) fn read<T>(self, nesting: &Nesting, to: impl FnOnce(Record<'_>) -> T) -> T {

@@ -20,7 +20,7 @@ pub struct Digest {
     pub(super) frame_times: FrameTimes,
     /// Where the calls that can still be replayed begin.
     origin: Origin,
-    /// The starts of the calls after `origin` whose exits were lost.
+    /// The starts of the calls after `origin` whose exits were lost, or that were given up.
     abandoned: Vec<i64>,
 }
 
@@ -34,8 +34,9 @@ pub(super) struct SideSums {
 
 impl SideSums {
     #[inline(never)]
-    fn count(&mut self, logged: Logged<'_>, nesting: &Nesting) {
+    fn count(&mut self, logged: Logged<'_>, nesting: &mut Nesting, abandoned: &mut Vec<i64>) {
         self.records += 1;
+        logged.give_up(nesting, |start| abandoned.push(start));
         logged.read(nesting, |record| self.totals.count(record));
     }
 }
@@ -96,7 +97,7 @@ impl Digest {
                 Some(Event::LostExits { count }) => {
                     abandoned.extend(nesting.abandon(count as usize))
                 }
-                Some(Event::Side(logged)) => side.count(logged, nesting),
+                Some(Event::Side(logged)) => side.count(logged, nesting, abandoned),
                 _ => {}
             },
         )
@@ -177,7 +178,10 @@ impl Events {
         let mut nesting = Nesting::default();
         self.all(|event| match event.nest(&mut nesting, &mut ()) {
             Some(Event::LostExits { count }) => _ = nesting.abandon(count as usize),
-            Some(Event::Side(logged)) => logged.read(&nesting, &mut sink),
+            Some(Event::Side(logged)) => {
+                logged.give_up(&mut nesting, drop);
+                logged.read(&nesting, &mut sink);
+            }
             _ => {}
         })
     }

@@ -43,6 +43,18 @@ impl Ledger {
         self.wall_anchor = Some(anchor);
     }
 
+    /// The present on the recording's clock, for another process. The calendar is the one clock
+    /// that every host shares with it.
+    pub(crate) fn present(&self) -> Option<i64> {
+        let calendar = std::time::UNIX_EPOCH.elapsed().ok()?.as_nanos() as i64;
+        let anchor = self.wall_anchor?;
+        Some(
+            calendar
+                .saturating_sub(anchor.unix_ns)
+                .saturating_add(anchor.monotonic_ns),
+        )
+    }
+
     /// Adds a measurement of the clock against rank 0's.
     pub fn add_clock_offset(&mut self, offset: ClockOffset) {
         self.note(|| Note::ClockOffset { offset });

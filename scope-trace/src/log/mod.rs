@@ -14,6 +14,7 @@
 
 mod decode;
 mod digest;
+mod ending;
 pub mod event;
 mod frame_sums;
 mod ledger;
@@ -27,6 +28,7 @@ mod thread_log;
 
 pub use decode::Event;
 pub use digest::{Digest, Events};
+pub use ending::Ending;
 pub use ledger::Ledger;
 pub use logbook::Logbook;
 pub use note::{Note, Notebook};

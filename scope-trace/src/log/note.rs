@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::shelf::Position;
-use crate::model::{RegionInfo, ThreadInfo, ValueKind};
+use crate::model::{Ended, RegionInfo, ThreadInfo, ValueKind};
 use crate::spx::{ClockOffset, WallAnchor};
 use crate::wire::wire_enum;
 
@@ -63,6 +63,11 @@ pub enum Note {
     Reset {
         positions: Vec<Position>,
     },
+    /// The process is leaving its journal behind. Without this note, it was killed.
+    Ended {
+        how: Ended,
+        time: i64,
+    },
 }
 wire_enum!(Note:
     Began { recording_id, is_mapped } = 0,
@@ -76,4 +81,5 @@ wire_enum!(Note:
     FrameValue { kind, name, value } = 8,
     FrameEnded { time } = 9,
     Reset { positions } = 10,
+    Ended { how, time } = 20,
 );

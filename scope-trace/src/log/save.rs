@@ -78,9 +78,9 @@ impl Snapshot {
     }
 
     fn write_records(&self, writer: &mut spx::Writer<Draft>) -> io::Result<()> {
-        for (index, thread) in (0..).zip(&self.threads).filter(|(_, t)| t.has_records) {
+        for (index, thread) in (0..).zip(&self.threads) {
             let mut written = Ok(());
-            if let Some(events) = &thread.events {
+            if let Some(events) = thread.events.as_ref().filter(|_| thread.has_records) {
                 events.records(|record| {
                     if written.is_ok() {
                         written = writer.record(index, record);
@@ -88,6 +88,8 @@ impl Snapshot {
                 })?;
             }
             written?;
+            let mut open = thread.open.iter();
+            open.try_for_each(|call| writer.side(index, call))?;
         }
         Ok(())
     }

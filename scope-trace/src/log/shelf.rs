@@ -91,6 +91,19 @@ pub struct Shelf {
     pub chunks: VecDeque<Stored>,
 }
 
+impl Shelf {
+    /// How far its last chunk has been filled, if that is in memory.
+    pub fn live_end(&self) -> Option<Position> {
+        let Stored::Memory(live) = self.chunks.back()? else {
+            return None;
+        };
+        Some(Position {
+            chunk: self.first + self.chunks.len() as u64 - 1,
+            word: Decoder::default().decode(live.words(), &mut |_| {}) as u64,
+        })
+    }
+}
+
 /// Reads a log from some place on.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Reader {

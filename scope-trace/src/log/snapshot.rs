@@ -4,9 +4,11 @@ use std::io;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::digest::Events;
+use super::ending::{self, Ending};
 use super::logbook::Logbook;
 use crate::model::{RegionInfo, ThreadInfo};
 use crate::os::can_allocate;
+use crate::side::{OpenCall, Side};
 use crate::spx::{Extras, Summary};
 use crate::sync::Unpoisoned;
 use crate::tree::{CallTree, FrameSplit, FrameTime, Nesting, Stats};
@@ -30,18 +32,22 @@ pub(super) struct ThreadCalls {
     /// Nothing in summary mode.
     pub(super) events: Option<Events>,
     pub(super) has_records: bool,
+    pub(super) open: Vec<OpenCall>,
 }
 
 impl Snapshot {
-    /// `regions` is asked for last, so that it names every region that was met.
+    /// `regions` is asked for last, so that it names every region that was met. One that is to be
+    /// saved has an `ending`, and with it the calls that are open.
     pub fn take(
         book: &Logbook,
         rank: u32,
+        ending: Option<Ending>,
         regions: impl FnOnce() -> Vec<RegionInfo>,
     ) -> io::Result<Self> {
         let mut extras = facts(book).ok_or(io::ErrorKind::OutOfMemory)?;
         let is_summary = book.is_summary();
-        let mut threads = Vec::new();
+        extras.ended = ending.map(|ending| ending.how);
+        let (mut threads, mut trees) = (Vec::new(), Vec::new());
         let (mut frame_times, mut has_gaps) = (Vec::new(), false);
         for log in book.each_log() {
             let calls = book.digest(&log, |digest, shelf| {
@@ -50,20 +56,27 @@ impl Snapshot {
                 let times = || digest.frame_times.iter();
                 frame_times.try_reserve_exact(times().count()).ok()?;
                 frame_times.extend(times());
-                Some(ThreadCalls {
+                let open = ending.map_or(Vec::new(), |it| ending::open_calls(digest, it));
+                let summary = is_summary.then(|| ending::summary_tree(digest, &open));
+                let calls = ThreadCalls {
                     tree: digest.nesting.tree().pruned(),
                     events: (!is_summary).then(|| digest.events(shelf)),
                     has_records: digest.side.records > 0,
-                })
+                    open,
+                };
+                Some((calls, summary))
             })?;
-            let calls = calls.ok_or(io::ErrorKind::OutOfMemory)?;
+            let (calls, summary) = calls.ok_or(io::ErrorKind::OutOfMemory)?;
+            for open in &calls.open {
+                open.encode(|record| extras.totals.count(record));
+            }
             let mut all = Stats::default();
             calls
                 .tree
                 .nodes()
                 .iter()
                 .for_each(|node| all.add(&node.stats));
-            if all.calls > 0 || calls.has_records {
+            if all.calls > 0 || calls.has_records || !calls.open.is_empty() {
                 let (start, end) = (all.first_start, all.last_end);
                 extras.threads.push(ThreadInfo {
                     start,
@@ -71,14 +84,12 @@ impl Snapshot {
                     ..log.thread.clone()
                 });
                 threads.push(calls);
+                trees.extend(summary);
             }
         }
         extras.regions = regions();
         extras.summary = is_summary.then(|| Summary {
-            trees: threads
-                .iter()
-                .map(|thread| thread.tree.nodes().to_vec())
-                .collect(),
+            trees,
             frame_times: settled(frame_times, extras.frames.list.len()),
         });
         Ok(Self {
@@ -92,6 +103,11 @@ impl Snapshot {
     /// The call tree of each of `extras.threads`.
     pub fn trees(&self) -> impl Iterator<Item = &CallTree> {
         self.threads.iter().map(|thread| &thread.tree)
+    }
+
+    /// The open calls of each of `extras.threads`, outermost first.
+    pub fn open_calls(&self) -> impl Iterator<Item = &[OpenCall]> {
+        self.threads.iter().map(|thread| &thread.open[..])
     }
 
     /// The events of each of `extras.threads`, unless it is a summary.

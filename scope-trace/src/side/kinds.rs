@@ -4,6 +4,8 @@ use std::io;
 
 use super::future::FutureEnd;
 use super::message::Message;
+use super::open::OpenCall;
+use super::overflow::OverflowAt;
 use super::record::{Kind, Record, Side, Total};
 use super::sample::Sample;
 use super::thread_time::ThreadTime;
@@ -79,6 +81,10 @@ kinds! {
     Sample => samples in b"NSMP",
     /// Where the time of each sampled thread went.
     ThreadTime => thread_times in b"TIME",
+    /// The calls that had not ended, by region.
+    OpenCall => open in b"OPEN",
+    /// The regions that were open too often at once.
+    OverflowAt => overflows in b"DEEP",
 }
 
 fn add<T: Total>(totals: &mut Vec<T>, more: &T) {

@@ -11,6 +11,8 @@
 mod future;
 mod kinds;
 mod message;
+mod open;
+mod overflow;
 mod record;
 mod sample;
 mod thread_time;
@@ -18,6 +20,8 @@ mod thread_time;
 pub use future::{FutureEnd, Invocations};
 pub use kinds::Totals;
 pub use message::{Message, MessageKind, Traffic};
+pub use open::{OpenCall, StillOpen};
+pub use overflow::{Overflow, OverflowAt};
 pub use record::{Kind, Record, Side, Total};
 pub use sample::{Sample, SampleCount};
 pub use thread_time::{ThreadTime, ThreadTimes};

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::model::{Frames, Module, RegionInfo, Sampling, ThreadInfo};
+use crate::model::{Ended, Frames, Module, RegionInfo, Sampling, ThreadInfo};
 use crate::side::Totals;
 use crate::tree::{FrameTime, Node};
 use crate::wire::wire_struct;
@@ -26,6 +26,8 @@ pub struct Extras {
     pub clock_offsets: Vec<ClockOffset>,
     /// Calls that were made but could not be recorded.
     pub dropped: u64,
+    /// How it came to be saved. Version 1 does not say.
+    pub ended: Option<Ended>,
     /// The time steps.
     pub frames: Frames,
     /// What its side data adds up to.
@@ -77,7 +79,8 @@ wire_struct!(ClockOffset: local_ns, offset_ns, uncertainty_ns);
 /// What is left of the calls after folding.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Summary {
-    /// The call tree of each of [`Extras::threads`], parents before children.
+    /// The call tree of each of [`Extras::threads`], parents before children. A node without
+    /// calls holds the children of a call that is still open.
     pub trees: Vec<Vec<Node>>,
     /// Summed over threads, ordered by frame and then region.
     pub frame_times: Vec<FrameTime>,

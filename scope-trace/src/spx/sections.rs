@@ -43,6 +43,7 @@ sections! {
     b"WALL" => wall_anchor,
     b"OFFS" => clock_offsets,
     b"DROP" => dropped,
+    b"ENDS" => ended,
     b"FRAM" => frames,
     b"SUMM" => summary,
     b"MODS" => modules,

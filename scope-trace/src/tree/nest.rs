@@ -21,7 +21,10 @@ pub struct Open {
     pub start: i64,
     /// When it will end, or `i64::MAX` if that is not known yet.
     pub end: i64,
-    exclusive_ns: i64,
+    /// Whether a call that it began in has ended.
+    pub has_outlived: bool,
+    /// Its time in no nested call, up to [`Nesting::now`].
+    pub(crate) exclusive_ns: i64,
 }
 
 /// A call that has ended.
@@ -187,6 +190,19 @@ impl Nesting {
         self.open.drain(kept..).map(|open| open.start)
     }
 
+    /// Forgets the outermost `count` open calls of `region`, and hands over their starts.
+    pub fn give_up(&mut self, region: u32, mut count: u64, mut sink: impl FnMut(i64)) {
+        self.open.retain(|open| {
+            let goes = open.region == region && count > 0;
+            if goes {
+                count -= 1;
+                sink(open.start);
+            }
+            !goes
+        });
+        self.displaced = (!self.open.is_empty()).then_some(0);
+    }
+
     /// Forgets the calls that have ended, as if they had never been made.
     pub fn discard_closed_calls(&mut self) {
         self.tree.clear_stats();
@@ -212,6 +228,7 @@ impl Nesting {
             id: self.next_id,
             start,
             end,
+            has_outlived: false,
             exclusive_ns: 0,
         };
         self.next_id += 1;
@@ -238,6 +255,9 @@ impl Nesting {
             self.displaced = Some(index);
         }
         let open = self.open.remove(index);
+        for survivor in &mut self.open[index..] {
+            survivor.has_outlived = true;
+        }
         let closed = self.count(open, end);
         visitor.closed(&closed, &self.open[..index]);
     }

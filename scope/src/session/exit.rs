@@ -4,12 +4,12 @@ use std::fs;
 use std::io::{self, Write as _};
 
 use scope_core::record::{Storage, thread};
-use scope_trace::journal;
 use scope_trace::os::can_allocate;
 use scope_trace::output::name_of;
+use scope_trace::{Ended, journal};
 
-use super::current;
 use super::state::{Control, State, extent, save_as};
+use super::{current, ending};
 use crate::error::{Error, warn};
 
 pub(super) extern "C" fn save() {
@@ -27,9 +27,10 @@ pub(super) extern "C" fn save() {
         let _ = io::stderr().write_all(b"scope: at exit, not enough memory to save the profile\n");
         return;
     }
+    let how = ending::of_exit();
     let saved = match state.control(|control| control.was_asked_to_save) {
-        Some(false) => state.finish().map(drop),
-        _ => state.while_recording(|control| save_beside(&state, control)),
+        Some(false) => state.finish_as(how).map(drop),
+        _ => state.while_recording(|control| save_beside(&state, control, how)),
     };
     if let Err(error) = saved.or_else(|e| if e == Error::Finished { Ok(()) } else { Err(e) }) {
         warn(format_args!("at exit, {error}"));
@@ -38,15 +39,18 @@ pub(super) extern "C" fn save() {
 
 #[cfg(unix)]
 pub(super) fn save_on_signal() {
-    let saved = current::latest().map(|it| it.while_recording(|c| it.save(c).map(drop)));
+    let saved =
+        current::latest().map(|it| it.while_recording(|c| it.save(c, Ended::Signal).map(drop)));
     if let Some(Err(error)) = saved.filter(|saved| *saved != Err(Error::Finished)) {
         warn(format_args!("on a signal, {error}"));
     }
 }
 
 /// Keeps what is newer than the program's own snapshot, without touching that.
-fn save_beside(state: &State, control: &Control) -> Result<(), Error> {
-    let mut snapshot = state.take_snapshot(control)?;
+fn save_beside(state: &State, control: &mut Control, how: Ended) -> Result<(), Error> {
+    control.stop_pulse();
+    state.note_ending(how);
+    let mut snapshot = state.take_snapshot(control, Some(how))?;
     let is_news = extent(&snapshot) != (0, 0) && Some(extent(&snapshot)) != control.saved;
     match state.recording.storage() {
         Storage::Journal(spool) if !is_news => spool.remove(),

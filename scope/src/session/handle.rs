@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use scope_core::Region;
+use scope_trace::Ended;
 
 use super::owner::Owner;
 use super::start::{Started, start};
@@ -97,9 +98,15 @@ impl Session {
 
 impl Drop for Session {
     fn drop(&mut self) {
-        if let (Err(error), Some(state)) = (self.finish(), &self.state) {
+        let how = match std::thread::panicking() {
+            true => Ended::Exit,
+            false => Ended::Finished,
+        };
+        if let Some(state) = &self.state
+            && let Err(error) = state.finish_as(how)
+        {
             warn(error);
-            state.stop();
+            state.stop(how);
         }
     }
 }

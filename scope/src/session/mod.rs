@@ -1,12 +1,17 @@
 //! The life of a recording: starting it, saving it, and the ways a process can end under it.
 
 mod current;
+mod ending;
 mod exit;
 mod facts;
 #[cfg(unix)]
 mod fork;
 mod handle;
+#[cfg(target_os = "linux")]
+mod helper;
 mod owner;
+#[cfg(target_os = "linux")]
+mod pulse;
 mod report;
 #[cfg(unix)]
 mod signals;

@@ -4,8 +4,10 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use scope_core::Region;
+use scope_core::clock::now_ns;
 use scope_core::record::{Recording, Storage, registry, thread};
-use scope_trace::log::Snapshot;
+use scope_trace::Ended;
+use scope_trace::log::{Ending, Note, Notebook, Snapshot};
 use scope_trace::output::{stem, with_suffix};
 use scope_trace::sync::Unpoisoned;
 use scope_trace::tree::Stats;
@@ -36,9 +38,17 @@ pub(super) struct Control {
     pub(super) was_asked_to_save: bool,
     /// The calls and frames in the last snapshot, unless there was a reset since.
     pub(super) saved: Option<(u64, usize)>,
+    #[cfg(target_os = "linux")]
+    pulse: Option<super::pulse::Pulse>,
 }
 
 impl Control {
+    /// Comes before a journal is removed.
+    pub(super) fn stop_pulse(&mut self) {
+        #[cfg(target_os = "linux")]
+        drop(self.pulse.take());
+    }
+
     pub(super) fn stem(&self) -> PathBuf {
         stem(&self.config.output, self.rank)
     }
@@ -57,6 +67,8 @@ impl State {
             is_finished: false,
             was_asked_to_save: false,
             saved: None,
+            #[cfg(target_os = "linux")]
+            pulse: None,
         });
         Self {
             recording: Arc::new(recording),
@@ -101,15 +113,20 @@ impl State {
 
     /// What has completed so far. After the finish it has the trees, and no single calls.
     pub fn snapshot(&self) -> Result<Snapshot, Error> {
-        self.control(|control| self.take_snapshot(control))
+        self.control(|control| self.take_snapshot(control, None))
             .unwrap_or(Err(Error::Finished))
     }
 
     /// Saves what has completed so far.
     pub fn flush(&self) -> Result<(), Error> {
+        self.flush_as(Ended::Snapshot)
+    }
+
+    /// Saves for a process that may be about to end in this way.
+    pub fn flush_as(&self, how: Ended) -> Result<(), Error> {
         self.while_recording(|control| {
             control.was_asked_to_save = true;
-            self.save(control).map(drop)
+            self.save(control, how).map(drop)
         })
     }
 
@@ -123,8 +140,12 @@ impl State {
         })
     }
 
-    /// Saves and stops. Returns the regions whose calls were left out because they were open.
+    /// Saves and stops. Returns the regions of the calls that were still open.
     pub fn finish(&self) -> Result<Vec<Region>, Error> {
+        self.finish_as(Ended::Finished)
+    }
+
+    pub(super) fn finish_as(&self, how: Ended) -> Result<Vec<Region>, Error> {
         if self.is_active() {
             scope_core::live::session_finishing();
         }
@@ -133,7 +154,7 @@ impl State {
                 return Ok(Vec::new());
             }
             control.was_asked_to_save = true;
-            let snapshot = self.save(control)?;
+            let snapshot = self.save(control, how)?;
             let published = match crate::frames::on_finish(&control.config, &snapshot) {
                 // No second try can mend a setting, so the session ends all the same.
                 lasting @ Err(Error::Settings(_)) => lasting,
@@ -148,8 +169,17 @@ impl State {
     }
 
     /// Stops without saving. A journal stays, to be recovered.
-    pub(super) fn stop(&self) {
+    pub(super) fn stop(&self, how: Ended) {
+        self.control(|_| self.note_ending(how));
         self.control(|control| self.end(control, false));
+    }
+
+    /// Tells a journal that will be left behind that its process was not killed.
+    pub(super) fn note_ending(&self, how: Ended) {
+        if let Storage::Journal(spool) = self.recording.storage() {
+            let time = now_ns();
+            spool.note(&Note::Ended { how, time });
+        }
     }
 
     /// Stops, and leaves nothing behind.
@@ -170,6 +200,11 @@ impl State {
                 let storage = storage::choose(&config, owner, rank, id)?;
                 if let Storage::Journal(spool) = &storage {
                     registry::lock().follow(Some(Arc::clone(spool)));
+                    #[cfg(target_os = "linux")]
+                    {
+                        let recording = Arc::clone(&self.recording);
+                        control.pulse = super::pulse::Pulse::start(recording, Arc::clone(spool));
+                    }
                 }
                 self.recording.set_storage(storage);
             }
@@ -189,8 +224,16 @@ impl State {
         }
     }
 
-    pub(super) fn take_snapshot(&self, control: &Control) -> Result<Snapshot, Error> {
-        let snapshot = Snapshot::take(&self.recording.book, control.rank, || {
+    pub(super) fn take_snapshot(
+        &self,
+        control: &Control,
+        how: Option<Ended>,
+    ) -> Result<Snapshot, Error> {
+        let ending = how.map(|how| Ending {
+            how,
+            time: now_ns(),
+        });
+        let snapshot = Snapshot::take(&self.recording.book, control.rank, ending, || {
             registry::lock().table()
         })
         .map_err(|error| Error::writing(&control.trace(), &error))?;
@@ -200,8 +243,8 @@ impl State {
         Ok(snapshot)
     }
 
-    pub(super) fn save(&self, control: &mut Control) -> Result<Snapshot, Error> {
-        let mut snapshot = self.take_snapshot(control)?;
+    pub(super) fn save(&self, control: &mut Control, how: Ended) -> Result<Snapshot, Error> {
+        let mut snapshot = self.take_snapshot(control, Some(how))?;
         self.recording.update_journal();
         save_as(&mut snapshot, &control.trace())?;
         control.saved = Some(extent(&snapshot));
@@ -210,6 +253,7 @@ impl State {
 
     fn end(&self, control: &mut Control, remove_journal: bool) {
         control.is_finished = true;
+        control.stop_pulse();
         if self.is_active() {
             registry::lock().follow(None);
             #[cfg(unix)]

@@ -46,7 +46,10 @@ fn journaled(directory: &std::path::Path, is_mapped: bool) -> Storage {
 
 fn snapshot(recording: &Recording) -> Snapshot {
     let region = |id| RegionInfo::new(format!("(region {id})"), []);
-    Snapshot::take(&recording.book, 0, || (0..REGIONS).map(region).collect()).unwrap()
+    Snapshot::take(&recording.book, 0, None, || {
+        (0..REGIONS).map(region).collect()
+    })
+    .unwrap()
 }
 
 /// The completed calls of the first thread, in start order.

@@ -6,7 +6,7 @@ use std::sync::Mutex;
 
 use scope_trace::side::Totals;
 use scope_trace::tree::Node;
-use scope_trace::{ClockOffset, Frames, WallAnchor};
+use scope_trace::{ClockOffset, Ended, Frames, WallAnchor};
 
 use super::clip::Clip;
 use super::clock::Clock;
@@ -28,6 +28,8 @@ pub struct Rank {
     pub dropped: u64,
     /// Such as `host`, `command`, `directory` and `pid`.
     pub metadata: BTreeMap<String, String>,
+    /// How its recording ended, if its files say.
+    pub(crate) ended: Option<Ended>,
     /// What its side data adds up to.
     pub(crate) totals: Totals,
     /// As measured. They are already applied to every time that the rank hands out.

@@ -152,6 +152,7 @@ fn write_image(out: impl Write, run: &Run, profile: &Profile, index: usize) -> R
         wall_anchor: rank.wall_anchor,
         clock_offsets: rank.clock_offsets.iter().map(applied).collect(),
         dropped: rank.dropped,
+        ended: rank.ended,
         frames,
         totals,
         summary,

@@ -34,9 +34,10 @@ pub(super) fn sections(examination: &Examination, view: &View) -> Map<String, Va
 
 fn unfinished(process: &Unfinished) -> Value {
     let threads = process.threads.iter().map(|open| {
-        let calls = open.calls.iter().map(|(region, start)| {
-            json!({"name": region.name, "open_ns": process.now.saturating_sub(*start)})
-        });
+        let calls = open
+            .calls
+            .iter()
+            .map(|(region, open_ns)| json!({"name": region.name, "open_ns": open_ns}));
         json!({"name": thread_name(&open.thread), "open": Value::from_iter(calls)})
     });
     json!({

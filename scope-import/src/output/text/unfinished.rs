@@ -28,7 +28,7 @@ pub(crate) fn open_regions(process: &Unfinished) -> String {
         ("location", Left),
     ]);
     for open in &process.threads {
-        for (depth, (region, start)) in open.calls.iter().enumerate() {
+        for (depth, (region, open_ns)) in open.calls.iter().enumerate() {
             table.row([
                 if depth == 0 {
                     thread_name(&open.thread)
@@ -36,7 +36,7 @@ pub(crate) fn open_regions(process: &Unfinished) -> String {
                     String::new()
                 },
                 indented(depth, &region.name),
-                units::duration(process.now.saturating_sub(*start) as f64),
+                units::duration(*open_ns as f64),
                 region
                     .locations
                     .first()

@@ -1,0 +1,43 @@
+//! Tells an exit from a signal's handler from any other, since it leaves a run half done.
+#![allow(unsafe_code)]
+
+use scope_trace::Ended;
+
+/// How the session ends, now that this thread has called `exit`.
+pub(super) fn of_exit() -> Ended {
+    #[cfg(unix)]
+    if unix::is_in_handler() {
+        return Ended::Signal;
+    }
+    Ended::Exit
+}
+
+#[cfg(unix)]
+mod unix {
+    use std::{mem, ptr};
+
+    use libc::{SIGALRM, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU, c_int};
+
+    /// Those that users and schedulers stop a job with.
+    const STOPPING: [c_int; 8] = [
+        SIGTERM, SIGINT, SIGHUP, SIGQUIT, SIGXCPU, SIGALRM, SIGUSR1, SIGUSR2,
+    ];
+
+    /// While a handler runs, its signal and those of its mask are blocked. A thread that blocks
+    /// more than that, as workers do, is taken to have done so itself.
+    pub(super) fn is_in_handler() -> bool {
+        // SAFETY: the sets and actions are plain data, and with no new ones the calls only read.
+        unsafe {
+            let mut mask: libc::sigset_t = mem::zeroed();
+            libc::pthread_sigmask(libc::SIG_BLOCK, ptr::null(), &raw mut mask);
+            let has = |set: &libc::sigset_t, signal| libc::sigismember(set, signal) == 1;
+            let blocked = || STOPPING.into_iter().filter(|&signal| has(&mask, signal));
+            blocked().any(|signal| {
+                let mut action: libc::sigaction = mem::zeroed();
+                libc::sigaction(signal, ptr::null(), &raw mut action);
+                !matches!(action.sa_sigaction, libc::SIG_DFL | libc::SIG_IGN)
+                    && blocked().all(|other| other == signal || has(&action.sa_mask, other))
+            })
+        }
+    }
+}

@@ -50,4 +50,8 @@ ids! {
     ThreadId,
     /// A process, by the number that its launcher or its program gave it.
     RankId,
+    /// A function that an address was found in, by its place in a table of functions.
+    FunctionId,
+    /// A source file, by its place in a table of files.
+    FileId,
 }

@@ -9,19 +9,23 @@
 //! |---|---|
 //! | [`os`], [`sync`], [`wire`], [`output`], [`json`], [`table`] | tools: files, locks, encodings, text |
 //! | [`ids`], `model` | calls, regions, threads and frames |
+//! | [`names`] | the functions and lines that addresses stand for |
 //! | [`tree`] | nesting, and the call tree |
 //! | [`side`] | what travels beside the calls |
 //! | [`spt`], [`spx`] | the two files of a trace |
+//! | [`binaries`] | copies of the programs that ran, beside their traces |
 //! | [`log`] | a thread's words, and how they become sums and a trace |
 //! | [`journal`] | logs in files, as a killed run leaves them |
 //! | [`steps`], [`export`] | times by frame: the timer table and the frame export |
 
+pub mod binaries;
 pub mod export;
 pub mod ids;
 pub mod journal;
 pub mod json;
 pub mod log;
 mod model;
+pub mod names;
 pub mod os;
 pub mod output;
 pub mod side;

@@ -6,6 +6,7 @@ mod journal;
 mod parts;
 mod read;
 mod spt;
+pub(crate) mod symbols;
 
 pub(crate) use journal::{DAMAGED_JOURNAL, Journals, Unfinished, thread_name};
 pub(crate) use parts::{

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::PathBuf;
+use std::sync::OnceLock;
 
 use rayon::prelude::*;
 use scope_trace::{Location, RegionInfo};
@@ -11,6 +12,7 @@ use super::filter::Filter;
 use super::lists::rank_list;
 use super::window::Window;
 use crate::error::{Error, Result};
+use crate::input::symbols::{self, Names};
 use crate::input::{self, RANKS_AT_ONCE, Rank, hull};
 use crate::progress::Progress;
 
@@ -32,6 +34,7 @@ pub struct Run {
     pub(crate) journals: input::Journals,
     pub(crate) filter: Filter,
     pub(super) window: Option<Window>,
+    pub(super) names: OnceLock<Names>,
     /// By region, whether a filter hides it. Empty without a filter.
     hidden: Vec<bool>,
 }
@@ -105,6 +108,12 @@ impl Run {
             .iter()
             .map(|rank| rank.dropped)
             .fold(0, u64::saturating_add)
+    }
+
+    /// The functions and lines of its addresses. The first call looks them up in parallel, so it
+    /// must not come from inside a parallel pass.
+    pub(crate) fn names(&self) -> &Names {
+        self.names.get_or_init(|| symbols::look_up(&self.ranks))
     }
 
     /// How many ranks the job had, if it said so.

@@ -28,6 +28,8 @@ impl Run {
                 units::counted(self.dropped(), "call"),
             ));
         }
+        let of_names = self.names.get().map(|names| names.warnings().to_vec());
+        warnings.extend(abridged(of_names.unwrap_or_default(), "binaries"));
         warnings.extend(abridged(self.crossing_warnings(), "crossing pairs"));
         warnings
     }

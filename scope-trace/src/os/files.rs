@@ -35,6 +35,19 @@ fn file_size_limit() -> Option<u64> {
     None
 }
 
+/// Whether the file at `path` belongs to the user that this process runs as.
+pub fn is_ours(path: &std::path::Path) -> bool {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::MetadataExt;
+        // SAFETY: the call takes no argument, and cannot fail.
+        let user = unsafe { libc::geteuid() };
+        path.metadata().is_ok_and(|it| it.uid() == user)
+    }
+    #[cfg(not(unix))]
+    path.exists()
+}
+
 /// Locks `file` until this process ends or closes it. A forked child does not inherit the lock.
 pub fn hold_lock(file: &File) {
     #[cfg(unix)]

@@ -4,5 +4,5 @@
 mod files;
 mod memory;
 
-pub use files::{can_map_safely, check_size_limit, hold_lock, is_locked, preallocate};
+pub use files::{can_map_safely, check_size_limit, hold_lock, is_locked, is_ours, preallocate};
 pub use memory::can_allocate;

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::model::{Ended, Frames, Module, RegionInfo, Sampling, ThreadInfo};
+use crate::names::RankSymbols;
 use crate::side::Totals;
 use crate::tree::{FrameTime, Node};
 use crate::wire::wire_struct;
@@ -36,6 +37,8 @@ pub struct Extras {
     pub summary: Option<Summary>,
     /// The table behind every module index here.
     pub modules: Vec<Module>,
+    /// The names of its addresses. Only the image in an HDF5 profile has any.
+    pub symbols: RankSymbols,
     /// Its stacks, if it was sampled.
     pub sampling: Option<Sampling>,
     /// The tags and contents of the sections that a later version wrote, to be passed on.

@@ -23,5 +23,6 @@ mod write;
 pub use block::Block;
 pub use extras::{ClockOffset, Extras, Slice, Summary, WallAnchor};
 pub use pair::{Checksum, commit_pair, paths};
+pub(crate) use read::modules;
 pub use read::{Contents, read};
 pub use write::Writer;

@@ -6,6 +6,8 @@ use super::block::Block;
 use super::extras::Extras;
 use super::pair::Checksum;
 use super::sections::{self, MAGIC, VERSION};
+use crate::model::Module;
+use crate::wire::Wire;
 
 const HEADER_BYTES: u64 = 24;
 
@@ -63,6 +65,21 @@ pub fn read(source: impl Read + Seek) -> io::Result<Contents> {
         extras,
         blocks,
     })
+}
+
+/// Reads only the modules, and checks nothing else, which is quick for a file of any size.
+pub(crate) fn modules(source: impl Read + Seek) -> io::Result<Vec<Module>> {
+    let mut source = BufReader::new(source);
+    source.seek(SeekFrom::Start(HEADER_BYTES))?;
+    loop {
+        let (tag, length) = (array(&mut source)?, u64::from_le_bytes(array(&mut source)?));
+        if tag == *b"MODS" {
+            let mut bytes = Vec::new();
+            source.take(length).read_to_end(&mut bytes)?;
+            return Wire::take(&mut &bytes[..]).ok_or_else(|| damaged("broken modules"));
+        }
+        source.seek_relative(length.try_into().map_err(|_| damaged("a broken section"))?)?;
+    }
 }
 
 /// Checks the magic, the version and the final CRC, and returns the offset of that CRC.

@@ -47,5 +47,6 @@ sections! {
     b"FRAM" => frames,
     b"SUMM" => summary,
     b"MODS" => modules,
+    b"SYMS" => symbols,
     b"SMPL" => sampling,
 }

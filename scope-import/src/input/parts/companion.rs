@@ -46,6 +46,10 @@ impl Companion {
         Ok((companion, contents.extras, contents.trace))
     }
 
+    pub(crate) fn path(&self) -> &std::path::Path {
+        &self.file.path
+    }
+
     pub(crate) fn extras(&self) -> Result<Extras> {
         Ok(self.read(spx::read)?.extras)
     }

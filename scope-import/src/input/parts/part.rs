@@ -55,6 +55,7 @@ impl Part {
             totals,
             summary,
             modules: _,
+            symbols: _,
             sampling: _,
             unknown: _,
         } = extras;

@@ -135,10 +135,14 @@ fn write_image(out: impl Write, run: &Run, profile: &Profile, index: usize) -> R
         offset_ns: 0,
         ..*offset
     };
-    let (modules, sampling) = match &rank.companion {
+    let (symbols, modules, sampling) = match &rank.companion {
         Some(companion) if !rank.totals.thread_times.is_empty() => {
             let extras = companion.extras()?;
-            (extras.modules, extras.sampling)
+            (
+                run.names().pack(rank, &extras),
+                extras.modules,
+                extras.sampling,
+            )
         }
         _ => Default::default(),
     };
@@ -157,6 +161,7 @@ fn write_image(out: impl Write, run: &Run, profile: &Profile, index: usize) -> R
         totals,
         summary,
         modules,
+        symbols,
         sampling,
         unknown,
     };

@@ -1,5 +1,7 @@
 //! All that `inspect`, the report and the plots say about a run, from one pass over its calls.
 
+use scope_trace::ids::RegionId;
+
 use super::findings::{self, Finding, Subject};
 use super::idle::IdleWatcher;
 use super::mpi::{self, MessageReader, MpiUse};
@@ -27,9 +29,9 @@ pub(crate) struct Examination<'a> {
     pub mpi: Option<MpiUse>,
     pub series: Option<Series>,
     /// The region whose calls are the steps of `series`, unless the program recorded frames.
-    pub step_region: Option<u32>,
+    pub step_region: Option<RegionId>,
     /// A region that looks like the time step, in a run that was too large to guess.
-    pub unexamined_steps: Option<u32>,
+    pub unexamined_steps: Option<RegionId>,
     pub findings: Vec<Finding>,
 }
 

@@ -78,7 +78,7 @@ impl Assembly {
         slices.sort_by_key(|slice| slice.row);
         slices
             .into_iter()
-            .for_each(|slice| renumber(&mut slice.region));
+            .for_each(|slice| renumber(&mut slice.region.0));
         let nodes = rank
             .threads
             .iter_mut()

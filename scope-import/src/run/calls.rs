@@ -3,6 +3,7 @@
 use std::sync::mpsc;
 
 use scope_trace::Call;
+use scope_trace::ids::ThreadId;
 
 use super::tournament::Tournament;
 use crate::error::Result;
@@ -27,7 +28,7 @@ pub struct Calls<'a> {
     calls_per_read: usize,
     slices: &'a [Slice],
     /// The window, and the thread that the slices are of.
-    clip: Option<(&'a Clip, usize)>,
+    clip: Option<(&'a Clip, ThreadId)>,
     /// The end of each slice's next call. Its start is in `order`.
     ends: Vec<i64>,
     order: Tournament,
@@ -39,11 +40,11 @@ pub struct Calls<'a> {
 
 impl<'a> Calls<'a> {
     /// The calls of a thread that are in the window.
-    pub(super) fn of_thread(rank: &'a Rank, thread: usize) -> Result<Self> {
+    pub(super) fn of_thread(rank: &'a Rank, thread: ThreadId) -> Result<Self> {
         let clip = rank.clip.as_ref().map(|clip| (clip, thread));
         Ok(Self {
             clip,
-            ..Self::new(rank, &rank.threads[thread].slices)?
+            ..Self::new(rank, &rank.thread(thread).slices)?
         })
     }
 
@@ -126,7 +127,7 @@ impl<'a> Calls<'a> {
         for call in &mut self.block {
             let (slice, start) = self.order.winner();
             *call = Call {
-                region: self.slices[slice].region,
+                region: self.slices[slice].region.0,
                 start,
                 end: ends[slice],
             };

@@ -1,5 +1,7 @@
 //! Joins a driver's rank with the native one that was recorded in the same process.
 
+use scope_trace::ids::ThreadId;
+
 use crate::error::{Error, Result};
 use crate::input::{Rank, Thread, hull};
 
@@ -22,7 +24,13 @@ pub(super) fn join(driver: Rank, mut rank: Rank, warnings: &mut Vec<String>) -> 
     let native_main = rank.main_thread();
     let natives = std::mem::replace(&mut rank.threads, driver.threads);
     let twins: Vec<_> = (0..natives.len())
-        .map(|index| twin(&rank.threads, &natives[index], Some(index) == native_main))
+        .map(|index| {
+            twin(
+                &rank.threads,
+                &natives[index],
+                Some(ThreadId::at(index)) == native_main,
+            )
+        })
         .collect();
 
     if rank.threads.iter().all(|thread| thread.id.is_none())

@@ -1,4 +1,6 @@
 //! A run: its tables, and the ranks that know where their calls are.
+//!
+//! The public methods take a region as a plain number, and each has a twin with a typed id for us.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -6,6 +8,7 @@ use std::path::PathBuf;
 use std::sync::OnceLock;
 
 use rayon::prelude::*;
+use scope_trace::ids::{RankId, RegionId};
 use scope_trace::{Location, RegionInfo};
 
 use super::filter::Filter;
@@ -55,8 +58,8 @@ impl Run {
         &self.ranks
     }
 
-    pub(crate) fn find_rank(&self, id: u32) -> Option<&Rank> {
-        let index = self.ranks.binary_search_by_key(&id, |rank| rank.id);
+    pub(crate) fn find_rank(&self, id: RankId) -> Option<&Rank> {
+        let index = self.ranks.binary_search_by_key(&id, Rank::id);
         Some(&self.ranks[index.ok()?])
     }
 
@@ -67,18 +70,38 @@ impl Run {
 
     /// The name of a region.
     pub fn name(&self, region: u32) -> &str {
-        &self.regions[region as usize].name
+        self.name_of(RegionId(region))
     }
 
     /// The first place that uses a region's name.
     pub fn location(&self, region: u32) -> Option<&Location> {
-        self.regions[region as usize].locations.first()
+        self.location_of(RegionId(region))
     }
 
     /// The index of the region that has this name.
     pub fn find_region(&self, name: &str) -> Option<u32> {
-        let index = self.regions.iter().position(|region| region.name == name)?;
-        Some(index as u32)
+        Some(self.region_named(name)?.0)
+    }
+
+    pub(crate) fn region_ids(&self) -> impl Iterator<Item = RegionId> + use<> {
+        (0..self.regions.len()).map(RegionId::at)
+    }
+
+    pub(crate) fn region(&self, region: RegionId) -> &RegionInfo {
+        &self.regions[region.index()]
+    }
+
+    pub(crate) fn name_of(&self, region: RegionId) -> &str {
+        &self.region(region).name
+    }
+
+    pub(crate) fn location_of(&self, region: RegionId) -> Option<&Location> {
+        self.region(region).locations.first()
+    }
+
+    pub(crate) fn region_named(&self, name: &str) -> Option<RegionId> {
+        self.region_ids()
+            .find(|&region| self.name_of(region) == name)
     }
 
     /// From the start of the first call to the end of the last. Empty if there are none.
@@ -162,8 +185,8 @@ impl Run {
     }
 
     /// Whether `--include` and `--exclude` let a region be shown. They never change a number.
-    pub(crate) fn shows(&self, region: u32) -> bool {
-        self.hidden.get(region as usize) != Some(&true)
+    pub(crate) fn shows(&self, region: RegionId) -> bool {
+        self.hidden.get(region.index()) != Some(&true)
     }
 
     /// Drops the ranks and hides the regions that `filter` does not want. Something must be left.

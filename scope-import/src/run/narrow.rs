@@ -159,7 +159,7 @@ impl Run {
         let present = present.ok_or_else(|| self.no_frames(frame_region))?;
         let mut description = steps_in_words(chosen.unwrap_or([*numbers.start(), *numbers.end()]));
         if let Some(region) = region {
-            description += &format!(", each a call of {}", self.name(region));
+            description += &format!(", each a call of {}", self.name_of(region));
         }
         Ok(Plan {
             description,
@@ -188,7 +188,7 @@ impl Run {
         let mut ranks = Vec::new();
         self.for_each_rank(
             |rank| {
-                (0..rank.threads.len())
+                rank.thread_ids()
                     .map(|thread| rank.periods_in(region, thread))
                     .collect::<Result<Vec<_>>>()
             },

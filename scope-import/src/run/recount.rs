@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 use scope_trace::Message;
+use scope_trace::ids::ThreadId;
 use scope_trace::side::Totals;
 
 use crate::error::Result;
@@ -18,22 +19,22 @@ const CALLS_PER_READ: usize = 16 << 10;
 /// whether it had the single records behind all its totals.
 pub(super) fn recount(rank: &mut Rank, mut clip: Clip) -> Result<bool> {
     let mut cut_rows = BTreeMap::new();
-    for index in 0..rank.threads.len() {
+    for index in rank.thread_ids() {
         let tallies = {
             let sources = rank.open_sources()?;
-            let slices = rank.threads[index].slices.par_iter();
+            let slices = rank.threads[index.index()].slices.par_iter();
             slices
                 .map(|slice| Tally::of(Cursor::new(slice), &sources, &clip, index))
                 .collect::<Result<Vec<_>>>()?
         };
         let has_messages = rank.has::<Message>();
-        let thread = &mut rank.threads[index];
+        let thread = &mut rank.threads[index.index()];
         thread.span = hull(tallies.iter().map(|tally| tally.span.clone()));
         for (slice, tally) in thread.slices.iter_mut().zip(tallies) {
             slice.left_out = slice.calls - tally.kept;
             slice.is_in_file_order &= slice.left_out == 0;
             let begun_before = tally.begun_before.iter().filter(|_| has_messages);
-            clip.threads[index]
+            clip.threads[index.index()]
                 .begun_before
                 .extend(begun_before.map(|&start| (start, slice.region)));
             if let Some(first) = tally.first_cut {
@@ -63,7 +64,7 @@ struct Tally {
 }
 
 impl Tally {
-    fn of(mut cursor: Cursor, sources: &Sources, clip: &Clip, thread: usize) -> Result<Self> {
+    fn of(mut cursor: Cursor, sources: &Sources, clip: &Clip, thread: ThreadId) -> Result<Self> {
         let (mut tally, mut first, mut last) = (Self::default(), i64::MAX, i64::MIN);
         while let Some((starts, ends)) = cursor.next_block(sources, CALLS_PER_READ)? {
             for (&start, &end) in starts.iter().zip(&*ends) {
@@ -107,7 +108,7 @@ fn put_first(rank: &mut Rank, cut_rows: BTreeMap<u32, Order>) {
 /// What the rank's side records add up to: those in the window, and all of them.
 fn totals(rank: &Rank, clip: &Clip) -> Result<[Totals; 2]> {
     let [mut inside, mut all] = [Totals::default(), Totals::default()];
-    for thread in 0..rank.threads.len() {
+    for thread in rank.thread_ids() {
         rank.for_each_record(thread, |record| {
             all.count(record);
             if clip.has_record(thread, &record) {

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use scope_trace::ids::{RegionId, ThreadId};
 use scope_trace::{Frame, Frames};
 
 use super::calls::Calls;
@@ -22,9 +23,9 @@ impl Run {
     }
 
     /// The region that the user named with `option`, which needs its single calls.
-    pub(crate) fn require_region(&self, option: &str, name: &str) -> Result<u32> {
+    pub(crate) fn require_region(&self, option: &str, name: &str) -> Result<RegionId> {
         self.require_calls(option)?;
-        self.find_region(name).ok_or_else(|| {
+        self.region_named(name).ok_or_else(|| {
             // `step` is the natural thing to type for `heat::Solver::step`.
             let wanted = name.to_lowercase();
             let names = || self.regions.iter().map(|region| &region.name);
@@ -41,9 +42,9 @@ impl Run {
     }
 
     /// Whether a region with this many calls in all is named and called as a time step is.
-    pub(crate) fn could_be_step(&self, region: u32, calls: u64) -> bool {
+    pub(crate) fn could_be_step(&self, region: RegionId, calls: u64) -> bool {
         let last_word = self
-            .name(region)
+            .name_of(region)
             .rsplit(|c: char| !c.is_alphanumeric())
             .next();
         (FEWEST_STEP_CALLS * self.ranks.len() as u64..=MOST_STEP_CALLS).contains(&calls)
@@ -56,14 +57,15 @@ impl Run {
 
     /// Of the regions that could be the time step, the one with the most time. Only their calls
     /// are read, so the steps can be known before the pass that divides time among them.
-    pub(crate) fn likeliest_step(&self) -> Result<Option<u32>> {
+    pub(crate) fn likeliest_step(&self) -> Result<Option<RegionId>> {
         let mut calls = vec![0_u64; self.regions.len()];
         for thread in self.ranks.iter().flat_map(|rank| &rank.threads) {
             for slice in &thread.slices {
-                calls[slice.region as usize] += slice.kept();
+                calls[slice.region.index()] += slice.kept();
             }
         }
-        let candidates = (0..)
+        let candidates = self
+            .region_ids()
             .zip(calls)
             .filter(|&(region, calls)| self.shows(region) && self.could_be_step(region, calls));
         let candidates = Vec::from_iter(candidates.map(|(region, _)| region));
@@ -105,14 +107,16 @@ impl Run {
 
 impl Rank {
     /// The calls of `region` as frames, or else the frames that the rank recorded.
-    pub(crate) fn steps(&self, region: Option<u32>) -> Result<Frames> {
+    pub(crate) fn steps(&self, region: Option<RegionId>) -> Result<Frames> {
         region.map_or_else(|| self.frames(), |region| self.calls_as_frames(region))
     }
 
     /// Calls that overlap, by recursion or on several threads, make one frame together. They are
     /// numbered over the whole run, so that a window does not change a step's number.
-    fn calls_as_frames(&self, region: u32) -> Result<Frames> {
-        let threads = (0..self.threads.len()).map(|thread| self.periods_in(region, thread));
+    fn calls_as_frames(&self, region: RegionId) -> Result<Frames> {
+        let threads = self
+            .thread_ids()
+            .map(|thread| self.periods_in(region, thread));
         let threads = threads.collect::<Result<Vec<_>>>()?;
         let periods = Periods::from_iter(threads.iter().flat_map(Periods::iter));
         let frame = |(step, Range { start, end })| Frame { step, start, end };
@@ -124,8 +128,9 @@ impl Rank {
     }
 
     /// When a thread is in a region, whatever the window.
-    pub(super) fn periods_in(&self, region: u32, thread: usize) -> Result<Periods> {
-        let slices = self.threads[thread]
+    pub(super) fn periods_in(&self, region: RegionId, thread: ThreadId) -> Result<Periods> {
+        let slices = self
+            .thread(thread)
             .slices
             .iter()
             .filter(|slice| slice.region == region);

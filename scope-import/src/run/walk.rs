@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::PoisonError;
 
 use scope_trace::Frames;
+use scope_trace::ids::{RegionId, ThreadId};
 use scope_trace::tree::{
     CallTree, Closed, FrameSplit, FrameTime, FrameTimes, Nesting, Open, Visitor,
 };
@@ -18,13 +19,13 @@ impl Rank {
     /// # Errors
     /// If a file can no longer be read, or has changed since the run was opened.
     pub fn calls(&self, thread: usize) -> Result<Calls<'_>> {
-        Calls::of_thread(self, thread)
+        Calls::of_thread(self, ThreadId::at(thread))
     }
 
     /// Leads `visitor` through a thread's calls, and returns the tree that its nodes refer to.
     /// A summary has its tree, but nothing to visit.
-    pub(crate) fn walk(&self, thread: usize, visitor: &mut impl Visitor) -> Result<CallTree> {
-        if let Some(nodes) = &self.threads[thread].summary {
+    pub(crate) fn walk(&self, thread: ThreadId, visitor: &mut impl Visitor) -> Result<CallTree> {
+        if let Some(nodes) = &self.thread(thread).summary {
             let mut tree = CallTree::default();
             tree.merge(nodes, |region| region);
             return Ok(tree);
@@ -34,7 +35,7 @@ impl Rank {
             crossings: BTreeSet::new(),
         };
         let mut nesting = Nesting::default();
-        self.calls(thread)?.for_each_block(|calls| {
+        Calls::of_thread(self, thread)?.for_each_block(|calls| {
             for &call in calls {
                 nesting.push(call, &mut watched);
             }
@@ -58,7 +59,7 @@ impl Rank {
                 .map_or(Ok(Vec::new()), Companion::frame_times);
         }
         let mut sums = FrameTimes::default();
-        for thread in 0..self.threads.len() {
+        for thread in self.thread_ids() {
             self.walk(
                 thread,
                 &mut FrameSplit::new(&frames.list, |piece| sums.add(piece)),
@@ -76,7 +77,7 @@ impl Rank {
 /// Passes everything on to a visitor, and keeps note of crossings for the warnings.
 struct Watched<'a, V> {
     visitor: &'a mut V,
-    crossings: BTreeSet<(u32, u32)>,
+    crossings: BTreeSet<(RegionId, RegionId)>,
 }
 
 impl<V: Visitor> Visitor for Watched<'_, V> {

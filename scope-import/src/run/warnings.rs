@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::PoisonError;
 
+use scope_trace::ids::RegionId;
 use scope_trace::table::units;
 
 use super::lists::{abridged, rank_list};
@@ -35,7 +36,7 @@ impl Run {
     }
 
     fn crossing_warnings(&self) -> Vec<String> {
-        let mut pairs = BTreeSet::<(u32, u32)>::new();
+        let mut pairs = BTreeSet::<(RegionId, RegionId)>::new();
         for rank in &self.ranks {
             pairs.extend(
                 rank.crossings
@@ -44,9 +45,9 @@ impl Run {
                     .iter(),
             );
         }
-        let region = |region| match self.location(region) {
-            Some(location) => format!("{:?} ({location})", self.name(region)),
-            None => format!("{:?}", self.name(region)),
+        let region = |region| match self.location_of(region) {
+            Some(location) => format!("{:?} ({location})", self.name_of(region)),
+            None => format!("{:?}", self.name_of(region)),
         };
         let warning = |(first, second)| {
             format!(

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 
 use super::event::{ANCHOR, ENTER, EXIT, LOST_EXITS, SIDE, exit};
 use super::scale::Scale;
+use crate::ids::RegionId;
 use crate::model::Call;
 use crate::side::{FutureEnd, Kind, Message, OverflowAt, Record, Side};
 use crate::sync::AtomicU64;
@@ -40,8 +41,8 @@ impl Event<'_> {
     pub(super) fn nest(self, nesting: &mut Nesting, visitor: &mut impl Visitor) -> Option<Self> {
         match self {
             Self::Leaf(call) => nesting.leaf(call, visitor),
-            Self::Enter { region, time } => nesting.enter(region, time, visitor),
-            Self::Exit { region, time } => nesting.exit(region, time, visitor),
+            Self::Enter { region, time } => nesting.enter(RegionId(region), time, visitor),
+            Self::Exit { region, time } => nesting.exit(RegionId(region), time, visitor),
             other => return Some(other),
         }
         None

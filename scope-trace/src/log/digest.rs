@@ -126,7 +126,7 @@ impl Digest {
         let open = self.nesting.open_calls().iter();
         self.origin.open.clear();
         self.origin.open.extend(open.map(|c| Event::Enter {
-            region: c.region,
+            region: c.region.0,
             time: c.start,
         }));
         self.origin.reader = self.reader;

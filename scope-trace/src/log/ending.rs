@@ -11,6 +11,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::digest::Digest;
+use crate::ids::NodeId;
 use crate::model::Ended;
 use crate::side::OpenCall;
 use crate::tree::{CallTree, Node};
@@ -29,7 +30,7 @@ pub(super) fn open_calls(digest: &Digest, ending: Ending) -> Vec<OpenCall> {
     let (open, latest) = (digest.nesting.open_calls(), digest.nesting.now());
     let mut counts = FxHashMap::<u32, usize>::default();
     for call in open {
-        *counts.entry(call.region).or_default() += 1;
+        *counts.entry(call.region.0).or_default() += 1;
     }
     let leaks = |region: u32| {
         let mut overflows = digest.side.totals.overflows.iter();
@@ -39,11 +40,11 @@ pub(super) fn open_calls(digest: &Digest, ending: Ending) -> Vec<OpenCall> {
     // Nesting is rebuilt from times, so an open call has to outlast all that is in it.
     let end = ending.time.max(latest.saturating_add(1));
     let mut calls = Vec::from_iter(open.iter().map(|call| OpenCall {
-        region: call.region,
+        region: call.region.0,
         start: call.start,
         open_ns: end.saturating_sub(call.start),
         own_ns: call.exclusive_ns,
-        is_leaked: call.has_outlived || leaks(call.region),
+        is_leaked: call.has_outlived || leaks(call.region.0),
     }));
     if let Some(innermost) = calls.iter_mut().rfind(|call| !call.is_leaked) {
         innermost.own_ns = innermost.own_ns.saturating_add(end.saturating_sub(latest));
@@ -60,19 +61,19 @@ pub(super) fn summary_tree(digest: &Digest, open: &[OpenCall]) -> Vec<Node> {
             false => holders.insert(nested.node),
         };
     }
-    let (mut tree, mut moved) = (CallTree::default(), Vec::<Option<u32>>::new());
+    let (mut tree, mut moved) = (CallTree::default(), Vec::<Option<NodeId>>::new());
     for (index, node) in (0..).zip(digest.nesting.tree().nodes()) {
-        let parent = node.parent.and_then(|parent| moved[parent as usize]);
-        if node.stats.calls == 0 && !holders.contains(&index) {
+        let parent = node.parent().and_then(|parent| moved[parent.index()]);
+        if node.stats.calls == 0 && !holders.contains(&NodeId(index)) {
             moved.push(parent);
             continue;
         }
         // Each leak seems to begin one more level of a recursion.
-        let at = |node: u32| tree.nodes()[node as usize];
+        let at = |node: NodeId| tree.nodes()[node.index()];
         let outer = parent.filter(|_| leaking.contains(&node.region));
-        let same = std::iter::successors(outer, |&outer| at(outer).parent)
+        let same = std::iter::successors(outer, |&outer| at(outer).parent())
             .find(|&outer| at(outer).region == node.region);
-        let place = same.unwrap_or_else(|| tree.child(parent, node.region));
+        let place = same.unwrap_or_else(|| tree.child(parent, node.region()));
         tree.add(place, &node.stats);
         moved.push(Some(place));
     }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::ids::NodeId;
 use crate::model::Frame;
 use crate::tree::{Closed, FrameSplit, FrameTime, FrameTimes, Open, Visitor, is_outermost};
 
@@ -20,7 +21,7 @@ pub(super) struct FrameSums<'a> {
     /// By region, modulo their number.
     slots: [FrameTime; SLOTS],
     /// For each slot, the last node that was found to be no recursion. Programs loop.
-    outermost: [u32; SLOTS],
+    outermost: [NodeId; SLOTS],
 }
 
 impl<'a> FrameSums<'a> {
@@ -36,7 +37,7 @@ impl<'a> FrameSums<'a> {
             frame: NO_FRAME,
             span: 0..0,
             slots: [unused; SLOTS],
-            outermost: [u32::MAX; SLOTS],
+            outermost: [NodeId(u32::MAX); SLOTS],
         }
     }
 
@@ -45,7 +46,7 @@ impl<'a> FrameSums<'a> {
     fn total(&mut self, &Closed { call, node, .. }: &Closed, outer: &[Open]) -> i64 {
         let known = &mut self.outermost[call.region as usize % SLOTS];
         if *known != node {
-            if !is_outermost(call.region, outer) {
+            if !is_outermost(call.region(), outer) {
                 return 0;
             }
             *known = node;
@@ -96,7 +97,7 @@ fn settle(slot: &FrameTime, times: &mut FrameTimes) {
 impl Visitor for FrameSums<'_> {
     #[inline(always)]
     fn ran(&mut self, call: &Open, from: i64, to: i64) {
-        match self.slot(call.region, from, to) {
+        match self.slot(call.region.0, from, to) {
             Some(slot) => slot.exclusive_ns = slot.exclusive_ns.wrapping_add(to - from),
             None => self.move_to(to).ran(call, from, to),
         }
@@ -139,6 +140,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+    use crate::ids::RegionId;
     use crate::tree::Nesting;
 
     fn sorted(times: &FrameTimes) -> Vec<FrameTime> {
@@ -154,8 +156,8 @@ mod tests {
             let region = [0, 1, 1 + SLOTS as u32][region];
             now += delay;
             match is_enter {
-                true => nesting.enter(region, now, visitor),
-                false => nesting.exit(region, now, visitor),
+                true => nesting.enter(RegionId(region), now, visitor),
+                false => nesting.exit(RegionId(region), now, visitor),
             }
         }
     }

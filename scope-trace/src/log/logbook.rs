@@ -10,6 +10,7 @@ use super::ledger::Ledger;
 use super::note::Note;
 use super::shelf::{Position, Shelf};
 use super::thread_log::Log;
+use crate::ids::RegionId;
 use crate::sync::{Mutex, RwLock, Unpoisoned};
 use crate::tree::Stats;
 
@@ -118,7 +119,7 @@ impl Logbook {
                 .nesting
                 .open_calls()
                 .iter()
-                .filter(|c| c.region == region)
+                .filter(|c| c.region == RegionId(region))
                 .count();
         });
         (stats, open as u64)
@@ -127,7 +128,7 @@ impl Logbook {
     /// The region of each open call, thread by thread, outermost first.
     pub fn open_regions(&self) -> Vec<u32> {
         let mut regions = Vec::new();
-        self.each_digest(|d| regions.extend(d.nesting.open_calls().iter().map(|c| c.region)));
+        self.each_digest(|d| regions.extend(d.nesting.open_calls().iter().map(|c| c.region.0)));
         regions
     }
 

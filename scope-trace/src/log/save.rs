@@ -38,7 +38,7 @@ impl Snapshot {
         for (thread, calls) in (0..).zip(&self.threads).filter(|(_, t)| t.events.is_some()) {
             for (region, stats) in calls.tree.by_region() {
                 let slice = Slice {
-                    region,
+                    region: region.0,
                     thread,
                     calls: stats.calls,
                 };

@@ -4,6 +4,7 @@
 
 use std::fmt;
 
+use crate::ids::RegionId;
 use crate::wire::wire_struct;
 
 /// A process can name this many regions.
@@ -18,6 +19,15 @@ pub struct Call {
     pub start: i64,
     /// When it was left; never before `start`.
     pub end: i64,
+}
+
+impl Call {
+    /// The field is a plain number for users of `scope-import`. Our own code takes this.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn region(&self) -> RegionId {
+        RegionId(self.region)
+    }
 }
 
 /// A place in the source. Lines and columns count from 1.

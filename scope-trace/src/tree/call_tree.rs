@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::ids::{NodeId, RegionId};
 use crate::wire::wire_struct;
 
 /// The sum of some completed calls. With no calls, every field is 0.
@@ -81,16 +82,29 @@ impl Node {
             stats,
         }
     }
+
+    // The fields are plain numbers for users of `scope-import`. Our own code takes these.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn parent(&self) -> Option<NodeId> {
+        self.parent.map(NodeId)
+    }
+
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn region(&self) -> RegionId {
+        RegionId(self.region)
+    }
 }
 
 /// Call paths in order of first use, so parents come before their children.
 #[derive(Clone, Debug, Default)]
 pub struct CallTree {
     nodes: Vec<Node>,
-    by_path: FxHashMap<(Option<u32>, u32), u32>,
+    by_path: FxHashMap<(Option<NodeId>, RegionId), NodeId>,
     /// For each node, the one that was asked for next. Programs loop, so it usually is again.
-    successors: Vec<u32>,
-    latest: u32,
+    successors: Vec<NodeId>,
+    latest: NodeId,
 }
 
 impl CallTree {
@@ -101,44 +115,44 @@ impl CallTree {
 
     /// The node for `region` under `parent`, which is added if it is new.
     #[inline(always)]
-    pub fn child(&mut self, parent: Option<u32>, region: u32) -> u32 {
+    pub fn child(&mut self, parent: Option<NodeId>, region: RegionId) -> NodeId {
         let guess = self
             .successors
-            .get(self.latest as usize)
+            .get(self.latest.index())
             .copied()
             .filter(|&guess| {
-                let node = &self.nodes[guess as usize];
-                node.region == region && node.parent == parent
+                let node = &self.nodes[guess.index()];
+                node.region() == region && node.parent() == parent
             });
         self.latest = guess.unwrap_or_else(|| self.look_up(parent, region));
         self.latest
     }
 
     #[inline(never)]
-    fn look_up(&mut self, parent: Option<u32>, region: u32) -> u32 {
+    fn look_up(&mut self, parent: Option<NodeId>, region: RegionId) -> NodeId {
         let node = *self.by_path.entry((parent, region)).or_insert_with(|| {
             self.nodes.push(Node {
-                parent,
-                region,
+                parent: parent.map(|parent| parent.0),
+                region: region.0,
                 stats: Stats::default(),
             });
-            self.successors.push(0);
-            self.nodes.len() as u32 - 1
+            self.successors.push(NodeId(0));
+            NodeId::at(self.nodes.len() - 1)
         });
-        self.successors[self.latest as usize] = node;
+        self.successors[self.latest.index()] = node;
         node
     }
 
     /// Counts more calls for `node`.
     #[inline(always)]
-    pub fn add(&mut self, node: u32, stats: &Stats) {
-        self.nodes[node as usize].stats.add(stats);
+    pub fn add(&mut self, node: NodeId, stats: &Stats) {
+        self.nodes[node.index()].stats.add(stats);
     }
 
     /// Counts one more call for `node`. This is [`add`](Self::add) cut down for the inner loop.
     #[inline(always)]
-    pub(super) fn add_call(&mut self, node: u32, start: i64, end: i64, exclusive_ns: i64) {
-        let stats = &mut self.nodes[node as usize].stats;
+    pub(super) fn add_call(&mut self, node: NodeId, start: i64, end: i64, exclusive_ns: i64) {
+        let stats = &mut self.nodes[node.index()].stats;
         if stats.calls == 0 {
             *stats = Stats::of_call(start, end, exclusive_ns);
             return;
@@ -159,14 +173,18 @@ impl CallTree {
     ///
     /// A node without calls (one that never ended, say) is left out: its children move up to
     /// its parent, which is also what is returned for it.
-    pub fn merge(&mut self, nodes: &[Node], region: impl Fn(u32) -> u32) -> Vec<Option<u32>> {
-        let mut moved: Vec<Option<u32>> = Vec::with_capacity(nodes.len());
+    pub fn merge(
+        &mut self,
+        nodes: &[Node],
+        region: impl Fn(RegionId) -> RegionId,
+    ) -> Vec<Option<NodeId>> {
+        let mut moved: Vec<Option<NodeId>> = Vec::with_capacity(nodes.len());
         for node in nodes {
-            let parent = node.parent.and_then(|parent| moved[parent as usize]);
+            let parent = node.parent().and_then(|parent| moved[parent.index()]);
             moved.push(if node.stats.calls == 0 {
                 parent
             } else {
-                let target = self.child(parent, region(node.region));
+                let target = self.child(parent, region(node.region()));
                 self.add(target, &node.stats);
                 Some(target)
             });
@@ -183,10 +201,10 @@ impl CallTree {
     }
 
     /// The calls of each region that has any, over all its paths, in order of region.
-    pub fn by_region(&self) -> Vec<(u32, Stats)> {
-        let mut regions = FxHashMap::<u32, Stats>::default();
+    pub fn by_region(&self) -> Vec<(RegionId, Stats)> {
+        let mut regions = FxHashMap::<RegionId, Stats>::default();
         for node in self.nodes.iter().filter(|node| node.stats.calls > 0) {
-            regions.entry(node.region).or_default().add(&node.stats);
+            regions.entry(node.region()).or_default().add(&node.stats);
         }
         let mut regions = Vec::from_iter(regions);
         regions.sort_unstable_by_key(|&(region, _)| region);

@@ -6,6 +6,7 @@ use std::collections::TryReserveError;
 
 use super::nest::{Closed, Open, Visitor};
 use super::recursion::is_outermost;
+use crate::ids::RegionId;
 use crate::model::Frame;
 use crate::wire::wire_struct;
 
@@ -78,7 +79,7 @@ impl<S: FnMut(FrameTime)> Visitor for FrameSplit<'_, S> {
             let region = call.region;
             (self.sink)(FrameTime {
                 frame,
-                region,
+                region: region.0,
                 calls: 0,
                 inclusive_ns: 0,
                 exclusive_ns,
@@ -89,7 +90,7 @@ impl<S: FnMut(FrameTime)> Visitor for FrameSplit<'_, S> {
     #[inline]
     fn closed(&mut self, &Closed { call, .. }: &Closed, outer: &[Open]) {
         let (region, mut calls) = (call.region, 1);
-        let counts = is_outermost(region, outer);
+        let counts = is_outermost(RegionId(region), outer);
         for (frame, overlap) in self.overlaps(call.start, call.end) {
             (self.sink)(FrameTime {
                 frame,

@@ -6,15 +6,16 @@
 //! a crossing pair disturbs nothing around it.
 
 use super::CallTree;
+use crate::ids::{NodeId, RegionId};
 use crate::model::Call;
 
 /// A call that has begun.
 #[derive(Clone, Copy, Debug)]
 pub struct Open {
     /// Its region.
-    pub region: u32,
+    pub region: RegionId,
     /// Its path in [`Nesting::tree`]. After a crossing, it may close under another.
-    pub node: u32,
+    pub node: NodeId,
     /// Its position among the thread's calls, in start order.
     pub id: u64,
     /// When it began.
@@ -33,7 +34,7 @@ pub struct Closed {
     /// Its region and times.
     pub call: Call,
     /// Its path in [`Nesting::tree`].
-    pub node: u32,
+    pub node: NodeId,
     /// Its position among the thread's calls, in start order.
     pub id: u64,
     /// The time that it spent in no nested call.
@@ -151,10 +152,10 @@ impl Nesting {
 
     /// Begins a call whose end is not known yet. Time must not go backwards.
     #[inline(always)]
-    pub fn enter(&mut self, region: u32, time: i64, visitor: &mut impl Visitor) {
+    pub fn enter(&mut self, region: RegionId, time: i64, visitor: &mut impl Visitor) {
         let open = self.begin(
             Call {
-                region,
+                region: region.0,
                 start: time,
                 end: i64::MAX,
             },
@@ -175,7 +176,7 @@ impl Nesting {
 
     /// Ends the innermost open call of `region`, if it has one.
     #[inline(always)]
-    pub fn exit(&mut self, region: u32, time: i64, visitor: &mut impl Visitor) {
+    pub fn exit(&mut self, region: RegionId, time: i64, visitor: &mut impl Visitor) {
         if self.displaced.is_none() && self.open.last().is_some_and(|last| last.region == region) {
             self.close_innermost(time, visitor);
         } else if let Some(index) = self.open.iter().rposition(|open| open.region == region) {
@@ -193,7 +194,7 @@ impl Nesting {
     /// Forgets the outermost `count` open calls of `region`, and hands over their starts.
     pub fn give_up(&mut self, region: u32, mut count: u64, mut sink: impl FnMut(i64)) {
         self.open.retain(|open| {
-            let goes = open.region == region && count > 0;
+            let goes = open.region == RegionId(region) && count > 0;
             if goes {
                 count -= 1;
                 sink(open.start);
@@ -215,6 +216,7 @@ impl Nesting {
 
     #[inline(always)]
     fn begin(&mut self, Call { region, start, end }: Call, visitor: &mut impl Visitor) -> Open {
+        let region = RegionId(region);
         self.advance(start, visitor);
         if self.displaced.is_some() {
             self.place(self.open.len());
@@ -274,7 +276,11 @@ impl Nesting {
         } = open;
         self.tree.add_call(node, start, end, exclusive_ns);
         Closed {
-            call: Call { region, start, end },
+            call: Call {
+                region: region.0,
+                start,
+                end,
+            },
             node,
             id,
             exclusive_ns,

@@ -4,6 +4,7 @@
 
 use super::call_tree::Node;
 use super::nest::Open;
+use crate::ids::RegionId;
 
 /// How many enclosing calls are searched, so that a call costs no more in a very deep stack. Only a
 /// recursion that takes more calls than this to come round is missed.
@@ -11,7 +12,7 @@ const LONGEST_CYCLE: usize = 1024;
 
 /// Whether a call of `region` is in no other of the same region. `outer` is the calls around it.
 #[inline]
-pub fn is_outermost(region: u32, outer: &[Open]) -> bool {
+pub fn is_outermost(region: RegionId, outer: &[Open]) -> bool {
     let mut nearest = outer.iter().rev().take(LONGEST_CYCLE);
     nearest.all(|open| open.region != region)
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use scope_trace::Location;
+use scope_trace::ids::RegionId;
 use scope_trace::table::Across;
 
 use super::metric::Metric;
@@ -74,9 +75,9 @@ impl<'a> Measures<'a> {
             let measure = Measure {
                 value: value(&row)?,
                 calls: row.calls,
-                location: run.location(row.key),
+                location: run.location_of(row.key),
             };
-            Some((run.name(row.key), measure))
+            Some((run.name_of(row.key), measure))
         };
         let shown = numbers
             .regions()
@@ -84,12 +85,13 @@ impl<'a> Measures<'a> {
             .filter(|row| run.shows(row.key));
 
         // Totals overlap, so what they come to together is the sum of the own times.
-        let shows_all = (0..run.regions().len() as u32).all(|region| run.shows(region));
+        let shows_all = run.region_ids().all(|region| run.shows(region));
         let overall = match metric {
             Metric::Wall => Some(numbers.run_ns as f64),
             Metric::Total if !shows_all => None,
             _ => metric.is_sum().then(|| {
-                let all = numbers.sets(|region| run.shows(region).then_some(0));
+                // A sum does not look at its row's key.
+                let all = numbers.sets(|region| run.shows(region).then(RegionId::default));
                 all.first().and_then(value).unwrap_or(0.0)
             }),
         };

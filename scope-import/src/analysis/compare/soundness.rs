@@ -1,5 +1,6 @@
 //! Refuses the comparisons that would pass because something is missing.
 
+use scope_trace::ids::RankId;
 use scope_trace::table::units;
 
 use super::comparison::Comparison;
@@ -62,7 +63,7 @@ pub(crate) fn require_common_region(comparison: &Comparison) -> Result<()> {
 }
 
 /// The first rank that the run must have had, and that is wanted but absent.
-fn lost_rank(run: &Run, any_size: bool) -> Option<u32> {
+fn lost_rank(run: &Run, any_size: bool) -> Option<RankId> {
     let highest = run.ranks().last()?.id;
     let last = highest.max(run.size().unwrap_or(0).saturating_sub(1));
     let all = [0..=last];
@@ -76,20 +77,22 @@ fn lost_rank(run: &Run, any_size: bool) -> Option<u32> {
     wanted
         .iter()
         .flat_map(|range| *range.start()..=last.min(*range.end()))
+        .map(RankId)
         .find(|&id| run.find_rank(id).is_none())
 }
 
 /// A rank that left a file but none of its work is as good as lost.
-fn idle_rank(run: &Run, base: &Run) -> Option<u32> {
-    let worked = |&id: &u32| base.find_rank(id).is_some_and(|rank| rank.call_count() > 0);
+fn idle_rank(run: &Run, base: &Run) -> Option<RankId> {
+    let worked = |&id: &RankId| base.find_rank(id).is_some_and(|rank| rank.call_count() > 0);
     let idle = run.ranks().iter().filter(|rank| rank.call_count() == 0);
-    idle.map(|rank| rank.id).find(worked)
+    idle.map(|rank| rank.id()).find(worked)
 }
 
 /// A misspelt pattern must not hide behind another that matches.
 fn idle_pattern(run: &Run) -> Option<&str> {
-    let shown = || (0..run.regions().len() as u32).filter(|&region| run.shows(region));
+    let shown = || run.region_ids().filter(|&region| run.shows(region));
     let mut patterns = run.filter.include.iter();
-    let idle = patterns.find(|pattern| !shown().any(|region| pattern.is_match(run.name(region))));
+    let idle =
+        patterns.find(|pattern| !shown().any(|region| pattern.is_match(run.name_of(region))));
     idle.map(|pattern| pattern.as_str())
 }

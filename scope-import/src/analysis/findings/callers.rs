@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use scope_trace::ids::{NodeId, RegionId};
 use scope_trace::table::units::{count, percent};
 
 use super::subject::Subject;
@@ -11,14 +12,14 @@ use crate::analysis::numbers::Row;
 /// the region has no caller.
 pub fn describe(subject: &Subject, region: &Row) -> Option<String> {
     let nodes = subject.profile.nodes();
-    let region_of = |node: u32| nodes[node as usize].region;
-    let is_of_region = |node: u32| (region_of(node) == region.key).then_some(node);
+    let region_of = |node: NodeId| nodes[node.index()].region();
+    let is_of_region = |node: NodeId| (region_of(node) == region.key).then_some(node);
     let paths = subject.numbers.paths_by(region.own.team, is_of_region);
 
     let direct = nearest(subject, |other| other != region.key);
-    let mut by_caller = BTreeMap::<u32, f64>::new();
+    let mut by_caller = BTreeMap::<RegionId, f64>::new();
     for path in &paths {
-        if let Some(caller) = direct[path.key as usize] {
+        if let Some(caller) = direct[path.key.index()] {
             *by_caller.entry(region_of(caller)).or_default() += path.own.ns;
         }
     }
@@ -26,16 +27,16 @@ pub fn describe(subject: &Subject, region: &Row) -> Option<String> {
 
     // The caller may also be further up on other paths.
     let above = nearest(subject, |other| other == caller);
-    let under = Vec::from_iter(paths.iter().filter(|it| above[it.key as usize].is_some()));
+    let under = Vec::from_iter(paths.iter().filter(|it| above[it.key.index()].is_some()));
     let part = match under.iter().map(|path| path.own.ns).sum() {
         _ if under.len() == paths.len() => "All".to_owned(),
         part => percent(part, region.own.ns),
     };
 
     // The caller's own callers are named as far as all those paths agree on them.
-    let calls = BTreeSet::from_iter(under.iter().filter_map(|path| above[path.key as usize]));
+    let calls = BTreeSet::from_iter(under.iter().filter_map(|path| above[path.key.index()]));
     let levels = std::iter::successors(Some(calls), |level| {
-        let parents = level.iter().map(|&node| nodes[node as usize].parent);
+        let parents = level.iter().map(|&node| nodes[node.index()].parent());
         parents.collect()
     });
     let chain = subject.chain(levels.map_while(|level| {
@@ -55,15 +56,15 @@ pub fn describe(subject: &Subject, region: &Row) -> Option<String> {
 }
 
 /// For each node, the nearest one above it whose region is wanted.
-fn nearest(subject: &Subject, is_wanted: impl Fn(u32) -> bool) -> Vec<Option<u32>> {
+fn nearest(subject: &Subject, is_wanted: impl Fn(RegionId) -> bool) -> Vec<Option<NodeId>> {
     let nodes = subject.profile.nodes();
-    let mut nearest: Vec<Option<u32>> = Vec::with_capacity(nodes.len());
+    let mut nearest: Vec<Option<NodeId>> = Vec::with_capacity(nodes.len());
     for node in nodes {
-        nearest.push(node.parent.and_then(|parent| {
-            if is_wanted(nodes[parent as usize].region) {
+        nearest.push(node.parent().and_then(|parent| {
+            if is_wanted(nodes[parent.index()].region()) {
                 Some(parent)
             } else {
-                nearest[parent as usize]
+                nearest[parent.index()]
             }
         }));
     }

@@ -1,6 +1,7 @@
 //! What a rule reports, and the wording that the rules share.
 
 use scope_trace::Location;
+use scope_trace::ids::{NodeId, RankId, RegionId};
 use scope_trace::table::{plain, shortened};
 
 /// Longer names and paths are cut.
@@ -29,13 +30,13 @@ pub struct Finding {
     /// The numbers behind it.
     pub evidence: String,
     /// The region to look at.
-    pub region: Option<u32>,
+    pub region: Option<RegionId>,
     /// The call path to look at, as a node of the profile.
-    pub node: Option<u32>,
+    pub node: Option<NodeId>,
     /// The innermost location on that path. MPI calls have none, so theirs is a caller's.
     pub location: Option<Location>,
     /// The rank to look at.
-    pub rank: Option<u32>,
+    pub rank: Option<RankId>,
 }
 
 /// Users' text as one printable line of bounded length.

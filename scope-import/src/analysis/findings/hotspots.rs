@@ -24,7 +24,7 @@ const HOTSPOT_SHARE: f64 = 0.10;
 /// The region with the most own time, and if that is an MPI call, the one with the most outside
 /// MPI. With them comes any region that has more, but divides it among the regions inside it.
 pub fn hotspots(subject: &Subject) -> Vec<Finding> {
-    let computes = |row: &&Row| !is_mpi(subject.run.name(row.key));
+    let computes = |row: &&Row| !is_mpi(subject.run.name_of(row.key));
     let hot = || {
         let rows = subject.regions.iter().rev();
         rows.filter(|row| row.own.share >= HOTSPOT_SHARE)

@@ -36,7 +36,7 @@ pub fn growth(subject: &Subject) -> Result<Option<Finding>> {
                 && third < last
                 && last - second >= GROWTH_BYTES.max(GROWTH_SHARE * second)
             {
-                growths.push((last - second, rank.id, gauge, medians, frames.list.len()));
+                growths.push((last - second, rank.id(), gauge, medians, frames.list.len()));
             }
         }
     }

@@ -1,5 +1,6 @@
 //! The rules about ranks and threads that hold each other up.
 
+use scope_trace::ids::NodeId;
 use scope_trace::table::units::{duration, percent};
 
 use super::finding::{Finding, MOST, Rule, shown};
@@ -33,7 +34,7 @@ pub fn imbalance(subject: &Subject) -> Option<Finding> {
     let Subject { run, numbers, .. } = subject;
     let excess = |row: &Row| row.own.spread.max - row.own.spread.mean;
     let (row, imbalance) = (subject.regions.iter())
-        .filter(|row| !is_mpi(run.name(row.key)) && numbers.share(excess(row)) >= LOSS)
+        .filter(|row| !is_mpi(run.name_of(row.key)) && numbers.share(excess(row)) >= LOSS)
         .filter_map(|row| Some((row, row.own.imbalance.filter(|&it| it > UNEVEN)?)))
         .max_by(|a, b| excess(a.0).total_cmp(&excess(b.0)))?;
 
@@ -44,9 +45,9 @@ pub fn imbalance(subject: &Subject) -> Option<Finding> {
     // A rank may have done in other threads what this team's thread did not.
     let is_of_ranks = !team.is_pool() && row.own.spread.sum >= row.sum.exclusive_ns as f64;
     let (rule, who, peer) = if is_of_ranks {
-        (IMBALANCE, format!("Rank {}", rank.id), "rank")
+        (IMBALANCE, format!("Rank {}", rank.id()), "rank")
     } else {
-        let who = format!("One thread{}", subject.on_rank(rank.id));
+        let who = format!("One thread{}", subject.on_rank(rank.id()));
         (THREAD_IMBALANCE, who, "thread of its team")
     };
     let headline = format!("{who} spends {more} more own time in {name} than the average {peer}.");
@@ -63,7 +64,7 @@ pub fn imbalance(subject: &Subject) -> Option<Finding> {
         percent(numbers.share(excess(row)), 1.0),
     );
     Some(Finding {
-        rank: Some(rank.id),
+        rank: Some(rank.id()),
         ..subject.finding(rule, Some(row.key), headline, evidence)
     })
 }
@@ -73,7 +74,7 @@ pub fn mpi_wait(subject: &Subject, mpi: &MpiUse) -> Option<Finding> {
     // Starting MPI can take most of a short run, and must not hide the waits in the rest.
     let in_mpi_period: f64 = mpi.ranks.iter().map(|rank| rank.run_ns as f64).sum();
     let waited: f64 = mpi.waits.iter().map(|wait| wait.wait_ns as f64).sum();
-    let region_of = |node: u32| subject.profile.nodes()[node as usize].region;
+    let region_of = |node: NodeId| subject.profile.node(node).region();
     let wait = (mpi.waits.iter())
         .filter(|_| waited >= LOSS * in_mpi_period)
         .find(|wait| subject.run.shows(region_of(wait.node)))?;

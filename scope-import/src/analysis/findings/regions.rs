@@ -53,7 +53,7 @@ pub fn unrecorded(subject: &Subject) -> Option<Finding> {
 pub fn short_calls(subject: &Subject) -> Option<Finding> {
     let is_short = |row: &&Row| row.sum.calls >= MANY_CALLS && row.per_call_ns() < SHORT_CALL_NS;
     // Nobody placed the regions of MPI calls, so nobody can move them.
-    let is_placed = |row: &&Row| !is_mpi(subject.run.name(row.key));
+    let is_placed = |row: &&Row| !is_mpi(subject.run.name_of(row.key));
     let short = || subject.regions.iter().filter(is_short).filter(is_placed);
     let row = short().max_by_key(|row| row.sum.calls)?;
     let headline = format!(

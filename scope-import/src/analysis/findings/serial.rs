@@ -24,7 +24,10 @@ const WORKER_SHARE: f64 = 0.05;
 /// The region that runs alone for longest.
 pub fn serial_region(subject: &Subject, alone: &Alone) -> Option<Finding> {
     let (numbers, threads) = (&subject.numbers, &subject.profile.ranks[alone.rank].threads);
-    let calls = alone.workers.iter().flat_map(|&thread| &threads[thread]);
+    let calls = alone
+        .workers
+        .iter()
+        .flat_map(|&thread| &threads[thread.index()]);
     let worked = calls.map(|(_, stats)| stats.exclusive_ns as f64).sum();
     // One of a pool that outlasts the others is a straggler, which is another rule's matter.
     let is_watched = |it: &&Member| it.rank == alone.rank && it.threads.contains(&alone.thread);
@@ -34,8 +37,8 @@ pub fn serial_region(subject: &Subject, alone: &Alone) -> Option<Finding> {
     }
 
     let (row, time) = (subject.regions.iter())
-        .filter(|row| !is_mpi(subject.run.name(row.key)))
-        .map(|row| (row, alone.by_region[row.key as usize] as f64))
+        .filter(|row| !is_mpi(subject.run.name_of(row.key)))
+        .map(|row| (row, alone.by_region[row.key.index()] as f64))
         .max_by(|a, b| a.1.total_cmp(&b.1))
         .filter(|&(_, time)| numbers.share(time) >= SERIAL_SHARE)?;
     let share = percent(row.own.share, 1.0);
@@ -53,7 +56,7 @@ pub fn serial_region(subject: &Subject, alone: &Alone) -> Option<Finding> {
             "part"
         },
     );
-    let rank = subject.run.ranks()[alone.rank].id;
+    let rank = subject.run.ranks()[alone.rank].id();
     let evidence = format!(
         "For {} of its own time{}, {} recorded nothing. The trace cannot tell whether they idled, \
          were being woken or joined, or ran code that enters no region, such as an OpenMP loop.",

@@ -1,5 +1,6 @@
 //! The rules about time steps that are slow, or getting slower.
 
+use scope_trace::ids::RegionId;
 use scope_trace::table::Across;
 use scope_trace::table::units::{count, counted, duration, percent};
 
@@ -36,7 +37,7 @@ const STEADY: f64 = 0.97;
 const STEP_SHARE: f64 = 0.5;
 
 /// The region that looks like the time step.
-pub fn step_region(subject: &Subject) -> Option<u32> {
+pub fn step_region(subject: &Subject) -> Option<RegionId> {
     let whole = (subject.numbers.run_ns as f64).min(subject.recorded_ns);
     let candidates = subject.regions.iter().filter(|row| {
         subject.run.could_be_step(row.key, row.sum.calls)
@@ -47,7 +48,7 @@ pub fn step_region(subject: &Subject) -> Option<u32> {
 
 /// Whether a region's `growth` is most of a step's `delay`. Steps hold thread time, which is more
 /// than the delay that it causes by as much as the region's threads run side by side.
-fn is_most_of(subject: &Subject, region: Option<u32>, growth: f64, delay: f64) -> bool {
+fn is_most_of(subject: &Subject, region: Option<RegionId>, growth: f64, delay: f64) -> bool {
     let row = region.and_then(|region| subject.row(region));
     let threads = row.map_or(1.0, |row| (row.own.thread_ns / row.own.ns).max(1.0));
     growth / threads >= MOST * delay

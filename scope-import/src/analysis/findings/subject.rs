@@ -1,6 +1,7 @@
 //! The run under examination, and the questions and wording that several rules share.
 
 use scope_trace::Location;
+use scope_trace::ids::{NodeId, RankId, RegionId};
 use scope_trace::table::units::mean_count;
 
 use super::finding::{Finding, Rule, shown};
@@ -41,7 +42,7 @@ impl<'a> Subject<'a> {
         self.run.ranks().len()
     }
 
-    pub fn row(&self, region: u32) -> Option<&Row> {
+    pub fn row(&self, region: RegionId) -> Option<&Row> {
         self.regions.iter().find(|row| row.key == region)
     }
 
@@ -75,7 +76,7 @@ impl<'a> Subject<'a> {
     }
 
     /// What says in a sentence which rank is meant, if there is a choice.
-    pub fn on_rank(&self, rank: u32) -> String {
+    pub fn on_rank(&self, rank: RankId) -> String {
         if self.ranks() > 1 {
             format!(" on rank {rank}")
         } else {
@@ -83,27 +84,29 @@ impl<'a> Subject<'a> {
         }
     }
 
-    pub fn quoted(&self, region: u32) -> String {
-        format!("`{}`", shown(self.run.name(region)))
+    pub fn quoted(&self, region: RegionId) -> String {
+        format!("`{}`", shown(self.run.name_of(region)))
     }
 
     /// The call path on which a region has the most own time.
-    pub fn costliest_path(&self, region: u32) -> Option<u32> {
-        let paths = (0..)
+    pub fn costliest_path(&self, region: RegionId) -> Option<NodeId> {
+        let paths = self
+            .profile
+            .node_ids()
             .zip(self.profile.nodes())
-            .filter(|(_, node)| node.region == region);
+            .filter(|(_, node)| node.region() == region);
         Some(paths.max_by_key(|(_, node)| node.stats.exclusive_ns)?.0)
     }
 
     /// The regions of a call path, innermost first.
-    pub fn outwards(&self, node: u32) -> impl Iterator<Item = u32> {
-        self.profile.outwards(node).map(|node| node.region)
+    pub fn outwards(&self, node: NodeId) -> impl Iterator<Item = RegionId> {
+        self.profile.outwards(node).map(|node| node.region())
     }
 
     /// Such as `step > advection`, from regions that come innermost first.
-    pub fn chain(&self, outwards: impl Iterator<Item = u32>) -> String {
+    pub fn chain(&self, outwards: impl Iterator<Item = RegionId>) -> String {
         let regions = outwards.take(NAMED_CALLERS + 1);
-        let mut names = Vec::from_iter(regions.map(|region| shown(self.run.name(region))));
+        let mut names = Vec::from_iter(regions.map(|region| shown(self.run.name_of(region))));
         if let Some(outermost) = names.get_mut(NAMED_CALLERS) {
             *outermost = "...".to_owned();
         }
@@ -112,9 +115,9 @@ impl<'a> Subject<'a> {
     }
 
     /// The innermost location on a call path.
-    pub fn location(&self, node: u32) -> Option<Location> {
+    pub fn location(&self, node: NodeId) -> Option<Location> {
         self.outwards(node)
-            .find_map(|region| self.run.location(region))
+            .find_map(|region| self.run.location_of(region))
             .cloned()
     }
 
@@ -122,7 +125,7 @@ impl<'a> Subject<'a> {
     pub fn finding(
         &self,
         rule: Rule,
-        region: Option<u32>,
+        region: Option<RegionId>,
         headline: String,
         evidence: String,
     ) -> Finding {

@@ -1,5 +1,7 @@
 //! Finds the costly region whose time is divided among the regions inside it.
 
+use scope_trace::ids::NodeId;
+
 use super::finding::MOST;
 use super::subject::Subject;
 use crate::analysis::mpi::is_mpi;
@@ -27,33 +29,33 @@ impl<'a> Subtree<'a> {
             Vec::from_iter(
                 nodes
                     .iter()
-                    .map(|node| match is_mpi(run.name(node.region)) {
+                    .map(|node| match is_mpi(run.name_of(node.region())) {
                         true => 0.0,
                         false => node.stats.exclusive_ns as f64,
                     }),
             );
         let mut work = own_work.clone();
         for (index, node) in nodes.iter().enumerate().rev() {
-            if let Some(parent) = node.parent {
-                work[parent as usize] += work[index];
+            if let Some(parent) = node.parent() {
+                work[parent.index()] += work[index];
             }
         }
         // The region with the most of `times` on the wanted nodes.
         let largest = |times: &[f64], is_wanted: &dyn Fn(usize) -> bool| {
             let mut sums = vec![0.0; run.regions().len()];
             for index in (0..nodes.len()).filter(|&index| is_wanted(index)) {
-                sums[nodes[index].region as usize] += times[index];
+                sums[nodes[index].region().index()] += times[index];
             }
             let sums = subject
                 .regions
                 .iter()
-                .map(|row| (row, sums[row.key as usize]));
+                .map(|row| (row, sums[row.key.index()]));
             sums.rev().max_by(|a, b| a.1.total_cmp(&b.1))
         };
 
         let (mut found, mut is_inside) = (None, vec![true; nodes.len()]);
         for depth in 0..MOST_DESCENTS {
-            let is_next = |at: usize| is_inside[at] && subject.numbers.is_outermost(at as u32);
+            let is_next = |at: usize| is_inside[at] && subject.numbers.is_outermost(NodeId::at(at));
             let Some((row, _)) = largest(&work, &is_next).filter(|(row, time)| {
                 *time > rival.sum.exclusive_ns as f64 && row.total.share >= least_share
             }) else {
@@ -62,8 +64,8 @@ impl<'a> Subtree<'a> {
             found = Some((row, depth));
             let was_inside = std::mem::replace(&mut is_inside, vec![false; nodes.len()]);
             for (index, node) in nodes.iter().enumerate() {
-                is_inside[index] = node.parent.map(|it| it as usize).is_some_and(|parent| {
-                    is_inside[parent] || was_inside[parent] && nodes[parent].region == row.key
+                is_inside[index] = node.parent().map(|it| it.index()).is_some_and(|parent| {
+                    is_inside[parent] || was_inside[parent] && nodes[parent].region() == row.key
                 });
             }
         }
@@ -71,8 +73,9 @@ impl<'a> Subtree<'a> {
         let (row, depth) = found?;
         let mut is_part = Vec::with_capacity(nodes.len());
         for node in nodes {
-            is_part
-                .push(node.region == row.key || node.parent.is_some_and(|it| is_part[it as usize]));
+            is_part.push(
+                node.region() == row.key || node.parent().is_some_and(|it| is_part[it.index()]),
+            );
         }
         let parts = own_work
             .iter()

@@ -2,6 +2,7 @@
 
 use std::sync::{Mutex, MutexGuard};
 
+use scope_trace::ids::{RankId, ThreadId};
 use scope_trace::tree::{Open, Visitor};
 
 use super::bins::{Busy, Idle};
@@ -14,9 +15,9 @@ pub(crate) struct Alone {
     /// An index into [`Run::ranks`].
     pub rank: usize,
     /// The thread that was watched.
-    pub thread: usize,
+    pub thread: ThreadId,
     /// Its other threads that made a call.
-    pub workers: Vec<usize>,
+    pub workers: Vec<ThreadId>,
     /// Nanoseconds.
     pub by_region: Vec<u64>,
 }
@@ -24,9 +25,9 @@ pub(crate) struct Alone {
 /// The analysis that gives [`Alone`].
 pub(crate) struct IdleWatcher {
     rank: usize,
-    rank_id: u32,
-    main: usize,
-    workers: Vec<usize>,
+    rank_id: RankId,
+    main: ThreadId,
+    workers: Vec<ThreadId>,
     busy: Mutex<Busy>,
     by_region: Mutex<Vec<u64>>,
 }
@@ -38,15 +39,15 @@ impl IdleWatcher {
         let ranks = run.ranks().iter().enumerate().rev();
         let (index, rank) = ranks.max_by_key(|(_, rank)| rank.threads.len())?;
         let main = rank.main_thread().filter(|_| !rank.is_summary())?;
-        let is_worker = |&thread: &usize| {
+        let is_worker = |&thread: &ThreadId| {
             thread != main
-                && rank.threads[thread].task.is_none()
-                && rank.threads[thread].call_count() > 0
+                && rank.thread(thread).task.is_none()
+                && rank.thread(thread).call_count() > 0
         };
-        let workers = Vec::from_iter((0..rank.threads.len()).filter(is_worker));
+        let workers = Vec::from_iter(rank.thread_ids().filter(is_worker));
         (!workers.is_empty()).then(|| Self {
             rank: index,
-            rank_id: rank.id,
+            rank_id: rank.id(),
             main,
             workers,
             busy: Busy::new(rank.span(), rank.call_count()).into(),
@@ -66,12 +67,12 @@ impl IdleWatcher {
 
 impl Analysis for IdleWatcher {
     fn begin<'a>(&'a self, rank: &'a Rank) -> Result<impl RankVisitor> {
-        Ok((rank.id == self.rank_id).then_some(self))
+        Ok((rank.id() == self.rank_id).then_some(self))
     }
 }
 
 impl RankVisitor for &IdleWatcher {
-    fn visitor(&self, thread: usize) -> impl ThreadVisitor {
+    fn visitor(&self, thread: ThreadId) -> impl ThreadVisitor {
         let busy = locked(&self.busy);
         Maybe(if thread == self.main {
             Some(Role::Main(busy.idle(), locked(&self.by_region)))
@@ -104,7 +105,7 @@ impl Visitor for Role<'_> {
     #[inline]
     fn ran(&mut self, call: &Open, from: i64, to: i64) {
         if let Self::Main(idle, by_region) = self {
-            by_region[call.region as usize] += idle.until(to).saturating_sub(idle.until(from));
+            by_region[call.region.index()] += idle.until(to).saturating_sub(idle.until(from));
         }
     }
 }

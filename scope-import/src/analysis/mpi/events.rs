@@ -3,6 +3,7 @@
 use std::iter::Peekable;
 use std::sync::Mutex;
 
+use scope_trace::ids::{NodeId, RankId, ThreadId};
 use scope_trace::tree::{Open, Visitor};
 use scope_trace::{Message, MessageKind};
 
@@ -20,7 +21,7 @@ const BATCH: usize = 256;
 
 /// In place of the node of a call that began outside the window. Its messages are still needed,
 /// to pair the later ones and to tell when a wait ended.
-pub(super) const OUTSIDE: u32 = u32::MAX;
+pub(super) const OUTSIDE: NodeId = NodeId(u32::MAX);
 
 /// Within a channel, MPI matches the nth send with the nth receive. Each collective operation is a
 /// channel of its own.
@@ -31,9 +32,9 @@ impl Channel {
     /// In place of a tag, which has only 32 bits.
     const COLLECTIVE: u64 = u64::MAX;
 
-    fn between(from: u32, to: u32, message: &Message) -> Self {
+    fn between(from: RankId, to: RankId, message: &Message) -> Self {
         let tag = message.tag.cast_unsigned().into();
-        Self([message.communicator, pair(from, to), tag])
+        Self([message.communicator, pair(from.0, to.0), tag])
     }
 
     fn collective(message: &Message) -> Self {
@@ -58,7 +59,7 @@ pub(super) struct Event {
     pub is_probe: bool,
     pub call: Endpoint,
     /// The call's path, in its own thread's tree, or [`OUTSIDE`].
-    pub node: u32,
+    pub node: NodeId,
     pub bytes: u64,
 }
 
@@ -66,8 +67,8 @@ impl Event {
     /// As words that sort by channel and then by order.
     fn pack(&self) -> [u64; WORDS] {
         let ([a, b, c], call) = (self.channel.0, self.call);
-        let place = pair(call.rank, call.thread);
-        let path = pair(self.node, self.is_probe.into());
+        let place = pair(call.rank.0, call.thread.0);
+        let path = pair(self.node.0, self.is_probe.into());
         let [start, end] = [call.start, call.end].map(i64::cast_unsigned);
         [a, b, c, self.order, place, path, start, end, self.bytes]
     }
@@ -79,12 +80,12 @@ impl Event {
             order,
             is_probe: is_probe != 0,
             call: Endpoint {
-                rank,
-                thread,
+                rank: RankId(rank),
+                thread: ThreadId(thread),
                 start: start.cast_signed(),
                 end: end.cast_signed(),
             },
-            node,
+            node: NodeId(node),
             bytes,
         }
     }
@@ -112,7 +113,7 @@ pub(crate) struct MessageReader {
     /// By region.
     is_routine: Vec<bool>,
     /// Those that are present, in ascending order.
-    ranks: Vec<u32>,
+    ranks: Vec<RankId>,
     events: Mutex<Events>,
 }
 
@@ -121,7 +122,7 @@ impl MessageReader {
     pub(crate) fn new(run: &Run) -> Option<Self> {
         run.ranks().iter().any(Rank::has::<Message>).then(|| Self {
             is_routine: run.regions().iter().map(is_routine).collect(),
-            ranks: run.ranks().iter().map(|rank| rank.id).collect(),
+            ranks: run.ranks().iter().map(|rank| rank.id()).collect(),
             events: Mutex::default(),
         })
     }
@@ -138,13 +139,13 @@ impl Analysis for MessageReader {
 }
 
 impl RankVisitor for (&MessageReader, &Rank) {
-    fn visitor(&self, thread: usize) -> impl ThreadVisitor {
+    fn visitor(&self, thread: ThreadId) -> impl ThreadVisitor {
         let &(shared, rank) = self;
         Reader {
             shared,
-            rank: rank.id,
+            rank: rank.id(),
             clip: rank.clip.as_ref(),
-            thread: thread as u32,
+            thread,
             messages: rank.side::<Message>(thread).peekable(),
             batch: Vec::new(),
             outcome: Ok(()),
@@ -161,9 +162,9 @@ enum Side {
 /// Gives each message of one thread to the call that began at the message's time.
 struct Reader<'a, M: Iterator> {
     shared: &'a MessageReader,
-    rank: u32,
+    rank: RankId,
     clip: Option<&'a Clip>,
-    thread: u32,
+    thread: ThreadId,
     messages: Peekable<M>,
     batch: Vec<(Side, [u64; WORDS])>,
     outcome: Result<()>,
@@ -171,7 +172,7 @@ struct Reader<'a, M: Iterator> {
 
 impl<M: Iterator<Item = Result<Message>>> Visitor for Reader<'_, M> {
     fn opened(&mut self, call: &Open, _: &[Open]) {
-        if self.shared.is_routine[call.region as usize] && self.outcome.is_ok() {
+        if self.shared.is_routine[call.region.index()] && self.outcome.is_ok() {
             self.outcome = self.read_messages_until(Some(call));
         }
     }
@@ -193,7 +194,7 @@ impl<M: Iterator<Item = Result<Message>>> Reader<'_, M> {
         let shown = |time| clip.map_or(time, |clip| clip.axis.at(time));
         let is_due = |next: &Result<Message>| !next.as_ref().is_ok_and(|m| shown(m.time) > until);
         while let Some(message) = self.messages.next_if(is_due).transpose()? {
-            let (thread, time) = (self.thread as usize, shown(message.time));
+            let (thread, time) = (self.thread, shown(message.time));
             let inside = call.map(|call| (call.node, call.start, call.end));
             match clip.filter(|clip| !clip.has(thread, message.time)) {
                 // An earlier message belongs to a call that is not in the trace.
@@ -202,7 +203,7 @@ impl<M: Iterator<Item = Result<Message>>> Reader<'_, M> {
                     .into_iter()
                     .for_each(|call| self.add(&message, call, call)),
                 Some(clip) => {
-                    let begun_before = &clip.threads[thread].begun_before;
+                    let begun_before = &clip.threads[thread.index()].begun_before;
                     let is_cut = call
                         .is_some_and(|call| begun_before.contains(&(message.time, call.region)));
                     let outside = (OUTSIDE, time, time);
@@ -222,7 +223,7 @@ impl<M: Iterator<Item = Result<Message>>> Reader<'_, M> {
 
     /// `cause` and `waiter` are the node, start and end of its call in each role. They differ for
     /// a call that the window cuts: others waited for its true start, and it waits only inside.
-    fn add(&mut self, message: &Message, cause: (u32, i64, i64), waiter: (u32, i64, i64)) {
+    fn add(&mut self, message: &Message, cause: (NodeId, i64, i64), waiter: (NodeId, i64, i64)) {
         let mut push = |side, channel| {
             let (node, start, end) = match side {
                 Side::Cause => cause,
@@ -243,7 +244,7 @@ impl<M: Iterator<Item = Result<Message>>> Reader<'_, M> {
             };
             self.batch.push((side, event.pack()));
         };
-        let peer = u32::try_from(message.peer).ok();
+        let peer = u32::try_from(message.peer).ok().map(RankId);
         let peer = peer.filter(|peer| self.shared.ranks.binary_search(peer).is_ok());
         match (message.kind, peer) {
             (MessageKind::Collective, _) => {

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use scope_trace::Message;
+use scope_trace::ids::RankId;
 
 use super::events::{MessageReader, OUTSIDE};
 use super::matching::{self, Match};
@@ -84,16 +85,16 @@ fn ends_in_window(run: &Run, Match { waiter, .. }: &Match) -> bool {
     waiter.node != OUTSIDE && !clip.is_some_and(|clip| clip.may_cut_at(waiter.call.end))
 }
 
-fn clock_uncertainty(rank: &Rank) -> (u32, i64) {
+fn clock_uncertainty(rank: &Rank) -> (RankId, i64) {
     let measured = rank.clock_offsets.iter().map(|o| o.uncertainty_ns);
-    (rank.id, measured.fold(0, i64::max))
+    (rank.id(), measured.fold(0, i64::max))
 }
 
 fn traffic(rank: &Rank) -> Vec<Traffic> {
     let known = rank.totals.traffic.iter().filter_map(|sent| {
         Some(Traffic {
-            from: rank.id,
-            to: u32::try_from(sent.peer).ok()?,
+            from: rank.id(),
+            to: RankId(sent.peer.try_into().ok()?),
             count: sent.count,
             bytes: sent.bytes,
         })

@@ -1,6 +1,7 @@
 //! What the analysis finds, as plain data. Ranks are world ranks, and times are nanoseconds.
 
-use serde::Serialize;
+use scope_trace::ids::{NodeId, RankId, ThreadId};
+use serde::{Serialize, Serializer};
 
 /// How a run used MPI.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -25,7 +26,8 @@ pub struct MpiUse {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct RankTime {
     /// The rank.
-    pub rank: u32,
+    #[serde(serialize_with = "number")]
+    pub rank: RankId,
     /// The length of that period.
     pub run_ns: i64,
     /// The part spent in MPI, by the thread that spent most there.
@@ -36,9 +38,11 @@ pub struct RankTime {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct Traffic {
     /// The sender.
-    pub from: u32,
+    #[serde(serialize_with = "number")]
+    pub from: RankId,
     /// The receiver.
-    pub to: u32,
+    #[serde(serialize_with = "number")]
+    pub to: RankId,
     /// The number of messages.
     pub count: u64,
     /// Their total size.
@@ -54,7 +58,7 @@ pub struct Wait {
     pub path: Vec<String>,
     /// The same path, as a node of the profile.
     #[serde(skip)]
-    pub node: u32,
+    pub node: NodeId,
     /// How many calls waited, on all ranks.
     pub calls: u64,
     /// How long they waited, summed over ranks and threads.
@@ -67,7 +71,8 @@ pub struct Wait {
     #[serde(skip)]
     pub team: usize,
     /// The rank that caused the largest part of `wait_ns`.
-    pub caused_by: u32,
+    #[serde(serialize_with = "number")]
+    pub caused_by: RankId,
     /// That part.
     pub caused_ns: i64,
 }
@@ -117,9 +122,9 @@ pub struct Transfer {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Endpoint {
     /// The world rank.
-    pub rank: u32,
+    pub rank: RankId,
     /// Index into that rank's threads.
-    pub thread: u32,
+    pub thread: ThreadId,
     /// When the call began, on the run's common clock.
     pub start: i64,
     /// When it ended.
@@ -150,4 +155,8 @@ impl MpiUse {
 
 fn ratio(part: f64, whole: f64) -> Option<f64> {
     (whole > 0.0).then(|| part / whole)
+}
+
+fn number<S: Serializer>(rank: &RankId, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_u32(rank.0)
 }

@@ -14,7 +14,7 @@ pub(super) fn by_rank(run: &Run, profile: &Profile) -> Vec<RankTime> {
         for thread in &shares.threads {
             let mut thread_ns = 0_i64;
             for (node, stats) in thread {
-                let region = &run.regions()[profile.nodes()[*node as usize].region as usize];
+                let region = &run.region(profile.node(*node).region());
                 match &*region.name {
                     _ if !is_routine(region) => {}
                     // Starting and stopping cost the same however long the run is.
@@ -36,7 +36,7 @@ pub(super) fn by_rank(run: &Run, profile: &Profile) -> Vec<RankTime> {
             None => overlap(rank.span()),
         };
         RankTime {
-            rank: rank.id,
+            rank: rank.id(),
             run_ns,
             mpi_ns: mpi_ns.min(run_ns),
         }

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
+use scope_trace::ids::{NodeId, RankId, ThreadId};
 
 use super::events::{pair, unpair};
 use super::matching::Match;
@@ -22,12 +23,12 @@ pub(super) struct Waits(Sorter<5>);
 #[derive(Default)]
 struct Sum {
     calls: u64,
-    by_cause: BTreeMap<u32, i64>,
+    by_cause: BTreeMap<RankId, i64>,
     by_thread: ByThread,
 }
 
 /// Nanoseconds, by the index of a rank and that of its thread.
-type ByThread = FxHashMap<(usize, usize), i64>;
+type ByThread = FxHashMap<(usize, ThreadId), i64>;
 
 impl Waits {
     pub(super) fn add(&mut self, Match { cause, waiter }: &Match) -> Result<()> {
@@ -37,10 +38,10 @@ impl Waits {
             return Ok(());
         }
         self.0.push([
-            pair(call.rank, call.thread),
+            pair(call.rank.0, call.thread.0),
             call.start.cast_unsigned(),
             !wait_ns.cast_unsigned(),
-            pair(cause.call.rank, waiter.node),
+            pair(cause.call.rank.0, waiter.node.0),
             waiter.channel.is_collective().into(),
         ])
     }
@@ -48,7 +49,7 @@ impl Waits {
     /// The waits, the largest first, and the share of the run that they take together.
     pub(super) fn by_path(self, numbers: &Numbers) -> Result<(Vec<Wait>, f64)> {
         let (run, profile, mut all) = (numbers.run, numbers.profile, ByThread::default());
-        let mut sums = BTreeMap::<(u32, WaitKind), Sum>::new();
+        let mut sums = BTreeMap::<(NodeId, WaitKind), Sum>::new();
         let (mut sorted, mut previous) = (self.0.sorted()?, None);
         while let Some([place, start, inverted_ns, blame, is_collective]) = sorted.take()? {
             if previous.replace((place, start)) == Some((place, start)) {
@@ -58,9 +59,9 @@ impl Waits {
             let (rank, thread) = unpair(place);
             let (rank, thread) = (
                 run.ranks().partition_point(|it| it.id < rank),
-                thread as usize,
+                ThreadId(thread),
             );
-            let Some(node) = profile.ranks[rank].nodes[thread][node as usize] else {
+            let Some(node) = profile.ranks[rank].nodes[thread.index()][node as usize] else {
                 continue;
             };
             let kind = match is_collective {
@@ -70,7 +71,7 @@ impl Waits {
             let sum = sums.entry((node, kind)).or_default();
             sum.calls += 1;
             for ns in [
-                sum.by_cause.entry(cause).or_default(),
+                sum.by_cause.entry(RankId(cause)).or_default(),
                 sum.by_thread.entry((rank, thread)).or_default(),
                 all.entry((rank, thread)).or_default(),
             ] {
@@ -101,9 +102,11 @@ impl Waits {
     }
 }
 
-fn names(run: &Run, profile: &Profile, node: u32) -> Vec<String> {
+fn names(run: &Run, profile: &Profile, node: NodeId) -> Vec<String> {
     let outwards = profile.outwards(node);
-    let mut names: Vec<_> = outwards.map(|n| run.name(n.region).to_owned()).collect();
+    let mut names: Vec<_> = outwards
+        .map(|n| run.name_of(n.region()).to_owned())
+        .collect();
     names.reverse();
     names
 }

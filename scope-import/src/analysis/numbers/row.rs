@@ -1,13 +1,14 @@
 //! The figures of one region or call path.
 
+use scope_trace::ids::RegionId;
 use scope_trace::table::Spread;
 use scope_trace::tree::Stats;
 
 /// One line of a table, one box of a flame graph, or the subject of a finding.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Row {
+pub(crate) struct Row<K = RegionId> {
     /// Its region or its node.
-    pub key: u32,
+    pub key: K,
     /// Per rank. A count does not depend on which thread was quickest, so threads are added up.
     pub calls: f64,
     /// The time inside it. Recursion counts once.
@@ -20,7 +21,7 @@ pub(crate) struct Row {
     pub sum: Stats,
 }
 
-impl Row {
+impl<K> Row<K> {
     /// The mean duration of a call, a recursive one included.
     pub(crate) fn per_call_ns(&self) -> f64 {
         self.sum.total_ns as f64 / self.sum.calls.max(1) as f64

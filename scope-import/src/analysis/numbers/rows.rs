@@ -1,8 +1,10 @@
 //! Works out the rows of regions and call paths from a profile's sums.
 
+use std::hash::Hash;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
+use scope_trace::ids::{NodeId, RegionId, ThreadId};
 use scope_trace::table::Across;
 use scope_trace::tree::{Stats, outermost};
 
@@ -79,8 +81,8 @@ impl<'a> Numbers<'a> {
     }
 
     /// Whether no call of a node's region is open around it.
-    pub(crate) fn is_outermost(&self, node: u32) -> bool {
-        self.is_outermost[node as usize]
+    pub(crate) fn is_outermost(&self, node: NodeId) -> bool {
+        self.is_outermost[node.index()]
     }
 
     /// The time that a team spent in any region.
@@ -95,9 +97,9 @@ impl<'a> Numbers<'a> {
     }
 
     /// As [`regions`](Self::regions), for those that are wanted.
-    pub(crate) fn some_regions(&self, is_wanted: impl Fn(u32) -> bool) -> Vec<Row> {
+    pub(crate) fn some_regions(&self, is_wanted: impl Fn(RegionId) -> bool) -> Vec<Row> {
         let nodes = self.profile.nodes();
-        let region = |node: u32| Some(nodes[node as usize].region).filter(|&it| is_wanted(it));
+        let region = |node: NodeId| Some(nodes[node.index()].region()).filter(|&it| is_wanted(it));
         self.rows(self.all_teams(), region, |node, stats| {
             if self.is_outermost(node) {
                 stats.total_ns
@@ -108,29 +110,33 @@ impl<'a> Numbers<'a> {
     }
 
     /// A row for each call path of one team, by node. The children of a row fit in it.
-    pub(crate) fn paths(&self, team: usize) -> Vec<Row> {
+    pub(crate) fn paths(&self, team: usize) -> Vec<Row<NodeId>> {
         self.paths_by(team, Some)
     }
 
     /// As [`paths`](Self::paths), for another tree into which `key` maps the profile's nodes.
-    pub(crate) fn paths_by(&self, team: usize, key: impl Fn(u32) -> Option<u32>) -> Vec<Row> {
+    pub(crate) fn paths_by(
+        &self,
+        team: usize,
+        key: impl Fn(NodeId) -> Option<NodeId>,
+    ) -> Vec<Row<NodeId>> {
         self.rows(team..team + 1, key, |_, stats| stats.total_ns)
     }
 
     /// A row for each call path of any team, by node.
-    pub(crate) fn merged_paths(&self) -> Vec<Row> {
+    pub(crate) fn merged_paths(&self) -> Vec<Row<NodeId>> {
         self.rows(self.all_teams(), Some, |_, stats| stats.total_ns)
     }
 
     /// A row for each call path of a single thread, by node.
-    pub(crate) fn paths_of_thread(&self, rank: usize, thread: usize) -> Vec<Row> {
+    pub(crate) fn paths_of_thread(&self, rank: usize, thread: ThreadId) -> Vec<Row<NodeId>> {
         let time = |ns: i64| Time {
             ns: ns as f64,
             share: self.share(ns as f64),
             thread_ns: ns as f64,
             ..Time::default()
         };
-        let row = |&(key, sum): &(u32, Stats)| Row {
+        let row = |&(key, sum): &(NodeId, Stats)| Row {
             key,
             calls: sum.calls as f64,
             total: time(sum.total_ns),
@@ -138,19 +144,26 @@ impl<'a> Numbers<'a> {
             inclusive_ns: sum.total_ns,
             sum,
         };
-        Vec::from_iter(self.profile.ranks[rank].threads[thread].iter().map(row))
+        Vec::from_iter(
+            self.profile.ranks[rank].threads[thread.index()]
+                .iter()
+                .map(row),
+        )
     }
 
-    /// A row for each set of regions that `key` gives the same number, such as those of a file.
+    /// A row for each set of regions that `key` gives the same key, such as those of a file.
     /// Own times never overlap, so both its times are the sum of those.
-    pub(crate) fn sets(&self, key: impl Fn(u32) -> Option<u32>) -> Vec<Row> {
-        let key = |node: u32| key(self.profile.nodes()[node as usize].region);
+    pub(crate) fn sets<K: Copy + Hash + Ord>(
+        &self,
+        key: impl Fn(RegionId) -> Option<K>,
+    ) -> Vec<Row<K>> {
+        let key = |node: NodeId| key(self.profile.node(node).region());
         self.rows(self.all_teams(), key, |_, stats| stats.exclusive_ns)
     }
 
     /// The time of something that is not in the profile, such as a wait. `ns` gives that of a
     /// thread, from the index of its rank and its own.
-    pub(crate) fn time(&self, ns: impl Fn(usize, usize) -> Option<i64>) -> Time {
+    pub(crate) fn time(&self, ns: impl Fn(usize, ThreadId) -> Option<i64>) -> Time {
         let of_team = |(index, team): (usize, &Team)| {
             let times = team.members.iter().enumerate().map(|(at, member)| {
                 let threads = member.threads.iter();
@@ -169,7 +182,7 @@ impl<'a> Numbers<'a> {
         for (index, team) in self.teams.iter().enumerate() {
             for member in &team.members {
                 for (node, stats) in self.calls_of(member) {
-                    let place = places.get(&self.profile.nodes()[*node as usize].region);
+                    let place = places.get(&self.profile.node(*node).region());
                     if let Some(&place) = place.filter(|&&at| regions[at].own.team == index) {
                         table[place][member.rank] +=
                             stats.exclusive_ns as f64 / member.side_by_side as f64;
@@ -184,19 +197,22 @@ impl<'a> Numbers<'a> {
         0..self.teams.len()
     }
 
-    fn calls_of(&self, member: &Member) -> impl Iterator<Item = &(u32, Stats)> {
+    fn calls_of(&self, member: &Member) -> impl Iterator<Item = &(NodeId, Stats)> {
         let threads = &self.profile.ranks[member.rank].threads;
-        member.threads.iter().flat_map(|&thread| &threads[thread])
+        member
+            .threads
+            .iter()
+            .flat_map(|&thread| &threads[thread.index()])
     }
 
     /// The rows that `key` sorts the nodes into, in order. `total` says what a node adds to one.
-    fn rows(
+    fn rows<K: Copy + Hash + Ord>(
         &self,
         teams: Range<usize>,
-        key: impl Fn(u32) -> Option<u32>,
-        total: impl Fn(u32, &Stats) -> i64,
-    ) -> Vec<Row> {
-        let mut rows = FxHashMap::<u32, (Stats, Vec<Part>)>::default();
+        key: impl Fn(NodeId) -> Option<K>,
+        total: impl Fn(NodeId, &Stats) -> i64,
+    ) -> Vec<Row<K>> {
+        let mut rows = FxHashMap::<K, (Stats, Vec<Part>)>::default();
         for team in teams {
             for (index, member) in self.teams[team].members.iter().enumerate() {
                 let empty = Part::of(team, index);
@@ -218,7 +234,7 @@ impl<'a> Numbers<'a> {
         rows
     }
 
-    fn row(&self, key: u32, sum: Stats, parts: &[Part]) -> Row {
+    fn row<K>(&self, key: K, sum: Stats, parts: &[Part]) -> Row<K> {
         let time = |ns: &dyn Fn(&Part) -> i64| {
             self.combine(parts.chunk_by(|a, b| a.team == b.team).map(|parts| {
                 let times = parts.iter().map(|it| (it.member as usize, ns(it) as f64));

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
 
+use scope_trace::ids::ThreadId;
 use scope_trace::table::units::{count, counted};
 use scope_trace::table::{Across, Spread};
 
@@ -39,7 +40,7 @@ pub(crate) struct Member {
     /// Index into [`Run::ranks`].
     pub rank: usize,
     /// Indices into [`Rank::threads`].
-    pub threads: Vec<usize>,
+    pub threads: Vec<ThreadId>,
     /// How many members the team has on this rank.
     pub side_by_side: usize,
 }
@@ -96,18 +97,21 @@ enum Key {
     Main,
     Pool(String),
     Unnamed,
-    Thread(usize, String),
+    Thread(ThreadId, String),
 }
 
 /// The teams of the threads that have calls.
 pub(super) fn teams(run: &Run, profile: &Profile, grouping: Grouping) -> Vec<Team> {
     let mut teams = BTreeMap::<Key, (usize, Vec<Member>)>::new();
     for (index, (rank, calls)) in run.ranks().iter().zip(&profile.ranks).enumerate() {
-        let mut alike = BTreeMap::<Key, Vec<usize>>::new();
-        for thread in (0..calls.threads.len()).filter(|&it| !calls.threads[it].is_empty()) {
-            let name = &rank.threads[thread].name;
+        let mut alike = BTreeMap::<Key, Vec<ThreadId>>::new();
+        for thread in rank
+            .thread_ids()
+            .filter(|&it| !calls.threads[it.index()].is_empty())
+        {
+            let name = &rank.thread(thread).name;
             let key = match grouping {
-                _ if rank.threads[thread].is_main => Key::Main,
+                _ if rank.thread(thread).is_main => Key::Main,
                 Grouping::Each => Key::Thread(thread, name.clone()),
                 Grouping::Pools if name.is_empty() => Key::Unnamed,
                 Grouping::Pools => Key::Pool(without_numbers(name)),
@@ -144,12 +148,12 @@ pub(super) fn teams(run: &Run, profile: &Profile, grouping: Grouping) -> Vec<Tea
 }
 
 /// Puts threads into the fewest lists in which each ends before the next begins.
-fn relays(rank: &Rank, mut threads: Vec<usize>) -> Vec<Vec<usize>> {
-    threads.sort_by_key(|&thread| rank.threads[thread].span.start);
-    let mut relays = Vec::<Vec<usize>>::new();
+fn relays(rank: &Rank, mut threads: Vec<ThreadId>) -> Vec<Vec<ThreadId>> {
+    threads.sort_by_key(|&thread| rank.thread(thread).span.start);
+    let mut relays = Vec::<Vec<ThreadId>>::new();
     let mut ends = BinaryHeap::<Reverse<(i64, usize)>>::new();
     for thread in threads {
-        let span = &rank.threads[thread].span;
+        let span = &rank.thread(thread).span;
         let relay = match ends.peek() {
             Some(&Reverse((end, relay))) if end <= span.start => {
                 ends.pop();

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use scope_trace::ids::NodeId;
 use scope_trace::table::Across;
 use scope_trace::tree::Node;
 
@@ -40,7 +41,7 @@ pub(crate) enum Sort {
 
 impl Sort {
     /// Ascending in the order that is asked for, and by name on a tie.
-    fn key<'a>(self, row: &Row, name: &'a str) -> (Reverse<i64>, &'a str) {
+    fn key<'a, K>(self, row: &Row<K>, name: &'a str) -> (Reverse<i64>, &'a str) {
         // Numbers that are not negative are in the same order as their bits.
         let bits = |value: f64| value.max(0.0).to_bits() as i64;
         let value = match self {
@@ -97,18 +98,22 @@ impl View {
     pub(crate) fn regions(&self, run: &Run, mut rows: Vec<Row>) -> Vec<Row> {
         let shown = rows
             .iter()
-            .map(|row| run.shows(row.key).then(|| run.name(row.key)));
+            .map(|row| run.shows(row.key).then(|| run.name_of(row.key)));
         let mut is_large = self.largest(&rows, shown, Sort::Own).into_iter();
         rows.retain(|_| is_large.next() == Some(true));
-        rows.sort_by_key(|row| self.sort.unwrap_or(Sort::Own).key(row, run.name(row.key)));
+        rows.sort_by_key(|row| {
+            self.sort
+                .unwrap_or(Sort::Own)
+                .key(row, run.name_of(row.key))
+        });
         rows
     }
 
     /// Which of `rows` are large enough, among those that have a name in `candidates`. They are
     /// measured by what they are sorted by, or as `usual` if that is no size.
-    fn largest<'a>(
+    fn largest<'a, K>(
         &self,
-        rows: &[Row],
+        rows: &[Row<K>],
         candidates: impl Iterator<Item = Option<&'a str>>,
         usual: Sort,
     ) -> Vec<bool> {
@@ -116,7 +121,7 @@ impl View {
             .sort
             .filter(|sort| !matches!(sort, Sort::Name | Sort::First))
             .unwrap_or(usual);
-        let share = |row: &Row| {
+        let share = |row: &Row<K>| {
             if size == Sort::Own {
                 row.own.share
             } else {
@@ -148,23 +153,23 @@ impl View {
         &self,
         run: &Run,
         profile: &Profile,
-        rows: &'a [Row],
-    ) -> Vec<(&'a Row, usize)> {
+        rows: &'a [Row<NodeId>],
+    ) -> Vec<(&'a Row<NodeId>, usize)> {
         let place = |node| {
             rows.binary_search_by_key(&node, |row| row.key)
                 .ok()
                 .map(|place| place as u32)
         };
-        let nodes = rows.iter().map(|row| profile.nodes()[row.key as usize]);
+        let nodes = rows.iter().map(|row| profile.node(row.key));
         let nodes: Vec<_> = nodes
-            .map(|node| Node::new(node.parent.and_then(place), node.region, node.stats))
+            .map(|node| Node::new(node.parent().and_then(place), node.region, node.stats))
             .collect();
 
         let sort = self.sort.unwrap_or(Sort::Total);
-        let key = |index: u32| {
+        let key = |index: NodeId| {
             sort.key(
-                &rows[index as usize],
-                run.name(nodes[index as usize].region),
+                &rows[index.index()],
+                run.name_of(nodes[index.index()].region()),
             )
         };
         let levels = self.depth.map_or(usize::MAX, |levels| levels as usize);
@@ -172,15 +177,15 @@ impl View {
         let mut names = vec![None; nodes.len()];
         for &(index, depth) in &order {
             // A row that is too deep to be shown must take no place in the top.
-            let region = nodes[index as usize].region;
-            names[index as usize] = (run.shows(region) && (depth < levels || self.top.is_none()))
-                .then(|| run.name(region));
+            let region = nodes[index.index()].region();
+            names[index.index()] = (run.shows(region) && (depth < levels || self.top.is_none()))
+                .then(|| run.name_of(region));
         }
         let is_wanted = with_callers(&nodes, self.largest(rows, names.into_iter(), Sort::Total));
         order
             .into_iter()
-            .filter(|&(index, depth)| is_wanted[index as usize] && depth < levels)
-            .map(|(index, depth)| (&rows[index as usize], depth))
+            .filter(|&(index, depth)| is_wanted[index.index()] && depth < levels)
+            .map(|(index, depth)| (&rows[index.index()], depth))
             .collect()
     }
 }

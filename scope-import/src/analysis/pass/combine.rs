@@ -1,5 +1,6 @@
 //! No analysis, one that may be absent, and two together.
 
+use scope_trace::ids::ThreadId;
 use scope_trace::tree::{Closed, Open, Visitor};
 
 use super::visitors::{Analysis, RankVisitor, ThreadVisitor};
@@ -13,7 +14,7 @@ impl Analysis for () {
 }
 
 impl RankVisitor for () {
-    fn visitor(&self, _: usize) -> impl ThreadVisitor {}
+    fn visitor(&self, _: ThreadId) -> impl ThreadVisitor {}
 }
 
 impl ThreadVisitor for () {
@@ -37,7 +38,7 @@ impl<A: Analysis> Analysis for Option<A> {
 }
 
 impl<R: RankVisitor> RankVisitor for Option<R> {
-    fn visitor(&self, thread: usize) -> impl ThreadVisitor {
+    fn visitor(&self, thread: ThreadId) -> impl ThreadVisitor {
         Maybe(self.as_ref().map(|rank| rank.visitor(thread)))
     }
 
@@ -102,7 +103,7 @@ impl<A: Analysis, B: Analysis> Analysis for (A, B) {
 struct Both<A, B>(A, B);
 
 impl<A: RankVisitor, B: RankVisitor> RankVisitor for Both<A, B> {
-    fn visitor(&self, thread: usize) -> impl ThreadVisitor {
+    fn visitor(&self, thread: ThreadId) -> impl ThreadVisitor {
         Both(self.0.visitor(thread), self.1.visitor(thread))
     }
 

@@ -3,6 +3,7 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rayon::prelude::*;
+use scope_trace::ids::ThreadId;
 use scope_trace::tree::Node;
 
 use super::visitors::{Analysis, RankVisitor, ThreadVisitor};
@@ -27,7 +28,7 @@ pub(crate) fn read(
 /// Reads the calls of one rank, and returns the call tree of each of its threads.
 pub(crate) fn read_rank(rank: &Rank, analysis: &impl Analysis) -> Result<Vec<Vec<Node>>> {
     let of_rank = analysis.begin(rank)?;
-    let read_thread = |thread: usize| {
+    let read_thread = |thread: ThreadId| {
         let mut visitor = of_rank.visitor(thread);
         let tree = match visitor.is_idle() {
             true => rank.walk(thread, &mut ())?,
@@ -35,15 +36,15 @@ pub(crate) fn read_rank(rank: &Rank, analysis: &impl Analysis) -> Result<Vec<Vec
         };
         visitor.finish().map(|()| tree.nodes().to_vec())
     };
-    let threads = 0..rank.threads.len();
+    let threads = rank.thread_ids();
     let trees = match rank.main_thread().filter(|_| of_rank.takes_turns()) {
         Some(main) => {
             let others = threads.filter(|&thread| thread != main).map(read_thread);
             let mut trees = others.collect::<Result<Vec<_>>>()?;
-            trees.insert(main, read_thread(main)?);
+            trees.insert(main.index(), read_thread(main)?);
             trees
         }
-        None => threads
+        None => Vec::from_iter(threads)
             .into_par_iter()
             .map(read_thread)
             .collect::<Result<_>>()?,

@@ -1,5 +1,6 @@
 //! What an analysis implements.
 
+use scope_trace::ids::ThreadId;
 use scope_trace::tree::Visitor;
 
 use crate::error::Result;
@@ -12,7 +13,7 @@ pub(crate) trait Analysis: Sync {
 
 /// An analysis at work on one rank.
 pub(crate) trait RankVisitor: Sync + Sized {
-    fn visitor(&self, thread: usize) -> impl ThreadVisitor;
+    fn visitor(&self, thread: ThreadId) -> impl ThreadVisitor;
 
     /// Whether the threads must come one after another, with the main thread last. A visitor can
     /// then keep the rank's state locked for as long as it lives.

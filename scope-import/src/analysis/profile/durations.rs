@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Mutex;
 
 use rustc_hash::FxHashMap;
+use scope_trace::ids::{RegionId, ThreadId};
 use scope_trace::tree::{Closed, Open, Stats, Visitor};
 
 use crate::analysis::pass::{Analysis, RankVisitor, ThreadVisitor, locked, unlocked};
@@ -36,7 +37,7 @@ impl Analysis for DurationCounter {
 }
 
 impl RankVisitor for &DurationCounter {
-    fn visitor(&self, _: usize) -> impl ThreadVisitor {
+    fn visitor(&self, _: ThreadId) -> impl ThreadVisitor {
         ThreadCounter {
             all: &self.0,
             own: Durations::default(),
@@ -59,7 +60,7 @@ impl ThreadVisitor for ThreadCounter<'_> {
 impl Visitor for ThreadCounter<'_> {
     #[inline]
     fn closed(&mut self, Closed { call, .. }: &Closed, _: &[Open]) {
-        let counts = self.own.by_region.entry(call.region).or_default();
+        let counts = self.own.by_region.entry(call.region()).or_default();
         counts.add(bucket(call.end.abs_diff(call.start)), 1);
     }
 }
@@ -67,7 +68,7 @@ impl Visitor for ThreadCounter<'_> {
 /// Calls, counted by region and duration.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Durations {
-    by_region: FxHashMap<u32, Counts>,
+    by_region: FxHashMap<RegionId, Counts>,
 }
 
 impl Durations {
@@ -85,7 +86,7 @@ impl Durations {
     }
 
     /// The histogram of one region.
-    pub(crate) fn histogram(&self, region: u32) -> Histogram {
+    pub(crate) fn histogram(&self, region: RegionId) -> Histogram {
         let counts = self
             .by_region
             .get(&region)

@@ -3,14 +3,15 @@
 use std::collections::BTreeMap;
 
 use scope_trace::Invocations;
+use scope_trace::ids::RegionId;
 
 use crate::run::Run;
 
 /// The futures of each region, summed over ranks.
-pub(crate) fn futures(run: &Run) -> BTreeMap<u32, Invocations> {
-    let mut sums = BTreeMap::<u32, Invocations>::new();
+pub(crate) fn futures(run: &Run) -> BTreeMap<RegionId, Invocations> {
+    let mut sums = BTreeMap::<RegionId, Invocations>::new();
     for futures in run.ranks().iter().flat_map(|rank| &rank.totals.invocations) {
-        let sum = sums.entry(futures.region).or_default();
+        let sum = sums.entry(RegionId(futures.region)).or_default();
         sum.count = sum.count.saturating_add(futures.count);
         sum.cancelled = sum.cancelled.saturating_add(futures.cancelled);
         sum.wall_ns = sum.wall_ns.saturating_add(futures.wall_ns);

@@ -1,6 +1,10 @@
 //! The call tree of a whole run, and each thread's share in it.
 
+use std::cmp::Reverse;
+use std::hash::Hash;
+
 use rustc_hash::FxHashMap;
+use scope_trace::ids::NodeId;
 use scope_trace::tree::{CallTree, Node, Stats};
 
 use crate::analysis::pass::{self, Analysis};
@@ -19,9 +23,9 @@ pub struct Profile {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct RankProfile {
     /// For each of [`Rank::threads`], its calls by node of the run's tree, in order of node.
-    pub threads: Vec<Vec<(u32, Stats)>>,
+    pub threads: Vec<Vec<(NodeId, Stats)>>,
     /// For each thread, where each node of its own tree is in the run's. Visitors see the former.
-    pub nodes: Vec<Vec<Option<u32>>>,
+    pub nodes: Vec<Vec<Option<NodeId>>>,
 }
 
 impl Run {
@@ -63,25 +67,31 @@ impl Profile {
 
     /// The calls of each region that has any, over all paths, ranks and threads.
     pub fn regions(&self) -> Vec<(u32, Stats)> {
-        self.tree.by_region()
+        plain(self.tree.by_region(), |region| region.0)
     }
 
     /// The index and depth of each node, each followed by its children, the costliest first.
     pub fn depth_first(&self) -> Vec<(u32, usize)> {
-        self.depth_first_by_key(|node| {
-            std::cmp::Reverse(self.nodes()[node as usize].stats.total_ns)
-        })
+        plain(self.costliest_first(), |node| node.0)
     }
 
-    /// As [`depth_first`](Self::depth_first), with siblings in ascending order of `key`.
-    pub(crate) fn depth_first_by_key<K: Ord>(&self, key: impl Fn(u32) -> K) -> Vec<(u32, usize)> {
-        depth_first(self.nodes(), key)
+    pub(crate) fn costliest_first(&self) -> Vec<(NodeId, usize)> {
+        depth_first(self.nodes(), |node| Reverse(self.node(node).stats.total_ns))
+    }
+
+    pub(crate) fn node(&self, node: NodeId) -> &Node {
+        &self.nodes()[node.index()]
+    }
+
+    pub(crate) fn node_ids(&self) -> impl Iterator<Item = NodeId> + use<> {
+        (0..self.nodes().len()).map(NodeId::at)
     }
 
     /// A call path, from its last node to its first.
-    pub(crate) fn outwards(&self, node: u32) -> impl Iterator<Item = &Node> {
-        let at = |node: u32| &self.nodes()[node as usize];
-        std::iter::successors(Some(at(node)), move |node| node.parent.map(at))
+    pub(crate) fn outwards(&self, node: NodeId) -> impl Iterator<Item = &Node> {
+        std::iter::successors(Some(self.node(node)), |node| {
+            Some(self.node(node.parent()?))
+        })
     }
 
     /// One rank's calls by region, over all its threads and paths. `rank` is an index into
@@ -110,7 +120,10 @@ impl Profile {
 
     /// One rank's calls by index into [`nodes`](Self::nodes), over all its threads.
     pub fn nodes_of_rank(&self, rank: usize) -> Vec<(u32, Stats)> {
-        sums(self.ranks[rank].threads.iter().flatten().copied())
+        plain(
+            sums(self.ranks[rank].threads.iter().flatten().copied()),
+            |node| node.0,
+        )
     }
 
     /// One thread's calls by region. `thread` is an index into [`Rank::threads`](crate::Rank::threads).
@@ -120,20 +133,31 @@ impl Profile {
 
     /// One thread's calls by index into [`nodes`](Self::nodes).
     pub fn nodes_of_thread(&self, rank: usize, thread: usize) -> Vec<(u32, Stats)> {
-        self.ranks[rank].threads[thread].clone()
+        plain(self.ranks[rank].threads[thread].clone(), |node| node.0)
     }
 
-    fn by_region<'a>(&self, calls: impl Iterator<Item = &'a (u32, Stats)>) -> Vec<(u32, Stats)> {
-        sums(calls.map(|&(node, stats)| (self.nodes()[node as usize].region, stats)))
+    fn by_region<'a>(&self, calls: impl Iterator<Item = &'a (NodeId, Stats)>) -> Vec<(u32, Stats)> {
+        sums(calls.map(|&(node, stats)| (self.node(node).region, stats)))
     }
 }
 
-/// Orders any tree as [`Profile::depth_first_by_key`] does. It does not recurse, as trees can be deep.
-pub(crate) fn depth_first<K: Ord>(nodes: &[Node], key: impl Fn(u32) -> K) -> Vec<(u32, usize)> {
-    let parent = |node: u32| nodes[node as usize].parent;
-    let mut sorted: Vec<u32> = (0..nodes.len() as u32).collect();
+/// The public methods give ids as plain numbers.
+fn plain<K, V>(rows: Vec<(K, V)>, number: fn(K) -> u32) -> Vec<(u32, V)> {
+    rows.into_iter()
+        .map(|(key, value)| (number(key), value))
+        .collect()
+}
+
+/// Each node of a tree with its depth, followed by its children in ascending order of `key`. It does
+/// not recurse, as trees can be deep.
+pub(crate) fn depth_first<K: Ord>(
+    nodes: &[Node],
+    key: impl Fn(NodeId) -> K,
+) -> Vec<(NodeId, usize)> {
+    let parent = |node: NodeId| nodes[node.index()].parent();
+    let mut sorted: Vec<NodeId> = (0..nodes.len()).map(NodeId::at).collect();
     sorted.sort_by_cached_key(|&node| (parent(node), key(node)));
-    let children = |of: Option<u32>| {
+    let children = |of: Option<NodeId>| {
         let rest = &sorted[sorted.partition_point(|&node| parent(node) < of)..];
         &rest[..rest.partition_point(|&node| parent(node) == of)]
     };
@@ -153,8 +177,8 @@ pub(crate) fn depth_first<K: Ord>(nodes: &[Node], key: impl Fn(u32) -> K) -> Vec
 }
 
 /// Adds up the statistics that share a key, in order of key.
-fn sums(shares: impl IntoIterator<Item = (u32, Stats)>) -> Vec<(u32, Stats)> {
-    let mut sums = FxHashMap::<u32, Stats>::default();
+fn sums<K: Copy + Hash + Ord>(shares: impl IntoIterator<Item = (K, Stats)>) -> Vec<(K, Stats)> {
+    let mut sums = FxHashMap::<K, Stats>::default();
     for (key, stats) in shares {
         sums.entry(key).or_default().add(&stats);
     }
@@ -166,8 +190,8 @@ fn sums(shares: impl IntoIterator<Item = (u32, Stats)>) -> Vec<(u32, Stats)> {
 /// Adds to the nodes that are kept those that lead to one.
 pub(crate) fn with_callers(nodes: &[Node], mut is_kept: Vec<bool>) -> Vec<bool> {
     for (index, node) in nodes.iter().enumerate().rev() {
-        if let Some(parent) = node.parent {
-            is_kept[parent as usize] |= is_kept[index];
+        if let Some(parent) = node.parent() {
+            is_kept[parent.index()] |= is_kept[index];
         }
     }
     is_kept

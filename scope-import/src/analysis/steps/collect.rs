@@ -3,6 +3,7 @@
 use std::sync::Mutex;
 
 use scope_trace::Frames;
+use scope_trace::ids::{RegionId, ThreadId};
 use scope_trace::steps::{Declared, RankBuilder, RankSteps, Spool, Steps};
 use scope_trace::tree::{FrameSplit, FrameTime};
 
@@ -14,14 +15,14 @@ use crate::run::{Rank, Run};
 pub(crate) struct StepCollector<'a> {
     run: &'a Run,
     /// The region whose calls are the steps, in place of any frames that were recorded.
-    region: Option<u32>,
+    region: Option<RegionId>,
     spool: Spool,
     ranks: Mutex<Vec<(RankSteps, Declared)>>,
 }
 
 impl<'a> StepCollector<'a> {
     /// `None` if there are no steps to collect.
-    pub(crate) fn new(run: &'a Run, region: Option<u32>) -> Option<Self> {
+    pub(crate) fn new(run: &'a Run, region: Option<RegionId>) -> Option<Self> {
         (region.is_some() || run.has_frames()).then(|| Self {
             run,
             region,
@@ -71,7 +72,7 @@ impl RankCollector<'_> {
     fn sink(&self) -> impl FnMut(FrameTime) {
         let mut builder = locked(&self.builder);
         move |piece| {
-            if self.all.run.shows(piece.region) {
+            if self.all.run.shows(RegionId(piece.region)) {
                 builder.add(piece);
             }
         }
@@ -79,7 +80,7 @@ impl RankCollector<'_> {
 }
 
 impl RankVisitor for RankCollector<'_> {
-    fn visitor(&self, _: usize) -> impl ThreadVisitor {
+    fn visitor(&self, _: ThreadId) -> impl ThreadVisitor {
         Maybe(
             self.takes_turns()
                 .then(|| FrameSplit::new(&self.frames.list, self.sink())),
@@ -97,7 +98,7 @@ impl RankVisitor for RankCollector<'_> {
                 .into_iter()
                 .for_each(self.sink());
         }
-        let steps = unlocked(self.builder).finish(|region| self.all.run.name(region));
+        let steps = unlocked(self.builder).finish(|region| self.all.run.name_of(RegionId(region)));
         let mut declared = Declared::from_metadata(&self.rank.metadata);
         if self.all.region.is_some() {
             declared = declared.with_default_scalars();

@@ -2,6 +2,7 @@
 
 use std::io;
 
+use scope_trace::ids::{RankId, RegionId};
 use scope_trace::steps::{DEFAULT_SCALARS, RankSteps, StepRow, Steps, WALL_STEP, clean_path};
 use scope_trace::table::Across;
 
@@ -33,7 +34,7 @@ pub(crate) struct Series {
 #[derive(Debug)]
 pub(crate) struct Layer {
     pub name: String,
-    pub region: Option<u32>,
+    pub region: Option<RegionId>,
     pub own: Vec<f64>,
 }
 
@@ -49,7 +50,7 @@ pub(crate) struct SlowStep {
     /// Index into [`Series::steps`].
     pub index: usize,
     /// The rank that took longest.
-    pub rank: u32,
+    pub rank: RankId,
     /// Absent if no region took longer than usual, or most of the delay was outside all regions.
     pub cause: Option<Cause>,
 }
@@ -57,8 +58,8 @@ pub(crate) struct SlowStep {
 #[derive(Debug)]
 pub(crate) struct Cause {
     pub name: String,
-    pub region: Option<u32>,
-    pub rank: u32,
+    pub region: Option<RegionId>,
+    pub rank: RankId,
     /// Its exclusive time in this step.
     pub own: f64,
     /// Its exclusive time in an ordinary step.
@@ -198,9 +199,9 @@ impl<'a> Survey<'a> {
     }
 
     /// A path's name, and its region unless all its time was given by hand.
-    pub(super) fn identify(&self, run: &Run, path: usize) -> (String, Option<u32>) {
+    pub(super) fn identify(&self, run: &Run, path: usize) -> (String, Option<RegionId>) {
         let path = &self.steps.paths()[path];
         let region = (run.regions().iter()).position(|region| clean_path(&region.name) == *path);
-        (path.clone(), region.map(|region| region as u32))
+        (path.clone(), region.map(RegionId::at))
     }
 }

@@ -5,6 +5,7 @@
 
 use std::io;
 
+use scope_trace::ids::RankId;
 use scope_trace::steps::RankSteps;
 
 use super::series::{Cause, Series, SlowStep, Survey};
@@ -17,7 +18,7 @@ const LISTED: usize = 10;
 #[derive(Clone, Copy, Default)]
 struct Suspect {
     path: Option<usize>,
-    rank: u32,
+    rank: RankId,
     own: f64,
     usual: f64,
 }
@@ -32,7 +33,7 @@ impl Suspect {
 #[derive(Clone, Copy, Default)]
 struct Case {
     index: usize,
-    slowest_rank: Option<u32>,
+    slowest_rank: Option<RankId>,
     work: Suspect,
     outside: Suspect,
     waiting: Suspect,
@@ -111,7 +112,7 @@ fn examine(
         if let Some(at) = cases.iter().position(|case| case.index == index) {
             seen.extend(own.map(|(path, own)| (at, path, own)));
             if wall == series.longest[index] {
-                cases[at].slowest_rank.get_or_insert(rank.rank);
+                cases[at].slowest_rank.get_or_insert(RankId(rank.rank));
             }
         }
     })?;
@@ -119,7 +120,7 @@ fn examine(
     for (at, path, own) in seen {
         let suspect = Suspect {
             path: (path != outside).then_some(path),
-            rank: rank.rank,
+            rank: RankId(rank.rank),
             own,
             usual: sums[path] / f64::from(ordinary_steps.max(1)),
         };

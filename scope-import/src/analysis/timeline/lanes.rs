@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard};
 
 use scope_trace::Call;
+use scope_trace::ids::{RankId, ThreadId};
 use scope_trace::tree::{Open, Visitor};
 
 use super::blocks::Reducer;
@@ -25,7 +26,7 @@ pub struct Detail {
 pub struct RankLanes<'a> {
     pub rank: &'a Rank,
     /// The thread of each lane.
-    pub threads: Vec<usize>,
+    pub threads: Vec<ThreadId>,
     pub reducer: Reducer,
 }
 
@@ -36,10 +37,10 @@ pub struct LaneReducer<'a> {
     origin: i64,
     all_fit: bool,
     /// The ranks that get lanes, spread evenly over the run's.
-    kept: Vec<u32>,
+    kept: Vec<RankId>,
     /// The ranks that get more detail than the others.
-    featured: Vec<u32>,
-    reduced: Mutex<BTreeMap<u32, (Vec<usize>, Reducer)>>,
+    featured: Vec<RankId>,
+    reduced: Mutex<BTreeMap<RankId, (Vec<ThreadId>, Reducer)>>,
 }
 
 impl<'a> LaneReducer<'a> {
@@ -48,7 +49,7 @@ impl<'a> LaneReducer<'a> {
         let kept = ranks
             .iter()
             .step_by(ranks.len().div_ceil(detail.lanes).max(1));
-        let kept = Vec::from_iter(kept.map(|rank| rank.id));
+        let kept = Vec::from_iter(kept.map(|rank| rank.id()));
         Self {
             run,
             detail,
@@ -62,11 +63,14 @@ impl<'a> LaneReducer<'a> {
 
     /// The `featured` ranks are those that findings name, which are known only after the pass.
     /// In a run of so many ranks that each had little room, those few are read again with more.
-    pub fn into_lanes(mut self, featured: impl Iterator<Item = u32>) -> Result<Vec<RankLanes<'a>>> {
+    pub fn into_lanes(
+        mut self,
+        featured: impl Iterator<Item = RankId>,
+    ) -> Result<Vec<RankLanes<'a>>> {
         let run = self.run;
         for rank in featured.filter_map(|id| run.find_rank(id)) {
             let before = self.budget(rank);
-            self.featured.push(rank.id);
+            self.featured.push(rank.id());
             if self.budget(rank) != before {
                 pass::read_rank(rank, &self)?;
             }
@@ -86,9 +90,9 @@ impl<'a> LaneReducer<'a> {
 
     /// How many blocks a rank may have, if it gets lanes.
     fn budget(&self, rank: &Rank) -> Option<usize> {
-        let (blocks, is_featured) = (self.detail.blocks, self.featured.contains(&rank.id));
+        let (blocks, is_featured) = (self.detail.blocks, self.featured.contains(&rank.id()));
         let gets_lanes =
-            has_calls(rank) && (is_featured || self.kept.binary_search(&rank.id).is_ok());
+            has_calls(rank) && (is_featured || self.kept.binary_search(&rank.id()).is_ok());
         gets_lanes.then(|| match self.all_fit {
             true => usize::MAX,
             false if is_featured => (blocks / self.kept.len()).max(blocks / 50),
@@ -102,10 +106,10 @@ fn has_calls(rank: &Rank) -> bool {
 }
 
 /// The main thread, then those with the most calls, in their own order.
-fn busiest_threads(rank: &Rank, most: usize) -> Vec<usize> {
+fn busiest_threads(rank: &Rank, most: usize) -> Vec<ThreadId> {
     let main = rank.main_thread();
-    let calls = |thread: usize| rank.threads[thread].call_count();
-    let mut threads = Vec::from_iter((0..rank.threads.len()).filter(|&thread| calls(thread) > 0));
+    let calls = |thread: ThreadId| rank.thread(thread).call_count();
+    let mut threads = Vec::from_iter(rank.thread_ids().filter(|&thread| calls(thread) > 0));
     threads.sort_by_cached_key(|&thread| (Some(thread) != main, std::cmp::Reverse(calls(thread))));
     threads.truncate(most);
     threads.sort_by_key(|&thread| (Some(thread) != main, thread));
@@ -119,7 +123,7 @@ impl Analysis for LaneReducer<'_> {
             let reducer = Reducer::new(threads.len(), budget).into();
             RankReducer {
                 all: self,
-                rank: rank.id,
+                rank: rank.id(),
                 threads,
                 reducer,
             }
@@ -129,13 +133,13 @@ impl Analysis for LaneReducer<'_> {
 
 struct RankReducer<'a> {
     all: &'a LaneReducer<'a>,
-    rank: u32,
-    threads: Vec<usize>,
+    rank: RankId,
+    threads: Vec<ThreadId>,
     reducer: Mutex<Reducer>,
 }
 
 impl RankVisitor for RankReducer<'_> {
-    fn visitor(&self, thread: usize) -> impl ThreadVisitor {
+    fn visitor(&self, thread: ThreadId) -> impl ThreadVisitor {
         let lane = self.threads.iter().position(|&other| other == thread);
         Maybe(lane.map(|lane| Feed {
             reducer: locked(&self.reducer),
@@ -167,7 +171,7 @@ impl Visitor for Feed<'_> {
     fn opened(&mut self, call: &Open, outer: &[Open]) {
         let [start, end] = [call.start, call.end].map(|time| time.saturating_sub(self.origin));
         let region = if self.run.shows(call.region) {
-            call.region
+            call.region.0
         } else {
             NO_REGION
         };

@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
+use scope_trace::ids::{RegionId, ThreadId};
 use scope_trace::side::Record;
 use scope_trace::{Frame, Frames};
 
@@ -31,32 +32,32 @@ pub(crate) struct ThreadClip {
     /// If the window is made of this thread's calls, those: it keeps only what is inside them.
     pub own: Option<Periods>,
     /// The true start and the region of each call that is cut at its start, if there are messages.
-    pub begun_before: BTreeSet<(i64, u32)>,
+    pub begun_before: BTreeSet<(i64, RegionId)>,
 }
 
 impl Clip {
     /// The true times of the part of a call that the window has.
-    pub(crate) fn cut(&self, thread: usize, start: i64, end: i64) -> Option<(i64, i64)> {
-        match &self.threads[thread].own {
+    pub(crate) fn cut(&self, thread: ThreadId, start: i64, end: i64) -> Option<(i64, i64)> {
+        match &self.threads[thread.index()].own {
             Some(own) => own.hold(start, end).then_some((start, end)),
             None => self.periods.cut(start, end),
         }
     }
 
     /// As [`cut`](Self::cut), in shown times.
-    pub(crate) fn call(&self, thread: usize, start: i64, end: i64) -> Option<(i64, i64)> {
+    pub(crate) fn call(&self, thread: ThreadId, start: i64, end: i64) -> Option<(i64, i64)> {
         let (start, end) = self.cut(thread, start, end)?;
         Some((self.axis.at(start), self.axis.at(end)))
     }
 
     /// Whether what a thread began at this true time began in the window.
-    pub(crate) fn has(&self, thread: usize, time: i64) -> bool {
+    pub(crate) fn has(&self, thread: ThreadId, time: i64) -> bool {
         self.cut(thread, time, time.saturating_add(1)).is_some()
     }
 
     /// Whether a thread's side record is in the window. One that follows the rank's last call, as
     /// the end of a future can, goes with that call.
-    pub(crate) fn has_record(&self, thread: usize, record: &Record) -> bool {
+    pub(crate) fn has_record(&self, thread: ThreadId, record: &Record) -> bool {
         self.has(thread, record.time.min(self.lifetime.end.saturating_sub(1)))
     }
 

@@ -7,6 +7,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use scope_trace::Extras;
+use scope_trace::ids::ThreadId;
 use scope_trace::side::Record;
 use scope_trace::spx::{self, Block, Checksum};
 use scope_trace::tree::FrameTime;
@@ -70,7 +71,8 @@ impl Companion {
         &self.blocks
     }
 
-    pub(crate) fn blocks_of(&self, thread: usize) -> &[Block] {
+    pub(crate) fn blocks_of(&self, thread: ThreadId) -> &[Block] {
+        let thread = thread.index();
         let from = |thread| {
             self.blocks
                 .partition_point(|it| (it.thread as usize) < thread)

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::Mutex;
 
+use scope_trace::ids::{RankId, RegionId, ThreadId};
 use scope_trace::side::Totals;
 use scope_trace::tree::Node;
 use scope_trace::{ClockOffset, Ended, Frames, WallAnchor};
@@ -46,7 +47,7 @@ pub struct Rank {
     /// That of the driver's profile, if the rank was merged with one.
     pub(crate) driver: Option<Companion>,
     /// The pairs of regions that were seen to overlap without nesting.
-    pub(crate) crossings: Mutex<BTreeSet<(u32, u32)>>,
+    pub(crate) crossings: Mutex<BTreeSet<(RegionId, RegionId)>>,
 }
 
 /// A thread, within which calls nest.
@@ -79,6 +80,19 @@ impl Thread {
 }
 
 impl Rank {
+    /// The field is a plain number for the library's users.
+    pub(crate) fn id(&self) -> RankId {
+        RankId(self.id)
+    }
+
+    pub(crate) fn thread(&self, thread: ThreadId) -> &Thread {
+        &self.threads[thread.index()]
+    }
+
+    pub(crate) fn thread_ids(&self) -> impl DoubleEndedIterator<Item = ThreadId> + use<> {
+        (0..self.threads.len()).map(ThreadId::at)
+    }
+
     /// From the start of its first call to the end of its last, or `0..0` if it has none.
     pub fn span(&self) -> Range<i64> {
         hull(self.threads.iter().map(|thread| thread.span.clone()))
@@ -98,7 +112,7 @@ impl Rank {
     }
 
     /// The index of the thread that the process began with, or else of the one that spans the most.
-    pub(crate) fn main_thread(&self) -> Option<usize> {
+    pub(crate) fn main_thread(&self) -> Option<ThreadId> {
         let threads = self.threads.iter().enumerate().rev();
         let claim = |thread: &Thread| {
             let length = thread.span.end.saturating_sub(thread.span.start);
@@ -106,12 +120,12 @@ impl Rank {
         };
         threads
             .max_by_key(|(_, thread)| claim(thread))
-            .map(|(index, _)| index)
+            .map(|(index, _)| ThreadId::at(index))
     }
 
     /// What to call a thread: its name, or else `main` or `thread 3`.
-    pub(crate) fn thread_label(&self, thread: usize) -> String {
-        match &self.threads[thread] {
+    pub(crate) fn thread_label(&self, thread: ThreadId) -> String {
+        match self.thread(thread) {
             Thread { name, .. } if !name.is_empty() => name.clone(),
             Thread { is_main: true, .. } => "main".to_owned(),
             _ => format!("thread {thread}"),

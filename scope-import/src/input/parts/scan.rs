@@ -7,6 +7,7 @@ use std::cmp::Reverse;
 use std::ops::Range;
 use std::path::Path;
 
+use scope_trace::ids::RegionId;
 use scope_trace::spt::Columns;
 use scope_trace::table::units;
 
@@ -203,7 +204,7 @@ impl<'a> Scan<'a> {
         }
         let Self { region, row, .. } = *self;
         let slice = Slice {
-            region,
+            region: RegionId(region),
             row,
             calls,
             left_out: 0,

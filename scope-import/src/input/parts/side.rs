@@ -2,6 +2,7 @@
 //!
 //! A window leaves none out and moves none: its [`Clip`](super::Clip) says which are inside.
 
+use scope_trace::ids::ThreadId;
 use scope_trace::side::{Record, Side};
 use scope_trace::spx::Block;
 
@@ -18,7 +19,7 @@ impl Rank {
 
     /// A thread's records of one kind, in the order it made them. One block is in memory at a
     /// time, and no file is held open in between.
-    pub(crate) fn side<S: Side>(&self, thread: usize) -> impl Iterator<Item = Result<S>> {
+    pub(crate) fn side<S: Side>(&self, thread: ThreadId) -> impl Iterator<Item = Result<S>> {
         let blocks = self
             .blocks(thread)
             .filter(|(_, block)| block.kind == S::KIND);
@@ -32,7 +33,7 @@ impl Rank {
     /// Hands `sink` a thread's records of every kind, known or not.
     pub(crate) fn for_each_record(
         &self,
-        thread: usize,
+        thread: ThreadId,
         mut sink: impl FnMut(Record<'_>),
     ) -> Result<()> {
         let mut blocks = self.blocks(thread);
@@ -44,7 +45,7 @@ impl Rank {
         self.companion.iter().chain(&self.driver)
     }
 
-    fn blocks(&self, thread: usize) -> impl Iterator<Item = (&Companion, &Block)> {
+    fn blocks(&self, thread: ThreadId) -> impl Iterator<Item = (&Companion, &Block)> {
         self.companions().flat_map(move |companion| {
             companion
                 .blocks_of(thread)

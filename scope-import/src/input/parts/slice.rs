@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use scope_trace::ids::RegionId;
 use scope_trace::spt::Columns;
 
 use super::clock::Clock;
@@ -12,7 +13,7 @@ use crate::error::{At, Result};
 /// Calls of one region on one thread that lie together in start order.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Slice {
-    pub region: u32,
+    pub region: RegionId,
     /// The position of its region in the file.
     pub row: u32,
     pub calls: u64,

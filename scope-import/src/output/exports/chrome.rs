@@ -3,6 +3,7 @@
 
 use std::{fmt, io};
 
+use scope_trace::ids::{RankId, ThreadId};
 use scope_trace::tree::Open;
 use serde_json::{Value, json};
 
@@ -18,14 +19,14 @@ pub(super) fn write(runs: &[Run], out: Out) -> Result<()> {
     let mut events = Array::begin(out)?;
     let (mut earlier_ranks, mut arrows) = (0, 0);
     for run in runs {
-        let pid = |id: u32| match runs {
+        let pid = |RankId(id)| match runs {
             [_] => id as usize,
             _ => earlier_ranks + run.ranks().partition_point(|rank| rank.id < id),
         };
         let _progress = run.progress("exporting");
         let (regions, origin) = (region_fields(run), run.span().start);
         for rank in run.ranks() {
-            let (pid, name) = (pid(rank.id), rank_title(runs, run, rank));
+            let (pid, name) = (pid(rank.id()), rank_title(runs, run, rank));
             events.push(&metadata("process_name", pid, 0, json!({"name": name})))?;
             events.push(&metadata(
                 "process_sort_index",
@@ -54,13 +55,13 @@ pub(super) fn write(runs: &[Run], out: Out) -> Result<()> {
 /// For each region, the fields that all its events share.
 fn region_fields(run: &Run) -> Vec<String> {
     let fields = |region| {
-        let name = format!(r#""cat":"region","name":{}"#, quoted(run.name(region)));
-        match run.location(region) {
+        let name = format!(r#""cat":"region","name":{}"#, quoted(run.name_of(region)));
+        match run.location_of(region) {
             Some(at) => format!(r#"{name},"args":{}"#, json!({"source": format!("{at:#}")})),
             None => name,
         }
     };
-    (0..run.regions().len() as u32).map(fields).collect()
+    run.region_ids().map(fields).collect()
 }
 
 fn metadata(name: &str, pid: usize, tid: usize, args: Value) -> Value {
@@ -68,8 +69,8 @@ fn metadata(name: &str, pid: usize, tid: usize, args: Value) -> Value {
 }
 
 /// Viewers take thread 0 for the system's idle task.
-fn tid(thread: usize) -> usize {
-    thread + 1
+fn tid(thread: ThreadId) -> usize {
+    thread.index() + 1
 }
 
 fn write_rank(
@@ -80,8 +81,8 @@ fn write_rank(
     regions: &[String],
     origin: i64,
 ) -> Result<()> {
-    let mut spare_tid = tid(rank.threads.len());
-    for thread in 0..rank.threads.len() {
+    let mut spare_tid = tid(ThreadId::at(rank.threads.len()));
+    for thread in rank.thread_ids() {
         let lanes = vec![Lane::new(pid, tid(thread))];
         let mut slices = Slices {
             events,
@@ -125,7 +126,7 @@ fn write_arrow(
         bytes,
     } = message;
     let place = |pid, end: &Endpoint, time| {
-        let (tid, ts) = (tid(end.thread as usize), Micros::between(origin, time));
+        let (tid, ts) = (tid(end.thread), Micros::between(origin, time));
         format!(r#""cat":"mpi","pid":{pid},"tid":{tid},"ts":{ts}"#)
     };
     let tail = place(from, send, send.start);
@@ -182,7 +183,7 @@ impl Lane {
 
 impl Sink for Slices<'_, '_> {
     fn opened(&mut self, call: &Open, _: &[Open]) -> io::Result<()> {
-        let fields = &self.regions[call.region as usize];
+        let fields = &self.regions[call.region.index()];
         let found = self
             .lanes
             .iter_mut()

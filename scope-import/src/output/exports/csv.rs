@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use scope_trace::ids::NodeId;
 use scope_trace::table::plain;
 
 use super::format::Out;
@@ -20,23 +21,23 @@ pub(super) fn write(runs: &[Run], out: Out) -> Result<()> {
         let profile = run.profile()?;
         let label = Text(run.label());
         for (rank, shares) in run.ranks().iter().zip(&profile.ranks) {
-            for (thread, shares) in shares.threads.iter().enumerate() {
+            for (thread, shares) in rank.thread_ids().zip(&shares.threads) {
                 let who = format!(
                     "{label},{},{thread},{}",
                     rank.id,
                     Text(&rank.thread_label(thread))
                 );
                 for &(index, stats) in shares {
-                    let node = profile.nodes()[index as usize];
-                    if !run.shows(node.region) {
+                    let node = profile.node(index);
+                    if !run.shows(node.region()) {
                         continue;
                     }
-                    let location = run.location(node.region);
+                    let location = run.location_of(node.region());
                     writeln!(
                         out,
                         "{who},{index},{},{},{},{},{},{},{},{},{},{}",
                         Number(node.parent),
-                        Text(run.name(node.region)),
+                        Text(run.name_of(node.region())),
                         Text(&path(run, &profile, index)),
                         Text(location.map_or("", |at| &at.file)),
                         Number(location.and_then(|at| at.line)),
@@ -53,8 +54,10 @@ pub(super) fn write(runs: &[Run], out: Out) -> Result<()> {
     Ok(())
 }
 
-fn path(run: &Run, profile: &Profile, node: u32) -> String {
-    let mut outward = profile.outwards(node).map(|node| run.name(node.region));
+fn path(run: &Run, profile: &Profile, node: NodeId) -> String {
+    let mut outward = profile
+        .outwards(node)
+        .map(|node| run.name_of(node.region()));
     let mut names = Vec::from_iter(outward.by_ref().take(MAX_PATH_NAMES));
     names.extend(outward.next().map(|_| "..."));
     names.reverse();

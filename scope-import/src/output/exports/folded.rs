@@ -1,6 +1,7 @@
 //! Folded stacks: for each call path, a line with its names and its own time in nanoseconds.
 
 use rustc_hash::FxHashSet;
+use scope_trace::ids::RegionId;
 use scope_trace::table::plain;
 
 use super::format::Out;
@@ -22,7 +23,7 @@ pub(super) fn write(runs: &[Run], out: Out) -> Result<()> {
         for (region, depth, own_ns) in paths(run)? {
             lengths.truncate(depth + 1);
             stack.truncate(lengths[depth]);
-            stack += &names[region as usize];
+            stack += &names[region.index()];
             if own_ns > 0 {
                 writeln!(out, "{stack} {own_ns}")?;
             }
@@ -34,19 +35,19 @@ pub(super) fn write(runs: &[Run], out: Out) -> Result<()> {
 }
 
 /// The last region, depth and own time of each call path, depth first.
-pub(super) fn paths(run: &Run) -> Result<Vec<(u32, usize, i64)>> {
+pub(super) fn paths(run: &Run) -> Result<Vec<(RegionId, usize, i64)>> {
     let profile = run.profile()?;
-    let mut paths: Vec<(u32, usize, i64)> = Vec::new();
-    for (node, depth) in profile.depth_first() {
-        let node = profile.nodes()[node as usize];
-        let own_ns = if run.shows(node.region) {
+    let mut paths: Vec<(RegionId, usize, i64)> = Vec::new();
+    for (node, depth) in profile.costliest_first() {
+        let node = profile.node(node);
+        let own_ns = if run.shows(node.region()) {
             node.stats.exclusive_ns
         } else {
             0
         };
         match paths.last_mut() {
             Some((.., cut_ns)) if depth >= MAX_DEPTH => *cut_ns = cut_ns.saturating_add(own_ns),
-            _ => paths.push((node.region, depth, own_ns)),
+            _ => paths.push((node.region(), depth, own_ns)),
         }
     }
     if paths.len() < profile.nodes().len() {

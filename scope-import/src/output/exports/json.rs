@@ -68,7 +68,7 @@ fn array<'a>(key: &str, out: &'a mut dyn Write) -> io::Result<Array<'a>> {
 /// For each node, its index in the tree as written: the paths that are shown, and those above them.
 fn rows(run: &Run, profile: &Profile) -> Vec<Option<u32>> {
     let mut indices = 0..;
-    let is_shown = profile.nodes().iter().map(|node| run.shows(node.region));
+    let is_shown = profile.nodes().iter().map(|node| run.shows(node.region()));
     with_callers(profile.nodes(), is_shown.collect())
         .into_iter()
         .map(|is_kept| if is_kept { indices.next() } else { None })
@@ -128,9 +128,9 @@ fn write_regions(run: &Run, profile: &Profile, mut array: Array) -> io::Result<(
     let rows = Numbers::new(run, profile).regions();
     for row in rows.iter().filter(|row| run.shows(row.key)) {
         let (region, figures) = (row.key, row.into());
-        let locations = &run.regions()[region as usize].locations;
+        let locations = &run.region(region).locations;
         let fields = json!({
-            "name": run.name(region),
+            "name": run.name_of(region),
             "file": locations.first().map(|at| &at.file),
             "line": locations.first().and_then(|at| at.line),
             "locations": Value::from_iter(locations.iter().map(location)),
@@ -156,18 +156,19 @@ fn write_tree(
         |region| json!({"name": region.name, "location": region.locations.first().map(location)}),
     );
     let links = Vec::from_iter(links);
-    for (index, node) in (0..)
+    for (index, node) in profile
+        .node_ids()
         .zip(profile.nodes())
-        .filter(|&(i, _)| rows[i as usize].is_some())
+        .filter(|&(i, _)| rows[i.index()].is_some())
     {
         let chain = profile
             .outwards(index)
-            .map(|node| &links[node.region as usize]);
+            .map(|node| &links[node.region().index()]);
         let mut chain = Vec::from_iter(chain.take(MAX_CHAIN + 1));
         chain.reverse();
         let path = CallPath {
-            name: run.name(node.region),
-            parent: node.parent.and_then(|parent| rows[parent as usize]),
+            name: run.name_of(node.region()),
+            parent: node.parent().and_then(|parent| rows[parent.index()]),
             chain: (chain.len() <= MAX_CHAIN).then_some(chain),
         };
         array.push(&totals(path, &node.stats))?;
@@ -189,7 +190,10 @@ fn write_threads(
     let _progress = run.progress("exporting");
     let origin = run.span().start;
     for (rank, shares) in run.ranks().iter().zip(&profile.ranks) {
-        for (thread, (shares, nodes)) in shares.threads.iter().zip(&shares.nodes).enumerate() {
+        for (thread, (shares, nodes)) in rank
+            .thread_ids()
+            .zip(shares.threads.iter().zip(&shares.nodes))
+        {
             let (out, name) = (threads.item()?, stream::quoted(&rank.thread_label(thread)));
             write!(
                 out,
@@ -198,13 +202,13 @@ fn write_threads(
             )?;
             let mut paths = array("paths", out)?;
             for (node, stats) in shares {
-                if let Some(node) = rows[*node as usize] {
+                if let Some(node) = rows[node.index()] {
                     paths.push(&totals(Share { node }, stats))?;
                 }
             }
             paths.end()?;
             if with_calls {
-                let rows = nodes.iter().map(|&node| rows[node? as usize]).collect();
+                let rows = nodes.iter().map(|&node| rows[node?.index()]).collect();
                 let mut calls = Calls {
                     array: array("calls", out)?,
                     rows,
@@ -235,7 +239,7 @@ impl Sink for Calls<'_> {
             exclusive_ns,
             ..
         } = closed;
-        let Some(Some(node)) = self.rows.get(*node as usize) else {
+        let Some(Some(node)) = self.rows.get(node.index()) else {
             return Ok(());
         };
         let (start, end) = (

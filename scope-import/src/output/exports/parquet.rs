@@ -10,6 +10,7 @@ use parquet::file::metadata::KeyValue;
 use parquet::file::properties::WriterProperties;
 use parquet::file::writer::{SerializedFileWriter, SerializedRowGroupWriter};
 use parquet::schema::parser::parse_message_type;
+use scope_trace::ids::RegionId;
 use scope_trace::tree::{Closed, Open};
 use serde_json::{Value, json};
 
@@ -53,16 +54,16 @@ pub(super) fn write(runs: &[Run], out: Out) -> Result<()> {
         (table.first_region, table.origin) = (table.regions.len(), run.span().start);
         table
             .regions
-            .extend((0..run.regions().len() as u32).map(|id| Region::new(run, id)));
+            .extend(run.region_ids().map(|id| Region::new(run, id)));
         for (rank, thread) in threads(run) {
             table.threads.push(Thread {
                 run: run.label().into(),
                 rank: rank.id as i32,
-                index: thread as i32,
+                index: thread.0 as i32,
                 name: rank.thread_label(thread).as_str().into(),
             });
             stream::walk(run, rank, thread, &mut table)?;
-            table.first_id += rank.threads[thread].call_count();
+            table.first_id += rank.thread(thread).call_count();
         }
     }
     Ok(table.finish(runs).map_err(unwrapped)?)
@@ -104,10 +105,10 @@ struct Region {
 }
 
 impl Region {
-    fn new(run: &Run, region: u32) -> Self {
-        let location = run.location(region);
+    fn new(run: &Run, region: RegionId) -> Self {
+        let location = run.location_of(region);
         Self {
-            name: run.name(region).into(),
+            name: run.name_of(region).into(),
             file: location.map(|at| at.file.as_str().into()),
             line: location.and_then(|at| at.line?.try_into().ok()),
         }

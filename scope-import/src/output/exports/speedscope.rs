@@ -83,7 +83,7 @@ impl Events<'_> {
     fn write(&mut self, kind: char, depth: usize, time: i64) -> io::Result<()> {
         let region = self.open[depth].region;
         let (frame, at) = (
-            self.first_frame + region as usize,
+            self.first_frame + region.index(),
             time.abs_diff(self.origin),
         );
         write!(

@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use scope_trace::ids::{RegionId, ThreadId};
 use scope_trace::tree::{Closed, Open, Visitor};
 
 use crate::error::Result;
@@ -20,23 +21,25 @@ pub(super) trait Sink {
 }
 
 /// Each rank with the index of each of its threads that made a call.
-pub(super) fn threads(run: &Run) -> impl Iterator<Item = (&Rank, usize)> {
+pub(super) fn threads(run: &Run) -> impl Iterator<Item = (&Rank, ThreadId)> {
     run.ranks().iter().flat_map(|rank| {
-        let busy = (0..rank.threads.len()).filter(|&thread| rank.threads[thread].call_count() > 0);
+        let busy = rank
+            .thread_ids()
+            .filter(|&thread| rank.thread(thread).call_count() > 0);
         busy.map(move |thread| (rank, thread))
     })
 }
 
 /// Leads `sink` through the calls of a thread that the run's filter shows, as far as its first error.
-pub(super) fn walk(run: &Run, rank: &Rank, thread: usize, sink: &mut impl Sink) -> Result<()> {
+pub(super) fn walk(run: &Run, rank: &Rank, thread: ThreadId, sink: &mut impl Sink) -> Result<()> {
     walk_where(|region| run.shows(region), rank, thread, sink)
 }
 
 /// As [`walk`], for a format that decides for itself which regions it `shows`.
 pub(super) fn walk_where(
-    shows: impl Fn(u32) -> bool,
+    shows: impl Fn(RegionId) -> bool,
     rank: &Rank,
-    thread: usize,
+    thread: ThreadId,
     sink: &mut impl Sink,
 ) -> Result<()> {
     let mut visitor = UntilError {
@@ -54,7 +57,7 @@ struct UntilError<'a, F, S> {
     result: io::Result<()>,
 }
 
-impl<F: Fn(u32) -> bool, S: Sink> Visitor for UntilError<'_, F, S> {
+impl<F: Fn(RegionId) -> bool, S: Sink> Visitor for UntilError<'_, F, S> {
     fn opened(&mut self, call: &Open, outer: &[Open]) {
         if self.result.is_ok() && (self.shows)(call.region) {
             self.result = self.sink.opened(call, outer);
@@ -62,7 +65,7 @@ impl<F: Fn(u32) -> bool, S: Sink> Visitor for UntilError<'_, F, S> {
     }
 
     fn closed(&mut self, call: &Closed, outer: &[Open]) {
-        if self.result.is_ok() && (self.shows)(call.call.region) {
+        if self.result.is_ok() && (self.shows)(call.call.region()) {
             self.result = self.sink.closed(call, outer);
         }
     }

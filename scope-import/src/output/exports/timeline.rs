@@ -18,11 +18,11 @@ pub(super) fn write(runs: &[Run], out: Out) -> Result<()> {
     writeln!(out, "Calls of {}", plain(&title(runs)))?;
     for run in runs {
         let _progress = run.progress("exporting");
-        let link = |region| match run.location(region) {
+        let link = |region| match run.location_of(region) {
             Some(location) => plain(&format!("{location:#}")).into_owned(),
-            None => format!("({})", plain(run.name(region))),
+            None => format!("({})", plain(run.name_of(region))),
         };
-        let links = (0..run.regions().len() as u32).map(link).collect();
+        let links = run.region_ids().map(link).collect();
         let mut log = Log {
             out,
             run,
@@ -53,7 +53,7 @@ struct Log<'a> {
 
 impl Log<'_> {
     fn write_links(&mut self, calls: &[Open]) -> io::Result<()> {
-        let mut links = calls.iter().map(|call| &self.links[call.region as usize]);
+        let mut links = calls.iter().map(|call| &self.links[call.region.index()]);
         links.try_for_each(|link| write!(self.out, "{link} -> "))
     }
 }
@@ -63,7 +63,7 @@ impl Sink for Log<'_> {
         const SECOND: u64 = 1_000_000_000;
         let start = call.start.abs_diff(self.origin);
         let duration = units::duration(call.end.abs_diff(call.start) as f64);
-        let name = indented(outer.len(), &plain(self.run.name(call.region)));
+        let name = indented(outer.len(), &plain(self.run.name_of(call.region)));
         write!(
             self.out,
             "{:>5}.{:09}  {duration:>9}  {name:<32}  at ",
@@ -78,6 +78,6 @@ impl Sink for Log<'_> {
             write!(self.out, "({left_out} more) -> ")?;
             self.write_links(&outer[MAX_LINKS / 2 + left_out..])?;
         }
-        writeln!(self.out, "{}", self.links[call.region as usize])
+        writeln!(self.out, "{}", self.links[call.region.index()])
     }
 }

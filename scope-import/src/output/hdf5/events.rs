@@ -3,6 +3,7 @@
 use hdf5::{Dataset, Group};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use scope_trace::ids::{RegionId, ThreadId};
 
 use super::columns::{reserve, write_at};
 use super::statistics::Statistics;
@@ -18,9 +19,9 @@ const GZIP_LEVEL: u8 = 1;
 
 /// One region on one rank.
 pub(super) struct EventRow<'a> {
-    pub region: u32,
+    pub region: RegionId,
     /// Each with the index of its thread, the earliest first.
-    slices: Vec<(usize, &'a Slice)>,
+    slices: Vec<(ThreadId, &'a Slice)>,
 }
 
 impl EventRow<'_> {
@@ -39,7 +40,7 @@ pub(super) struct Written {
 
 /// A rank's rows, in the order of its file. That order also nests identical calls.
 pub(super) fn rows(rank: &Rank) -> Vec<EventRow<'_>> {
-    let threads = rank.threads.iter().enumerate();
+    let threads = rank.thread_ids().zip(&rank.threads);
     let mut slices: Vec<_> = threads
         .flat_map(|(index, thread)| thread.slices.iter().map(move |s| (index, s)))
         .filter(|(_, slice)| slice.kept() > 0)
@@ -181,8 +182,11 @@ impl<'a> Events<'a> {
                 self.start_deltas.write(self.target, at, starts)?;
                 self.durations.write(self.target, at, ends)?;
 
-                let task = from.rank.threads[thread].task.map_or(-1, i64::from);
-                for (column, id) in [(&self.thread_ids, from.ids[thread]), (&self.task_ids, task)] {
+                let task = from.rank.thread(thread).task.map_or(-1, i64::from);
+                for (column, id) in [
+                    (&self.thread_ids, from.ids[thread.index()]),
+                    (&self.task_ids, task),
+                ] {
                     // What is never written reads as 0, so a main thread costs no time or space.
                     if let Some(column) = column.as_ref().filter(|_| id != 0) {
                         column.write(self.target, at, filled(buffer, count, id))?;
@@ -219,7 +223,7 @@ impl<'a> Events<'a> {
 }
 
 /// Cuts a block of calls to the window, and returns the places of those that are in it.
-fn cut(clip: &Clip, thread: usize, starts: &mut [i64], ends: &mut [i64]) -> Vec<usize> {
+fn cut(clip: &Clip, thread: ThreadId, starts: &mut [i64], ends: &mut [i64]) -> Vec<usize> {
     let count = starts.len();
     let is_kept = |&index: &usize| {
         let times = clip.call(thread, starts[index], ends[index]);

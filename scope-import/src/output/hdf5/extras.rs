@@ -82,7 +82,7 @@ fn write_image(out: impl Write, run: &Run, profile: &Profile, index: usize) -> R
         }
         unknown.extend(extras.unknown);
     }
-    for (thread, slot) in slots.iter().enumerate() {
+    for (thread, slot) in rank.thread_ids().zip(&slots) {
         let mut written = Ok(());
         rank.for_each_record(thread, |mut record| {
             if let Some(clip) = &rank.clip {
@@ -104,7 +104,7 @@ fn write_image(out: impl Write, run: &Run, profile: &Profile, index: usize) -> R
 
     let rows = index::regions(run, profile, index).into_iter();
     let slices = rows.map(|region| Slice {
-        region: regions.local(region),
+        region: regions.local(region.0),
         thread: 0,
         calls: 0,
     });
@@ -116,7 +116,7 @@ fn write_image(out: impl Write, run: &Run, profile: &Profile, index: usize) -> R
     let mut summary = None;
     if run.is_summary() && !rank.is_flat {
         let mut trees = vec![Vec::new(); threads.len()];
-        for (thread, tree) in trees.iter_mut().enumerate().take(rank.threads.len()) {
+        for (thread, tree) in rank.thread_ids().zip(&mut trees) {
             let nodes = rank.walk(thread, &mut ())?.pruned();
             let local = |n: &Node| Node::new(n.parent, regions.local(n.region), n.stats);
             tree.extend(nodes.nodes().iter().map(local));

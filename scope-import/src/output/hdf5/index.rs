@@ -1,6 +1,7 @@
 //! Writes `/region_table` and `/rank_region_index`, in the columnar or the aggregate layout.
 
 use hdf5::Group;
+use scope_trace::ids::RegionId;
 use scope_trace::tree::Stats;
 
 use super::carried::{Annotations, Carried};
@@ -11,12 +12,12 @@ use crate::analysis::profile::Profile;
 use crate::run::Run;
 
 /// The regions of a rank's rows, in their order. `rank` is an index into [`Run::ranks`].
-pub(super) fn regions(run: &Run, profile: &Profile, rank: usize) -> Vec<u32> {
+pub(super) fn regions(run: &Run, profile: &Profile, rank: usize) -> Vec<RegionId> {
     if run.is_summary() {
         return profile
             .regions_of_rank(rank)
             .iter()
-            .map(|&(region, _)| region)
+            .map(|&(region, _)| RegionId(region))
             .collect();
     }
     events::rows(&run.ranks()[rank])
@@ -27,7 +28,7 @@ pub(super) fn regions(run: &Run, profile: &Profile, rank: usize) -> Vec<u32> {
 
 struct RegionTotals {
     rank: u32,
-    region: u32,
+    region: RegionId,
     stats: Stats,
 }
 
@@ -44,7 +45,7 @@ pub(super) fn write(
     for (index, rank) in run.ranks().iter().enumerate() {
         let sums = profile.regions_of_rank(index);
         rows.extend(regions(run, profile, index).into_iter().map(|region| {
-            let stats = sums[sums.partition_point(|&(other, _)| other < region)].1;
+            let stats = sums[sums.partition_point(|&(other, _)| other < region.0)].1;
             RegionTotals {
                 rank: rank.id,
                 region,
@@ -54,7 +55,7 @@ pub(super) fn write(
     }
     let index = file.create_group("rank_region_index")?;
     column(&index, "ranks", &rows, |row| row.rank)?;
-    column(&index, "region_ids", &rows, |row| row.region)?;
+    column(&index, "region_ids", &rows, |row| row.region.0)?;
     if run.is_summary() {
         write_aggregates(&index, &rows)?;
         // Upstream has the columns of the other layout here too, empty.
@@ -67,7 +68,7 @@ pub(super) fn write(
     column(&index, "exclusive_totals", &rows, |row| {
         row.stats.exclusive_ns
     })?;
-    let location = |row: &RegionTotals| run.location(row.region);
+    let location = |row: &RegionTotals| run.location_of(row.region);
     column(&index, "source_files", &rows, |row| {
         text(location(row).map_or("", |at| &at.file))
     })?;
@@ -79,10 +80,10 @@ pub(super) fn write(
         .zip(written)
         .filter(|(_, written)| !written.is_in_file_order)
     {
-        carried.forget_event_metadata(run, row.rank, row.region);
+        carried.forget_event_metadata(run, row.rank, row.region.0);
     }
     let annotations =
-        |row: &RegionTotals| -> &Annotations { carried.annotations(row.rank, row.region) };
+        |row: &RegionTotals| -> &Annotations { carried.annotations(row.rank, row.region.0) };
     let list = |json: &str| text(if json.is_empty() { "[]" } else { json });
     column(&index, "source_texts", &rows, |row| {
         text(&annotations(row).source_text)

@@ -10,11 +10,11 @@ use crate::run::Run;
 /// An upper estimate of the tables, which the library writes with no check of `ulimit -f`.
 pub(super) fn size_without_events(run: &Run) -> u64 {
     let text = |region| {
-        (run.name(region).len() + run.location(region).map_or(0, |at| at.file.len())) as u64
+        (run.name_of(region).len() + run.location_of(region).map_or(0, |at| at.file.len())) as u64
     };
     let threads = run.ranks().iter().flat_map(|rank| &rank.threads);
     let regions = threads.flat_map(|thread| {
-        let folded = thread.summary.iter().flatten().map(|node| node.region);
+        let folded = thread.summary.iter().flatten().map(|node| node.region());
         thread.slices.iter().map(|slice| slice.region).chain(folded)
     });
     (64 << 10) + regions.map(|region| 512 + 2 * text(region)).sum::<u64>()

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use scope_trace::ids::ThreadId;
+
 use super::carried::{Carried, NUMBERS, ThreadRow};
 use super::columns::{column, text};
 use super::target::Target;
@@ -41,7 +43,7 @@ pub(super) fn write(target: &Target, carried: &Carried) -> hdf5::Result<()> {
             );
             let native_id = thread.native_id as i64;
             rows.entry((rank.id, id)).or_insert_with(|| ThreadRow {
-                name: rank.thread_label(index),
+                name: rank.thread_label(ThreadId::at(index)),
                 daemon: 0,
                 numbers: [native_id, native_id, start, end, -1],
             });

@@ -15,8 +15,8 @@ pub(crate) struct Figures {
     own_imbalance: Option<f64>,
 }
 
-impl From<&Row> for Figures {
-    fn from(row: &Row) -> Self {
+impl<K> From<&Row<K>> for Figures {
+    fn from(row: &Row<K>) -> Self {
         Self {
             inclusive_ns: row.inclusive_ns,
             row_total_ns: row.total.whole_ns(),

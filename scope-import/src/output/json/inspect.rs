@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
+use scope_trace::ids::NodeId;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
@@ -40,8 +41,8 @@ struct Sums {
     figures: Figures,
 }
 
-impl From<&Row> for Sums {
-    fn from(row: &Row) -> Self {
+impl<K> From<&Row<K>> for Sums {
+    fn from(row: &Row<K>) -> Self {
         Self {
             calls: row.sum.calls,
             total_ns: row.sum.total_ns,
@@ -154,11 +155,11 @@ fn regions<'a>(numbers: &Numbers<'a>, durations: &Durations, view: &View) -> Vec
                 }),
                 _ => None,
             };
-        let locations = run.regions()[id as usize].locations.iter();
+        let locations = run.region(id).locations.iter();
         Region {
-            name: run.name(id),
-            file: run.location(id).map(|at| at.file.as_str()),
-            line: run.location(id).and_then(|at| at.line),
+            name: run.name_of(id),
+            file: run.location_of(id).map(|at| at.file.as_str()),
+            line: run.location_of(id).and_then(|at| at.line),
             sums: (&row).into(),
             min_ns: sum.min_ns,
             max_ns: sum.max_ns,
@@ -174,14 +175,14 @@ fn regions<'a>(numbers: &Numbers<'a>, durations: &Durations, view: &View) -> Vec
     rows.into_iter().map(region).collect()
 }
 
-fn paths<'a>(numbers: &Numbers<'a>, rows: &[Row], view: &View) -> Vec<Path<'a>> {
+fn paths<'a>(numbers: &Numbers<'a>, rows: &[Row<NodeId>], view: &View) -> Vec<Path<'a>> {
     let Numbers { run, profile, .. } = *numbers;
     let mut ancestors = Vec::new();
-    let path = |(index, (row, depth)): (usize, (&Row, usize))| {
+    let path = |(index, (row, depth)): (usize, (&Row<NodeId>, usize))| {
         ancestors.truncate(depth);
         let parent = ancestors.last().copied();
         ancestors.push(index);
-        let name = run.name(profile.nodes()[row.key as usize].region);
+        let name = run.name_of(profile.node(row.key).region());
         Path {
             name,
             parent,
@@ -199,16 +200,15 @@ fn threads<'a>(numbers: &Numbers<'a>, view: &View) -> Vec<Thread<'a>> {
     let Numbers { run, profile, .. } = *numbers;
     let mut threads = Vec::new();
     for (at, (rank, shares)) in run.ranks().iter().zip(&profile.ranks).enumerate() {
-        for (index, _) in shares
-            .threads
-            .iter()
-            .enumerate()
+        for (index, _) in rank
+            .thread_ids()
+            .zip(&shares.threads)
             .filter(|(_, s)| !s.is_empty())
         {
             threads.push(Thread {
                 rank: rank.id,
                 name: rank.thread_label(index),
-                calls: rank.threads[index].call_count(),
+                calls: rank.thread(index).call_count(),
                 tree: (view.threads == Threads::Each)
                     .then(|| paths(numbers, &numbers.paths_of_thread(at, index), view)),
             });

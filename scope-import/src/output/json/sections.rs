@@ -66,14 +66,14 @@ fn steps(series: &Series) -> Value {
         let cause = slow.cause.as_ref().map(|cause| {
             json!({
                 "name": cause.name,
-                "rank": cause.rank,
+                "rank": cause.rank.0,
                 "exclusive_ns": ns(cause.own),
                 "usual_ns": ns(cause.usual),
             })
         });
         json!({
             "step": series.steps[slow.index],
-            "rank": slow.rank,
+            "rank": slow.rank.0,
             "wall_ns": ns(series.longest[slow.index]),
             "mean_wall_ns": ns(series.mean[slow.index]),
             "cause": cause,
@@ -92,8 +92,8 @@ fn finding(run: &Run, finding: &Finding) -> Value {
         "rule": finding.rule.name,
         "headline": finding.headline,
         "evidence": finding.evidence,
-        "region": finding.region.map(|region| run.name(region)),
-        "rank": finding.rank,
+        "region": finding.region.map(|region| run.name_of(region)),
+        "rank": finding.rank.map(|rank| rank.0),
         "file": location.map(|location| &location.file),
         "line": location.and_then(|location| location.line),
     })

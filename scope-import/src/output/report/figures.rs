@@ -29,8 +29,8 @@ pub struct Figures {
     per_call: i64,
 }
 
-impl From<&Row> for Figures {
-    fn from(row: &Row) -> Self {
+impl<K> From<&Row<K>> for Figures {
+    fn from(row: &Row<K>) -> Self {
         Self {
             calls: row.calls,
             total: row.total.whole_ns(),

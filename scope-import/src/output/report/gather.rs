@@ -58,7 +58,7 @@ pub fn gather(run: &Run, earlier: &[Run], options: &Options) -> Result<Report> {
         regions,
         timeline: timeline(run, &selection, lanes),
         steps: series.map(|series| steps::steps(&series, &selection)),
-        step_region: step_region.map(|region| shown(run.name(region))),
+        step_region: step_region.map(|region| shown(run.name_of(region))),
         balance: ranks::balance(&subject, &selection),
         mpi: mpi.map(|analysis| ranks::mpi(&subject, &selection, &analysis)),
         runs: (!earlier.is_empty())

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use scope_trace::ids::RankId;
+
 use super::columns::Columns;
 use super::data::{Balance, BalanceRow, Mpi, Wait};
 use super::figures::rounded;
@@ -37,7 +39,7 @@ pub fn balance(subject: &Subject, selection: &Selection) -> Option<Balance> {
 
 pub fn mpi(subject: &Subject, selection: &Selection, analysis: &MpiUse) -> Mpi {
     // A receiver is in the matrix even if its own trace is not in the run.
-    let mut ranks = Vec::from_iter(subject.run.ranks().iter().map(|rank| rank.id));
+    let mut ranks = Vec::from_iter(subject.run.ranks().iter().map(|rank| rank.id()));
     ranks.extend(
         analysis
             .traffic
@@ -47,7 +49,7 @@ pub fn mpi(subject: &Subject, selection: &Selection, analysis: &MpiUse) -> Mpi {
     ranks.sort_unstable();
     ranks.dedup();
     let columns = Columns::new(ranks.len(), MATRIX_SIDE);
-    let column = |rank: u32| columns.of(ranks.partition_point(|&other| other < rank));
+    let column = |rank: RankId| columns.of(ranks.partition_point(|&other| other < rank));
     let mut cells = BTreeMap::<_, (u64, u64)>::new();
     for pair in &analysis.traffic {
         let cell = cells
@@ -64,13 +66,13 @@ pub fn mpi(subject: &Subject, selection: &Selection, analysis: &MpiUse) -> Mpi {
             WaitKind::LateSender => "late sender",
             WaitKind::Collective => "collective",
         },
-        path: (selection.region(subject.profile.nodes()[wait.node as usize].region))
+        path: (selection.region(subject.profile.node(wait.node).region()))
             .and_then(|_| selection.path(wait.node)),
         name: wait.path.last().map(|name| shown(name)).unwrap_or_default(),
         time: wait.row_wait_ns,
         share: rounded(wait.share),
         caused_part: rounded(wait.caused_part()),
-        cause: wait.caused_by,
+        cause: wait.caused_by.0,
     });
     let efficiency = analysis.efficiency();
     Mpi {

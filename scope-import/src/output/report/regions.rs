@@ -24,7 +24,7 @@ pub fn regions<'a>(
     let mut file_numbers = FxHashMap::default();
     let regions = selection.regions.iter().map(|row| {
         let (region, stats) = (row.key, row.sum);
-        let info = &subject.run.regions()[region as usize];
+        let info = &subject.run.region(region);
         let places = info.locations.iter().take(MOST_PLACES).map(|location| {
             let file = *file_numbers.entry(&location.file).or_insert_with(|| {
                 files.push(Wanted {

@@ -49,7 +49,7 @@ pub fn compare(earlier: &[Run], last: &Subject, selection: &Selection) -> Result
             name: shown(name),
             region: last
                 .run
-                .find_region(name)
+                .region_named(name)
                 .and_then(|region| selection.region(region)),
             own: measures.iter().map(own).collect(),
         }

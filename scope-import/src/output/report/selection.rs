@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
+use scope_trace::ids::{NodeId, RegionId};
 use scope_trace::table::units::count;
 use scope_trace::tree::{CallTree, Node, Stats};
 
@@ -22,11 +23,11 @@ pub struct Selection {
     pub paths: Vec<CallPath>,
     /// Says what was left out, if anything.
     pub notice: Option<String>,
-    region_numbers: FxHashMap<u32, usize>,
+    region_numbers: FxHashMap<RegionId, usize>,
     /// By node of the profile, that of the tree without the regions that are left out.
-    moved: Vec<Option<u32>>,
+    moved: Vec<Option<NodeId>>,
     /// By team and node of that tree.
-    path_numbers: FxHashMap<(usize, u32), usize>,
+    path_numbers: FxHashMap<(usize, NodeId), usize>,
 }
 
 impl Selection {
@@ -38,14 +39,14 @@ impl Selection {
         let mut nodes = subject.profile.nodes().to_vec();
         for node in nodes
             .iter_mut()
-            .filter(|node| !region_numbers.contains_key(&node.region))
+            .filter(|node| !region_numbers.contains_key(&node.region()))
         {
             node.stats = Stats::default();
         }
         let mut tree = CallTree::default();
         let moved = tree.merge(&nodes, |region| region);
         let kept =
-            |node: u32| moved[node as usize].filter(|_| nodes[node as usize].stats.calls > 0);
+            |node: NodeId| moved[node.index()].filter(|_| nodes[node.index()].stats.calls > 0);
 
         // One forest, in which a path is there once for each team that took it.
         let (mut rows, mut forest) = (Vec::new(), Vec::new());
@@ -53,15 +54,15 @@ impl Selection {
             let (first, own) = (rows.len(), subject.numbers.paths_by(team, kept));
             let place =
                 |node| Some((first + own.binary_search_by_key(&node, |it| it.key).ok()?) as u32);
-            let nodes = own.iter().map(|row| tree.nodes()[row.key as usize]);
+            let nodes = own.iter().map(|row| tree.nodes()[row.key.index()]);
             forest.extend(
-                nodes.map(|node| Node::new(node.parent.and_then(place), node.region, node.stats)),
+                nodes.map(|node| Node::new(node.parent().and_then(place), node.region, node.stats)),
             );
             rows.extend(own);
         }
 
-        let row = |index: u32| &rows[index as usize];
-        let rating = |index: u32| (Reverse(row(index).total.whole_ns()), index);
+        let row = |index: NodeId| &rows[index.index()];
+        let rating = |index: NodeId| (Reverse(row(index).total.whole_ns()), index);
         let mut order = depth_first(&forest, |index| (row(index).total.team, rating(index)));
         order.retain(|&(_, depth)| depth < MOST_DEPTHS);
         let mut ranking = Vec::from_iter(order.iter().map(|&(index, _)| rating(index)));
@@ -70,16 +71,16 @@ impl Selection {
 
         let (mut paths, mut path_numbers) = (Vec::new(), FxHashMap::default());
         for (index, _) in order {
-            let (node, team) = (&forest[index as usize], row(index).total.team);
+            let (node, team) = (&forest[index.index()], row(index).total.team);
             let parent = node
-                .parent
+                .parent()
                 .map(|it| path_numbers.get(&(team, row(it).key)).copied());
             if parent == Some(None) || first_left_out.is_some_and(|&limit| rating(index) >= limit) {
                 continue;
             }
             path_numbers.insert((team, row(index).key), paths.len());
             paths.push(CallPath {
-                region: region_numbers[&node.region],
+                region: region_numbers[&node.region()],
                 parent: parent.flatten(),
                 team,
                 figures: row(index).into(),
@@ -106,14 +107,14 @@ impl Selection {
     }
 
     /// The report's number for one of the run's regions.
-    pub fn region(&self, region: u32) -> Option<usize> {
+    pub fn region(&self, region: RegionId) -> Option<usize> {
         self.region_numbers.get(&region).copied()
     }
 
     /// The report's number for a node of the profile, in the team that spent the most there. For a
     /// region that is left out, it is that of its caller.
-    pub fn path(&self, node: u32) -> Option<usize> {
-        let node = self.moved[node as usize]?;
+    pub fn path(&self, node: NodeId) -> Option<usize> {
+        let node = self.moved[node.index()]?;
         let paths = self.path_numbers.iter().filter(|((_, it), _)| *it == node);
         let paths = paths.map(|(_, &path)| path);
         paths.min_by_key(|&path| (Reverse(self.paths[path].figures.total), path))
@@ -123,7 +124,7 @@ impl Selection {
 /// The callers near the root matter as much as the leaves, so regions are chosen by total time.
 fn choose_regions(subject: &Subject, findings: &[Finding]) -> Vec<Row> {
     let mut regions = subject.regions.clone();
-    let is_named = |region: u32| findings.iter().any(|it| it.region == Some(region));
+    let is_named = |region: RegionId| findings.iter().any(|it| it.region == Some(region));
     regions.sort_by_cached_key(|row| Reverse((is_named(row.key), row.total.whole_ns())));
     regions.truncate(MOST_REGIONS);
     regions.sort_by(|a, b| b.own.ns.total_cmp(&a.own.ns).then(a.key.cmp(&b.key)));

@@ -1,5 +1,6 @@
 //! The timeline: a lane for each thread, at the level of detail that a budget allows.
 
+use scope_trace::ids::{RegionId, ThreadId};
 use scope_trace::table::units::{count, counted, duration};
 use serde::{Serialize, Serializer};
 
@@ -37,7 +38,7 @@ impl Serialize for Lane {
 pub fn timeline(run: &Run, selection: &Selection, ranks: Vec<RankLanes>) -> Option<Timeline> {
     let number = |region| {
         selection
-            .region(region)
+            .region(RegionId(region))
             .map_or(NO_REGION, |number| number as u32)
     };
     let (mut lanes, mut too_deep) = (Vec::new(), false);
@@ -63,12 +64,12 @@ pub fn timeline(run: &Run, selection: &Selection, ranks: Vec<RankLanes>) -> Opti
     (!lanes.is_empty()).then_some(Timeline { lanes, notices })
 }
 
-fn lane_label(run: &Run, rank: &Rank, thread: usize) -> String {
+fn lane_label(run: &Run, rank: &Rank, thread: ThreadId) -> String {
     let name = shown(&rank.thread_label(thread));
     match (run.ranks().len(), rank.threads.len()) {
-        (_, 1) => format!("rank {}", rank.id),
+        (_, 1) => format!("rank {}", rank.id()),
         (1, _) => name,
-        _ => format!("rank {} · {name}", rank.id),
+        _ => format!("rank {} · {name}", rank.id()),
     }
 }
 

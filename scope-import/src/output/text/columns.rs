@@ -16,7 +16,7 @@ pub(super) struct Columns {
 
 impl Columns {
     /// Those that have something to say about `rows`.
-    pub(super) fn of(rows: &[Row]) -> Self {
+    pub(super) fn of<K>(rows: &[Row<K>]) -> Self {
         let varies = |time: Time| time.imbalance.is_some();
         Self {
             imbalance: rows.iter().any(|row| varies(row.total) || varies(row.own)),
@@ -47,7 +47,7 @@ impl Columns {
         Table::new(named.chain([("location", Left)]))
     }
 
-    pub(super) fn cells(&self, row: &Row) -> Vec<String> {
+    pub(super) fn cells<K>(&self, row: &Row<K>) -> Vec<String> {
         let (times, fraction) = ([row.total, row.own], |value| percent(value, 1.0));
         let mut cells = vec![mean_count(row.calls)];
         cells.extend(times.map(|time| duration(time.ns)));

@@ -24,10 +24,10 @@ pub(super) fn regions(numbers: &Numbers, findings: &[Finding]) -> String {
     let columns = Columns::of(&rows);
     let mut table = columns.table(&["mean"]);
     for row in &rows {
-        let mut cells = vec![numbers.run.name(row.key).to_owned()];
+        let mut cells = vec![numbers.run.name_of(row.key).to_owned()];
         cells.extend(columns.cells(row));
         cells.push(units::duration(row.per_call_ns()));
-        cells.extend(numbers.run.location(row.key).map(ToString::to_string));
+        cells.extend(numbers.run.location_of(row.key).map(ToString::to_string));
         table.row(cells);
     }
     let caption = numbers.caption_of_all();
@@ -43,7 +43,7 @@ pub(super) fn section(examination: &Examination) -> String {
     if let Some(region) = examination.unexamined_steps {
         text += &format!(
             "To save time, the steps were not examined. Name `{}` with --frame-region to have that done.\n",
-            shown(examination.run.name(region))
+            shown(examination.run.name_of(region))
         );
     }
     text

@@ -37,8 +37,8 @@ pub(super) fn print(
                 .percentile(fraction, &row.sum)
                 .map_or("-".into(), units::duration)
         };
-        let locations = run.regions()[row.key as usize].locations.iter();
-        let mut cells = vec![run.name(row.key).to_owned()];
+        let locations = run.region(row.key).locations.iter();
+        let mut cells = vec![run.name_of(row.key).to_owned()];
         cells.extend(columns.cells(&row));
         cells.extend([row.per_call_ns(), row.sum.min_ns as f64].map(units::duration));
         cells.extend(PERCENTILES.map(percentile));
@@ -95,7 +95,7 @@ pub(super) fn print_futures(out: &mut dyn Write, numbers: &Numbers) -> io::Resul
         let counts = [count, cancelled, polls].map(units::count);
         let times = [polled_ns as f64, wall_ns, wall_ns / count as f64].map(units::duration);
         table.row(
-            [run.name(region).to_owned()]
+            [run.name_of(region).to_owned()]
                 .into_iter()
                 .chain(counts)
                 .chain(times),

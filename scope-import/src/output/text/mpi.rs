@@ -13,7 +13,7 @@ use crate::run::Run;
 const MOST_ROWS: usize = 16;
 
 pub(super) fn section(run: &Run, analysis: &MpiUse) -> String {
-    let is_shown = |name: &String| run.find_region(name).is_some_and(|r| run.shows(r));
+    let is_shown = |name: &String| run.region_named(name).is_some_and(|r| run.shows(r));
     let shown = (analysis.waits.iter()).filter(|wait| wait.path.last().is_some_and(is_shown));
     let parts = [
         overview(analysis),

@@ -56,7 +56,9 @@ fn table(numbers: &Numbers, series: &Series) -> Table {
             Some(cause) => {
                 cells.extend([cause.name.clone(), cause.rank.to_string()]);
                 cells.extend([cause.own, cause.usual].map(duration));
-                let location = cause.region.and_then(|region| numbers.run.location(region));
+                let location = cause
+                    .region
+                    .and_then(|region| numbers.run.location_of(region));
                 cells.extend(location.map(ToString::to_string));
             }
             None if wall > series.median => cells.push("(outside any region)".into()),

@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use scope_trace::ids::NodeId;
 use scope_trace::table::{indented, plain};
 
 use super::columns::{Columns, left_out};
@@ -25,7 +26,7 @@ pub(super) fn print(
         )?;
     }
     let numbers = view.numbers(run, profile);
-    let mut print = |caption: String, rows: Vec<Row>| {
+    let mut print = |caption: String, rows: Vec<Row<NodeId>>| {
         writeln!(out)?;
         if !caption.is_empty() {
             writeln!(out, "{}", plain(&caption))?;
@@ -38,7 +39,7 @@ pub(super) fn print(
     (0..numbers.teams.len()).try_for_each(|team| print(numbers.caption(team), numbers.paths(team)))
 }
 
-fn table(run: &Run, profile: &Profile, rows: &[Row], view: &View) -> String {
+fn table(run: &Run, profile: &Profile, rows: &[Row<NodeId>], view: &View) -> String {
     let columns = Columns::of(rows).with_range();
     let mut table = columns.table(&[]);
     let shown = view.paths(run, profile, rows);
@@ -46,12 +47,12 @@ fn table(run: &Run, profile: &Profile, rows: &[Row], view: &View) -> String {
         .uncut()
         .map(|view| view.paths(run, profile, rows).len());
     for &(row, depth) in &shown {
-        let region = profile.nodes()[row.key as usize].region;
-        let mut cells = vec![indented(depth, run.name(region))];
+        let region = profile.node(row.key).region();
+        let mut cells = vec![indented(depth, run.name_of(region))];
         // A region that the filter hides is named only to show the path to one that it keeps.
         if run.shows(region) {
             cells.extend(columns.cells(row));
-            cells.extend(run.location(region).map(ToString::to_string));
+            cells.extend(run.location_of(region).map(ToString::to_string));
         }
         table.row(cells);
     }

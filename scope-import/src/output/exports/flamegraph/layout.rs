@@ -39,7 +39,7 @@ impl Layout {
             layout.names.extend(folded::distinct_names(run, fit));
             for (region, depth, own_ns) in folded::paths(run)? {
                 let own_ns = own_ns.try_into().unwrap_or(0);
-                layout.push(first + region as usize, top + depth, own_ns);
+                layout.push(first + region.index(), top + depth, own_ns);
             }
         }
         let parents = layout.parents();

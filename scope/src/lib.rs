@@ -31,6 +31,8 @@
 mod attribute;
 mod error;
 mod frames;
+#[cfg(target_os = "linux")]
+mod helper;
 #[doc(hidden)]
 pub mod internal;
 mod launcher;

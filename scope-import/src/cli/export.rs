@@ -33,6 +33,13 @@ pub(crate) fn run(args: &Args) -> Result<()> {
             run.require_calls(&args.command())?;
         }
         sink::spare_inputs(path, run)?;
+        // Some formats have no place to say so.
+        if let Some(ending) = run.early_ending().filter(|_| run.was_cut_short()) {
+            sink::warn(&format!(
+                "{} is only a part of its run ({ending})",
+                run.label()
+            ));
+        }
     }
     let options = Options {
         calls: args.calls,

@@ -25,10 +25,7 @@ pub(crate) struct Inputs {
 impl Inputs {
     /// Also reads the journals of a job that is running or was killed.
     pub(crate) fn open_with_journals(&self) -> Result<Opened> {
-        let options = Options {
-            read_journals: true,
-            ..self.part.options()
-        };
+        let options = self.part.options_with_journals();
         Ok(Opened(vec![self.part.open(&self.inputs, &options)?]))
     }
 }
@@ -49,10 +46,20 @@ pub(crate) struct Runs {
 impl Runs {
     /// At least one run, in the order given and with distinct labels.
     pub(crate) fn open(&self) -> Result<Opened> {
+        self.open_with(&self.part.options())
+    }
+
+    /// Also reads the journals of a job that is running or was killed.
+    pub(crate) fn open_with_journals(&self) -> Result<Opened> {
+        self.open_with(&self.part.options_with_journals())
+    }
+
+    fn open_with(&self, options: &Options) -> Result<Opened> {
         let first = Some(self.inputs.as_slice()).filter(|inputs| !inputs.is_empty());
-        let mut runs = self
-            .part
-            .open_each(first.into_iter().chain(self.runs.chunks(1)))?;
+        let mut runs = Opened(Vec::new());
+        for inputs in first.into_iter().chain(self.runs.chunks(1)) {
+            runs.0.push(self.part.open(inputs, options)?);
+        }
         let labels: Vec<_> = runs.iter().map(|run| run.label.clone()).collect();
         for (number, run) in (1..).zip(&mut runs.0) {
             if labels.iter().filter(|&label| *label == run.label).count() > 1 {
@@ -99,6 +106,13 @@ impl Part {
         Options {
             salvage: self.salvage,
             ..Options::default()
+        }
+    }
+
+    fn options_with_journals(&self) -> Options {
+        Options {
+            read_journals: true,
+            ..self.options()
         }
     }
 

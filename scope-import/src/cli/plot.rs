@@ -24,9 +24,5 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         detail: plots::DETAIL,
         root: None,
     };
-    plots::write(
-        &report::gather(run, earlier, &options)?,
-        run.window(),
-        &args.output,
-    )
+    plots::write(&report::gather(run, earlier, &options)?, run, &args.output)
 }

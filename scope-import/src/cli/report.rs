@@ -22,7 +22,7 @@ pub(crate) struct Args {
 pub(crate) fn run(args: &Args) -> Result<()> {
     let chosen = args.source_root.as_deref();
     let root = Root::new(chosen).at(chosen.unwrap_or(Path::new(".")))?;
-    let runs = args.runs.open()?;
+    let runs = args.runs.open_with_journals()?;
     runs.iter()
         .try_for_each(|run| sink::spare_inputs(&args.output, run))?;
     let (run, earlier) = runs.last_and_earlier();

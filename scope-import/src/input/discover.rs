@@ -70,6 +70,9 @@ impl Found {
         match (traces.is_empty(), needs_recovery) {
             (true, true) => return Err(Error::file(directory, journal::pointer(directory))),
             (true, false) => return Err(nothing_in(directory, &others)),
+            (false, true) if has_extension(directory, "journal") => {
+                self.point_to_recover(directory_of(directory))
+            }
             (false, true) => self.point_to_recover(directory),
             (false, false) => {}
         }

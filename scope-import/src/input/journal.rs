@@ -6,6 +6,7 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use scope_trace::journal::{self, Journal, OpenRegions};
+use scope_trace::output::directory_of;
 use scope_trace::{Extras, ThreadInfo, spx};
 use tempfile::TempDir;
 
@@ -51,8 +52,9 @@ pub(crate) fn thread_name(thread: &ThreadInfo) -> String {
 }
 
 impl Journals {
-    /// Puts a snapshot of each journal in `directory` among `traces`, in place of an older trace of
-    /// its name. Returns whether anything is left that only `recover` will show.
+    /// Puts a snapshot of each journal in `directory`, or of the one that it is, among `traces`, in
+    /// place of an older trace of its name.
+    /// Returns whether anything is left that only `recover` will show.
     pub(super) fn snapshot(
         &mut self,
         directory: &Path,
@@ -60,7 +62,14 @@ impl Journals {
         warnings: &mut Vec<String>,
     ) -> Result<bool> {
         let (mut newest, mut is_more) = (BTreeMap::<PathBuf, (i64, Unfinished)>::new(), false);
-        for path in journal::find(directory) {
+        let (mut leftovers, mut directory) = (journal::find(directory), directory);
+        if directory.join(journal::notes::FILE).is_file()
+            && directory.extension().is_some_and(|it| it == "journal")
+        {
+            leftovers = vec![directory.to_owned()];
+            directory = directory_of(directory);
+        }
+        for path in leftovers {
             if path
                 .extension()
                 .is_none_or(|extension| extension != "journal")

@@ -11,7 +11,7 @@ pub(crate) mod symbols;
 pub(crate) use journal::{DAMAGED_JOURNAL, Journals, Unfinished, thread_name};
 pub(crate) use parts::{
     Axis, Clip, Clock, Companion, Cursor, INCOMPLETE, Input, Options, Part, Periods, RANKS_AT_ONCE,
-    Slice, Source, Sources, ThreadClip, hull,
+    Slice, Source, Sources, ThreadClip, Unended, WITHOUT_EXTRAS, hull,
 };
 pub use parts::{Rank, Thread};
 pub(crate) use read::read;

@@ -11,7 +11,7 @@ use scope_trace::{Extras, Location, RegionInfo};
 use super::parts::scan::{self, BLOCK_CALLS, Block, Lanes, Scan};
 use super::parts::{
     Companion, Encoding, Handle, Input, InputFile, Options, Part, SALVAGE_HINT, SALVAGED, Source,
-    Thread, decode, decode_name, incomplete_if,
+    Thread, WITHOUT_EXTRAS, decode, decode_name, incomplete_if,
 };
 use crate::error::{At, Error, Result};
 
@@ -34,10 +34,13 @@ pub(super) fn read(source: Source, options: &Options) -> Result<Input> {
         file,
         salvage: options.salvage,
         has_losses: false,
+        lost_extras: false,
         warnings: Vec::new(),
     };
     let mut part = trace.index()?.map(|index| trace.part(&index)).transpose()?;
-    let (warnings, metadata) = (trace.warnings, incomplete_if(trace.has_losses, SALVAGED));
+    let mut metadata = incomplete_if(trace.lost_extras, WITHOUT_EXTRAS);
+    metadata.extend(incomplete_if(trace.has_losses, SALVAGED));
+    let warnings = trace.warnings;
     if let Some(part) = &mut part {
         part.rank.sources.push(source);
     }
@@ -55,6 +58,8 @@ struct Trace<'a> {
     salvage: bool,
     /// Whether salvaging left out any call.
     has_losses: bool,
+    /// Whether it has an `.spx` file that is of no use.
+    lost_extras: bool,
     warnings: Vec<String>,
 }
 
@@ -159,6 +164,7 @@ impl Trace<'_> {
             }
         }
         let failure = first_failure?;
+        self.lost_extras = true;
         self.warnings.push(format!(
             "{failure}; the .spt file is used alone, without threads or frames"
         ));

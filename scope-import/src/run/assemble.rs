@@ -195,8 +195,12 @@ impl Assembly {
             .metadata
             .remove("start_time_ns")
             .and_then(|time| time.parse().ok());
-        run.metadata
-            .retain(|key, _| !matches!(key.as_str(), "source" | "trace_format_version"));
+        run.metadata.retain(|key, _| {
+            !matches!(
+                key.as_str(),
+                "source" | "trace_format_version" | "scope_ended"
+            )
+        });
         run.label = label
             .or_else(|| inputs.first().map(|path| name_of(path)))
             .unwrap_or_default();

@@ -6,12 +6,14 @@
 mod align;
 mod assemble;
 mod calls;
+mod ending;
 mod filter;
 mod lists;
 mod merge;
 mod model;
 mod narrow;
 mod open;
+mod open_calls;
 mod recount;
 mod steps;
 mod tournament;

@@ -38,6 +38,9 @@ pub struct Run {
     pub(crate) filter: Filter,
     pub(super) window: Option<Window>,
     pub(super) names: OnceLock<Names>,
+    /// Where the stand-ins for open calls begin in `regions`, and the region of each.
+    pub(super) first_stand_in: usize,
+    pub(super) stood_for: Vec<RegionId>,
     /// By region, whether a filter hides it. Empty without a filter.
     hidden: Vec<bool>,
 }
@@ -63,7 +66,8 @@ impl Run {
         Some(&self.ranks[index.ok()?])
     }
 
-    /// The table behind every region index, in order of first appearance.
+    /// The table behind every region index, in order of first appearance. The calls that had not
+    /// ended have regions of their own at its end, named like `solve (open)`.
     pub fn regions(&self) -> &[RegionInfo] {
         &self.regions
     }
@@ -125,6 +129,12 @@ impl Run {
             .fold(0, u64::saturating_add)
     }
 
+    /// Whether some thread has a call, be it open.
+    pub(crate) fn has_calls_to_show(&self) -> bool {
+        let mut threads = self.ranks.iter().flat_map(|rank| &rank.threads);
+        threads.any(|thread| thread.walked_calls() > 0)
+    }
+
     /// How many calls were made but could not be recorded.
     pub fn dropped(&self) -> u64 {
         self.ranks
@@ -147,6 +157,11 @@ impl Run {
     /// What it is, if it is known to lack calls that were recorded.
     pub(crate) fn incompleteness(&self) -> Option<&str> {
         self.metadata.get(input::INCOMPLETE).map(String::as_str)
+    }
+
+    /// Whether it had to do without the threads, ending and dropped calls that a file told of.
+    pub(crate) fn lost_extras(&self) -> bool {
+        self.incompleteness() == Some(input::WITHOUT_EXTRAS)
     }
 
     /// Its window in words, if it is not the whole of a run.
@@ -207,6 +222,9 @@ impl Run {
                 .iter()
                 .map(|region| !filter.shows(&region.name))
                 .collect();
+            for (index, &region) in (self.first_stand_in..).zip(&self.stood_for) {
+                self.hidden[index] = self.hidden[region.index()];
+            }
             if !self.hidden.contains(&false) {
                 return Err(Error::usage(format!(
                     "the filter matches no region of {label}"

@@ -31,6 +31,7 @@ impl Run {
         let journals = input::read(inputs, options, |input| assembly.add(input))?;
         let mut run = assembly.finish(inputs)?;
         run.journals = journals;
+        run.place_open_calls()?;
         Ok(run)
     }
 }

@@ -7,10 +7,10 @@ use std::ops::Range;
 use rayon::prelude::*;
 use scope_trace::Message;
 use scope_trace::ids::ThreadId;
-use scope_trace::side::Totals;
+use scope_trace::side::{Side, Totals};
 
 use crate::error::Result;
-use crate::input::{Clip, Cursor, Rank, Sources, hull};
+use crate::input::{Clip, Cursor, Rank, Sources, Unended, hull};
 use crate::progress;
 
 const CALLS_PER_READ: usize = 16 << 10;
@@ -30,6 +30,13 @@ pub(super) fn recount(rank: &mut Rank, mut clip: Clip) -> Result<bool> {
         let has_messages = rank.has::<Message>();
         let thread = &mut rank.threads[index.index()];
         thread.span = hull(tallies.iter().map(|tally| tally.span.clone()));
+        thread.open.retain_mut(|Unended { call, .. }| {
+            let times = clip.call(index, call.start, call.end());
+            times
+                .map(|(start, end)| (call.start, call.open_ns) = (start, end - start))
+                .is_some()
+        });
+        thread.span_open_calls();
         for (slice, tally) in thread.slices.iter_mut().zip(tallies) {
             slice.left_out = slice.calls - tally.kept;
             slice.is_in_file_order &= slice.left_out == 0;
@@ -115,6 +122,11 @@ fn totals(rank: &Rank, clip: &Clip) -> Result<[Totals; 2]> {
                 inside.count(record);
             }
         })?;
+    }
+    // An open call counts also if it began before the window.
+    inside.open.clear();
+    for open in rank.threads.iter().flat_map(|thread| &thread.open) {
+        open.call.encode(|record| inside.count(record));
     }
     Ok([inside, all])
 }

@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 use std::sync::PoisonError;
 
-use scope_trace::Frames;
 use scope_trace::ids::{RegionId, ThreadId};
 use scope_trace::tree::{
     CallTree, Closed, FrameSplit, FrameTime, FrameTimes, Nesting, Open, Visitor,
 };
+use scope_trace::{Call, Frames};
 
 use super::calls::Calls;
 use crate::error::Result;
@@ -23,23 +23,34 @@ impl Rank {
     }
 
     /// Leads `visitor` through a thread's calls, and returns the tree that its nodes refer to.
-    /// A summary has its tree, but nothing to visit.
+    /// Those that are still open come as calls of their stand-ins. A summary has its tree, but
+    /// nothing to visit.
     pub(crate) fn walk(&self, thread: ThreadId, visitor: &mut impl Visitor) -> Result<CallTree> {
         if let Some(nodes) = &self.thread(thread).summary {
-            let mut tree = CallTree::default();
-            tree.merge(nodes, |region| region);
-            return Ok(tree);
+            return Ok(self.thread(thread).summary_tree(nodes));
         }
         let mut watched = Watched {
             visitor,
             crossings: BTreeSet::new(),
         };
         let mut nesting = Nesting::default();
-        Calls::of_thread(self, thread)?.for_each_block(|calls| {
-            for &call in calls {
-                nesting.push(call, &mut watched);
+        let mut open = self.thread(thread).enclosing_calls().peekable();
+        let mut depth = 0;
+        Calls::of_thread(self, thread)?.for_each_block(|mut calls| {
+            while !calls.is_empty() {
+                let is_earlier =
+                    |call: &Call| open.peek().is_none_or(|next| call.start < next.start);
+                let (before, rest) = calls.split_at(calls.partition_point(is_earlier));
+                for &call in before {
+                    nesting.push(call, &mut watched);
+                }
+                if let Some(next) = open.next_if(|_| !rest.is_empty()) {
+                    push_open(next, &mut depth, &mut nesting, &mut watched);
+                }
+                calls = rest;
             }
         })?;
+        open.for_each(|next| push_open(next, &mut depth, &mut nesting, &mut watched));
         nesting.finish(&mut watched);
         let mut crossings = self
             .crossings
@@ -60,10 +71,14 @@ impl Rank {
         }
         let mut sums = FrameTimes::default();
         for thread in self.thread_ids() {
-            self.walk(
-                thread,
-                &mut FrameSplit::new(&frames.list, |piece| sums.add(piece)),
-            )?;
+            let open =
+                BTreeSet::from_iter(self.thread(thread).enclosing_calls().map(|it| it.region));
+            let add = |piece: FrameTime| {
+                if !open.contains(&piece.region) {
+                    sums.add(piece);
+                }
+            };
+            self.walk(thread, &mut FrameSplit::new(&frames.list, add))?;
         }
         if sums.has_gaps() {
             return Err(std::io::Error::from(std::io::ErrorKind::OutOfMemory).into());
@@ -71,6 +86,18 @@ impl Rank {
         let mut times: Vec<_> = sums.iter().copied().collect();
         times.sort_unstable_by_key(|time| (time.frame, time.region));
         Ok(times)
+    }
+}
+
+/// Adds a call that is open within `depth` others. One within a completed call, which a merged
+/// driver can have, is left out: it would take that call's own time.
+#[cold]
+#[inline(never)]
+fn push_open(call: Call, depth: &mut usize, nesting: &mut Nesting, visitor: &mut impl Visitor) {
+    nesting.close_until(call.start, visitor);
+    if nesting.open_calls().len() == *depth {
+        nesting.push(call, visitor);
+        *depth += 1;
     }
 }
 

@@ -15,7 +15,7 @@ impl Run {
     pub fn warnings(&self) -> Vec<String> {
         let mut warnings = self.notes.clone();
         if self.call_count() == 0 {
-            warnings.push("no calls were recorded".to_owned());
+            warnings.push(self.why_no_calls().to_owned());
         }
         if self.dropped() > 0 {
             let ranks = self
@@ -31,8 +31,25 @@ impl Run {
         }
         let of_names = self.names.get().map(|names| names.warnings().to_vec());
         warnings.extend(abridged(of_names.unwrap_or_default(), "binaries"));
+        let leaks = self.leak_warnings(|region| self.named_with_place(region));
+        warnings.extend(abridged(leaks, "regions with calls that were not timed"));
         warnings.extend(abridged(self.crossing_warnings(), "crossing pairs"));
         warnings
+    }
+
+    /// What to say of a run that has no completed call.
+    pub(crate) fn why_no_calls(&self) -> &'static str {
+        match self.has_calls_to_show() {
+            true => "no call had ended",
+            false => "no calls were recorded",
+        }
+    }
+
+    fn named_with_place(&self, region: RegionId) -> String {
+        match self.location_of(region) {
+            Some(location) => format!("{:?} ({location})", self.name_of(region)),
+            None => format!("{:?}", self.name_of(region)),
+        }
     }
 
     fn crossing_warnings(&self) -> Vec<String> {
@@ -45,16 +62,12 @@ impl Run {
                     .iter(),
             );
         }
-        let region = |region| match self.location_of(region) {
-            Some(location) => format!("{:?} ({location})", self.name_of(region)),
-            None => format!("{:?}", self.name_of(region)),
-        };
         let warning = |(first, second)| {
             format!(
                 "calls of {} and {} overlap without nesting (crossed begin and end, or threads \
                  without an .spx file); their totals are exact, their own times are not",
-                region(first),
-                region(second),
+                self.named_with_place(first),
+                self.named_with_place(second),
             )
         };
         pairs.into_iter().map(warning).collect()

@@ -7,8 +7,6 @@ mod facts;
 #[cfg(unix)]
 mod fork;
 mod handle;
-#[cfg(target_os = "linux")]
-mod helper;
 mod owner;
 #[cfg(target_os = "linux")]
 mod pulse;

@@ -16,7 +16,7 @@ use scope_trace::journal::{pulse, tail};
 use scope_trace::log::Position;
 use scope_trace::sync::Unpoisoned;
 
-use super::helper;
+use crate::helper;
 
 const PERIOD: Duration = Duration::from_millis(500);
 

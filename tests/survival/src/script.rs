@@ -52,6 +52,7 @@ pub fn run(words: &[String]) {
             "busy-threads" => busy_threads(),
             "simulate" => simulate(started()),
             "say" => say(argument.into()),
+            "panic" => panic!("as told"),
             "wait" => _ = std::io::stdin().lines().next(),
             "exit" => std::process::exit(number() as i32),
             // Each child runs the words up to `parent`, and the parent those after it.

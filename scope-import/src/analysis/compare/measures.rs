@@ -79,10 +79,9 @@ impl<'a> Measures<'a> {
             };
             Some((run.name_of(row.key), measure))
         };
-        let shown = numbers
-            .regions()
-            .into_iter()
-            .filter(|row| run.shows(row.key));
+        // How long a call has been open says nothing of how long it takes.
+        let counts = |region| run.shows(region) && run.is_recorded(region);
+        let shown = numbers.regions().into_iter().filter(|row| counts(row.key));
 
         // Totals overlap, so what they come to together is the sum of the own times.
         let shows_all = run.region_ids().all(|region| run.shows(region));
@@ -91,7 +90,7 @@ impl<'a> Measures<'a> {
             Metric::Total if !shows_all => None,
             _ => metric.is_sum().then(|| {
                 // A sum does not look at its row's key.
-                let all = numbers.sets(|region| run.shows(region).then(RegionId::default));
+                let all = numbers.sets(|region| counts(region).then(RegionId::default));
                 all.first().and_then(value).unwrap_or(0.0)
             }),
         };

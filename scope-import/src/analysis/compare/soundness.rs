@@ -14,9 +14,17 @@ pub(crate) fn require_whole(sides: &Sides, any_size: bool) -> Result<()> {
     let first = &sides.base[0];
     for (side, run) in sides.runs() {
         let fault = if let Some(what) = run.incompleteness() {
-            format!("is {what}, so its times are too low to be judged")
+            match run.lost_extras() {
+                true => format!("is {what}, so nothing says that it is whole"),
+                false => format!("is {what}, so its times are too low to be judged"),
+            }
+        } else if let Some(ending) = run.ending().filter(|_| run.was_cut_short()) {
+            format!("was cut short (ended: {ending}), so its times are too low to be judged")
+        } else if let Some(region) = run.choked_region() {
+            let name = run.name_of(region);
+            format!("stopped timing {name:?}, too many of whose calls never ended")
         } else if run.call_count() == 0 {
-            "is empty: no calls were recorded".to_owned()
+            format!("is empty: {}", run.why_no_calls())
         } else if run.dropped() > 0 {
             let calls = units::counted(run.dropped(), "call");
             format!("dropped {calls}, so its times are too low to be judged")

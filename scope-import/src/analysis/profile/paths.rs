@@ -87,6 +87,33 @@ impl Profile {
         (0..self.nodes().len()).map(NodeId::at)
     }
 
+    /// The completed calls alone, each path named once whether a call on it is open or not. Also
+    /// returns where each node went.
+    pub(crate) fn of_completed_calls(&self, run: &Run) -> (Self, Vec<NodeId>) {
+        let (tree, moved) = run.without_stand_ins(self.nodes());
+        let share = |&(node, stats): &(NodeId, Stats)| {
+            let is_completed = run.is_recorded(self.node(node).region());
+            (
+                moved[node.index()],
+                if is_completed {
+                    stats
+                } else {
+                    Stats::default()
+                },
+            )
+        };
+        let ranks = self.ranks.iter().map(|rank| RankProfile {
+            threads: rank
+                .threads
+                .iter()
+                .map(|it| sums(it.iter().map(share)))
+                .collect(),
+            nodes: Vec::new(),
+        });
+        let ranks = ranks.collect();
+        (Self { tree, ranks }, moved)
+    }
+
     /// A call path, from its last node to its first.
     pub(crate) fn outwards(&self, node: NodeId) -> impl Iterator<Item = &Node> {
         std::iter::successors(Some(self.node(node)), |node| {

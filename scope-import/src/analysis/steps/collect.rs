@@ -72,7 +72,8 @@ impl RankCollector<'_> {
     fn sink(&self) -> impl FnMut(FrameTime) {
         let mut builder = locked(&self.builder);
         move |piece| {
-            if self.all.run.shows(RegionId(piece.region)) {
+            let region = RegionId(piece.region);
+            if self.all.run.shows(region) && self.all.run.is_recorded(region) {
                 builder.add(piece);
             }
         }
@@ -102,6 +103,16 @@ impl RankVisitor for RankCollector<'_> {
         let mut declared = Declared::from_metadata(&self.rank.metadata);
         if self.all.region.is_some() {
             declared = declared.with_default_scalars();
+        }
+        if let Some(ended) = self
+            .all
+            .run
+            .ended()
+            .filter(|_| self.all.run.was_cut_short())
+        {
+            declared
+                .metadata
+                .insert("scope_ended".to_owned(), ended.name().into());
         }
         if let Some(window) = self.all.run.window() {
             declared

@@ -102,13 +102,13 @@ impl<'a> LaneReducer<'a> {
 }
 
 fn has_calls(rank: &Rank) -> bool {
-    !rank.is_summary() && rank.call_count() > 0
+    !rank.is_summary() && rank.threads.iter().any(|thread| thread.walked_calls() > 0)
 }
 
 /// The main thread, then those with the most calls, in their own order.
 fn busiest_threads(rank: &Rank, most: usize) -> Vec<ThreadId> {
     let main = rank.main_thread();
-    let calls = |thread: ThreadId| rank.thread(thread).call_count();
+    let calls = |thread: ThreadId| rank.thread(thread).walked_calls();
     let mut threads = Vec::from_iter(rank.thread_ids().filter(|&thread| calls(thread) > 0));
     threads.sort_by_cached_key(|&thread| (Some(thread) != main, std::cmp::Reverse(calls(thread))));
     threads.truncate(most);

@@ -12,7 +12,8 @@ use super::values;
 use crate::error::{At, Error, Result};
 use crate::input::parts::scan::{Lane, Piece, Scan, losses};
 use crate::input::parts::{
-    Input, Options, Part, RANKS_AT_ONCE, Rank, SALVAGED, Source, Thread, incomplete_if,
+    Input, Options, Part, RANKS_AT_ONCE, Rank, SALVAGED, Source, Thread, WITHOUT_EXTRAS,
+    incomplete_if,
 };
 
 pub(crate) const MAGIC: &[u8; 8] = b"\x89HDF\r\n\x1a\n";
@@ -55,7 +56,9 @@ pub(crate) fn read(
         options,
     };
     let is_settled = profile.extras.is_some();
-    let (metadata, file) = (metadata(&file), Some(path.clone()));
+    let lost_extras = !is_settled && file.link_exists("scope");
+    let (mut metadata, file) = (metadata(&file), Some(path.clone()));
+    metadata.extend(incomplete_if(lost_extras, WITHOUT_EXTRAS));
     gather(Input {
         warnings,
         metadata,
@@ -195,10 +198,12 @@ impl ProfileFile<'_> {
                 rows.iter().zip(regions).map(|(row, id)| (id, row.stats())),
             );
         }
+        let mut metadata = incomplete_if(self.extras.is_some() && !has_extras, WITHOUT_EXTRAS);
+        metadata.extend(incomplete_if(faults > 0, SALVAGED));
         Ok(Input {
             parts: vec![part],
             warnings,
-            metadata: incomplete_if(faults > 0, SALVAGED),
+            metadata,
             ..Input::default()
         })
     }

@@ -18,9 +18,11 @@ pub(crate) use clock::Clock;
 pub(crate) use companion::Companion;
 pub(crate) use file::{Handle, InputFile, Spill};
 pub(crate) use options::{Options, SALVAGE_HINT};
-pub(crate) use part::{INCOMPLETE, Input, Part, SALVAGED, UNFINISHED, incomplete_if};
+pub(crate) use part::{
+    INCOMPLETE, Input, Part, SALVAGED, UNFINISHED, WITHOUT_EXTRAS, incomplete_if,
+};
 pub(crate) use periods::{Axis, Periods};
-pub(crate) use rank::{RANKS_AT_ONCE, hull};
+pub(crate) use rank::{RANKS_AT_ONCE, Unended, hull};
 pub use rank::{Rank, Thread};
 pub(crate) use slice::{Cursor, Encoding, Slice, Source, Sources};
 pub(crate) use text::{decode, decode_name};

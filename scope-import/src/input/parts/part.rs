@@ -12,6 +12,7 @@ use super::rank::{Rank, Thread, hull};
 pub(crate) const INCOMPLETE: &str = "scope_incomplete";
 pub(crate) const SALVAGED: &str = "what was salvaged from a damaged file";
 pub(crate) const UNFINISHED: &str = "a snapshot of a run that has not finished";
+pub(crate) const WITHOUT_EXTRAS: &str = "a run whose .spx data is damaged or does not match";
 
 /// What one file holds.
 #[derive(Debug, Default)]

@@ -5,9 +5,9 @@ use std::ops::Range;
 use std::sync::Mutex;
 
 use scope_trace::ids::{RankId, RegionId, ThreadId};
-use scope_trace::side::Totals;
+use scope_trace::side::{OpenCall, Totals};
 use scope_trace::tree::Node;
-use scope_trace::{ClockOffset, Ended, Frames, WallAnchor};
+use scope_trace::{Call, ClockOffset, Ended, Frames, WallAnchor};
 
 use super::clip::Clip;
 use super::clock::Clock;
@@ -68,6 +68,16 @@ pub struct Thread {
     pub(crate) slices: Vec<Slice>,
     /// The call tree that stands in for the calls in a summary.
     pub(crate) summary: Option<Vec<Node>>,
+    /// Its calls that had not ended, in start order.
+    pub(crate) open: Vec<Unended>,
+}
+
+/// A call that had not ended.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Unended {
+    pub call: OpenCall,
+    /// The region that it is shown as, unless it is leaked. See `run/open_calls.rs`.
+    pub stand_in: Option<RegionId>,
 }
 
 impl Thread {
@@ -76,6 +86,23 @@ impl Thread {
         let folded = self.summary.iter().flatten().map(|node| node.stats.calls);
         let single = self.slices.iter().map(Slice::kept);
         folded.chain(single).fold(0, u64::saturating_add)
+    }
+
+    /// The calls that it is in, outermost first, as calls of their stand-ins.
+    pub(crate) fn enclosing_calls(&self) -> impl Iterator<Item = Call> {
+        self.open.iter().filter_map(|Unended { call, stand_in }| {
+            Some(Call {
+                region: (*stand_in)?.0,
+                start: call.start,
+                end: call.end(),
+            })
+        })
+    }
+
+    /// How many calls it made or is in.
+    pub(crate) fn walked_calls(&self) -> u64 {
+        self.call_count()
+            .saturating_add(self.enclosing_calls().count() as u64)
     }
 }
 
@@ -116,7 +143,7 @@ impl Rank {
         let threads = self.threads.iter().enumerate().rev();
         let claim = |thread: &Thread| {
             let length = thread.span.end.saturating_sub(thread.span.start);
-            (thread.call_count() > 0, thread.is_main, length)
+            (thread.walked_calls() > 0, thread.is_main, length)
         };
         threads
             .max_by_key(|(_, thread)| claim(thread))

@@ -98,7 +98,7 @@ impl Block<'_> {
 }
 
 #[inline]
-fn is_call(start: i64, end: i64) -> bool {
+pub(super) fn is_call(start: i64, end: i64) -> bool {
     (-TIME_LIMIT < start) & (start <= end) & (end < TIME_LIMIT)
 }
 

@@ -3,11 +3,12 @@
 //! A window leaves none out and moves none: its [`Clip`](super::Clip) says which are inside.
 
 use scope_trace::ids::ThreadId;
-use scope_trace::side::{Record, Side};
+use scope_trace::side::{OpenCall, Record, Side};
 use scope_trace::spx::Block;
 
 use super::companion::Companion;
 use super::rank::Rank;
+use super::scan::is_call;
 use crate::error::Result;
 
 impl Rank {
@@ -28,6 +29,22 @@ impl Rank {
             let read = self.read_block(companion, block, |it| values.extend(S::decode(it)));
             values.into_iter().map(Ok).chain(read.err().map(Err))
         })
+    }
+
+    /// A thread's open calls, in start order. Both their ends are aligned, so that they still
+    /// enclose their children where the clock drifts.
+    pub(crate) fn read_open_calls(&self, thread: ThreadId) -> Result<Vec<OpenCall>> {
+        let mut calls = Vec::new();
+        for (companion, block) in self.blocks(thread).filter(|it| it.1.kind == OpenCall::KIND) {
+            companion.read_block(block, |record| calls.extend(OpenCall::decode(record)))?;
+        }
+        calls.retain_mut(|call| {
+            let [start, end] = [call.start, call.end()].map(|time| self.clock.align(time));
+            (call.start, call.open_ns) = (start, end.saturating_sub(start));
+            is_call(start, end)
+        });
+        calls.sort_by_key(|call| call.start);
+        Ok(calls)
     }
 
     /// Hands `sink` a thread's records of every kind, known or not.

@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use scope_trace::Location;
 use scope_trace::tree::{Closed, Open, Stats};
+use scope_trace::{Ended, Location};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -14,6 +14,7 @@ use crate::analysis::numbers::Numbers;
 use crate::analysis::profile::{Profile, with_callers};
 use crate::error::Result;
 use crate::output::json::figures::Figures;
+use crate::output::json::open;
 use crate::output::sink;
 use crate::run::Run;
 
@@ -46,6 +47,8 @@ fn write_run(run: &Run, with_calls: bool, out: &mut dyn Write) -> Result<()> {
         ("metadata", json!(run.metadata())),
         ("ranks", run.ranks().iter().map(|rank| rank.id).collect()),
         ("window", json!(run.window())),
+        ("ended", json!(run.ended().map(Ended::name))),
+        ("open", Value::from(open::calls(run))),
         ("wall_ns", json!(run.wall_ns())),
         ("summary", json!(run.is_summary())),
         ("dropped", json!(run.dropped())),
@@ -126,7 +129,10 @@ fn write_regions(run: &Run, profile: &Profile, mut array: Array) -> io::Result<(
         figures: Figures,
     }
     let rows = Numbers::new(run, profile).regions();
-    for row in rows.iter().filter(|row| run.shows(row.key)) {
+    for row in rows
+        .iter()
+        .filter(|row| run.shows(row.key) && run.is_recorded(row.key))
+    {
         let (region, figures) = (row.key, row.into());
         let locations = &run.region(region).locations;
         let fields = json!({

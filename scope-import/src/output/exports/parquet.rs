@@ -63,7 +63,7 @@ pub(super) fn write(runs: &[Run], out: Out) -> Result<()> {
                 name: rank.thread_label(thread).as_str().into(),
             });
             stream::walk(run, rank, thread, &mut table)?;
-            table.first_id += rank.thread(thread).call_count();
+            table.first_id += rank.thread(thread).walked_calls();
         }
     }
     Ok(table.finish(runs).map_err(unwrapped)?)
@@ -204,6 +204,7 @@ impl<'a> Table<'a> {
                 "label": run.label(),
                 "metadata": run.metadata(),
                 "window": run.window(),
+                "ended": run.ended().map(scope_trace::Ended::name),
                 "origin_ns": run.span().start,
                 "dropped": run.dropped(),
                 "warnings": run.warnings(),

@@ -25,7 +25,7 @@ pub(super) fn threads(run: &Run) -> impl Iterator<Item = (&Rank, ThreadId)> {
     run.ranks().iter().flat_map(|rank| {
         let busy = rank
             .thread_ids()
-            .filter(|&thread| rank.thread(thread).call_count() > 0);
+            .filter(|&thread| rank.thread(thread).walked_calls() > 0);
         busy.map(move |thread| (rank, thread))
     })
 }

@@ -12,13 +12,14 @@ pub(super) fn rank_title(runs: &[Run], run: &Run, rank: &Rank) -> String {
     }
 }
 
-/// The runs' labels, each with its window and how many calls it lacks.
+/// The runs' labels, each with its window, an early ending and how many calls it lacks.
 pub(super) fn title(runs: &[Run]) -> String {
     let title = |run: &Run| {
         let window = run.window().map(|window| format!(" (window: {window})"));
+        let ending = run.early_ending().map(|ending| format!(" ({ending})"));
         let dropped = (run.dropped() > 0)
             .then(|| format!(" ({} dropped)", units::counted(run.dropped(), "call")));
-        [Some(run.label().to_owned()), window, dropped]
+        [Some(run.label().to_owned()), window, ending, dropped]
             .into_iter()
             .flatten()
             .collect::<String>()

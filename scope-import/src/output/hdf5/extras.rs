@@ -14,7 +14,7 @@ use std::io::{self, BufWriter, Read, Seek, Write};
 
 use rustc_hash::FxHashMap;
 use scope_trace::output::Draft;
-use scope_trace::side::Side;
+use scope_trace::side::{OpenCall, Side};
 use scope_trace::spx::{Checksum, Writer};
 use scope_trace::tree::{FrameTime, Node};
 use scope_trace::{ClockOffset, Extras, Message, RegionInfo, Slice, Summary, ThreadInfo};
@@ -85,6 +85,10 @@ fn write_image(out: impl Write, run: &Run, profile: &Profile, index: usize) -> R
     for (thread, slot) in rank.thread_ids().zip(&slots) {
         let mut written = Ok(());
         rank.for_each_record(thread, |mut record| {
+            // These follow below, with both their ends aligned and cut.
+            if record.kind == OpenCall::KIND {
+                return;
+            }
             if let Some(clip) = &rank.clip {
                 // The messages of a window cannot be paired without those before it.
                 if record.kind == Message::KIND || !clip.has_record(thread, &record) {
@@ -100,6 +104,16 @@ fn write_image(out: impl Write, run: &Run, profile: &Profile, index: usize) -> R
             }
         })?;
         written?;
+        for open in &rank.thread(thread).open {
+            let region = regions.local(open.call.region);
+            writer.side(
+                slot.unwrap_or(0) as u32,
+                &OpenCall {
+                    region,
+                    ..open.call
+                },
+            )?;
+        }
     }
 
     let rows = index::regions(run, profile, index).into_iter();
@@ -117,7 +131,7 @@ fn write_image(out: impl Write, run: &Run, profile: &Profile, index: usize) -> R
     if run.is_summary() && !rank.is_flat {
         let mut trees = vec![Vec::new(); threads.len()];
         for (thread, tree) in rank.thread_ids().zip(&mut trees) {
-            let nodes = rank.walk(thread, &mut ())?.pruned();
+            let (nodes, _) = run.without_stand_ins(rank.walk(thread, &mut ())?.pruned().nodes());
             let local = |n: &Node| Node::new(n.parent, regions.local(n.region), n.stats);
             tree.extend(nodes.nodes().iter().map(local));
         }

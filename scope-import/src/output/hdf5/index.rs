@@ -18,6 +18,7 @@ pub(super) fn regions(run: &Run, profile: &Profile, rank: usize) -> Vec<RegionId
             .regions_of_rank(rank)
             .iter()
             .map(|&(region, _)| RegionId(region))
+            .filter(|&region| run.is_recorded(region))
             .collect();
     }
     events::rows(&run.ranks()[rank])
@@ -39,7 +40,9 @@ pub(super) fn write(
     carried: &mut Carried,
 ) -> hdf5::Result<()> {
     let names = file.create_group("region_table")?;
-    column(&names, "names", run.regions(), |region| text(&region.name))?;
+    column(&names, "names", run.recorded_regions(), |region| {
+        text(&region.name)
+    })?;
 
     let mut rows = Vec::with_capacity(written.len());
     for (index, rank) in run.ranks().iter().enumerate() {

@@ -30,6 +30,9 @@ pub(super) fn write(&Target { run, file, .. }: &Target) -> hdf5::Result<()> {
         .group("metadata")
         .or_else(|_| file.create_group("metadata"))?;
     set(&group, "label", &text(run.label()))?;
+    if let Some(ended) = run.ended() {
+        set(&group, "scope_ended", &text(ended.name()))?;
+    }
     // An input may have been a wider window than this.
     for (key, value) in run.window_metadata() {
         set(&group, &key, &text(&value))?;

@@ -41,6 +41,7 @@ fn run(run: &Run) -> Value {
         "label": run.label(),
         "ranks": run.ranks().len(),
         "calls": run.call_count(),
+        "ended": run.ended().map(scope_trace::Ended::name),
         "dropped": run.dropped(),
         "wall_ns": run.wall_ns(),
         "warnings": run.warnings(),

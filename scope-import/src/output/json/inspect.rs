@@ -1,13 +1,15 @@
 //! `inspect --json`. Keys may be added to version 1, but none changes its meaning.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 
+use scope_trace::Ended;
 use scope_trace::ids::NodeId;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::figures::Figures;
+use super::open;
 use super::sections::sections;
 use crate::analysis::examination::Examination;
 use crate::analysis::numbers::{Numbers, Row, Threads, View};
@@ -22,6 +24,8 @@ struct Document<'a> {
     /// Only the keys that mean the same in every input.
     metadata: BTreeMap<&'a str, &'a str>,
     window: Option<&'a str>,
+    ended: Option<&'static str>,
+    open: Vec<Value>,
     wall_ns: i64,
     dropped: u64,
     regions: Vec<Region<'a>>,
@@ -86,6 +90,9 @@ struct Futures {
 struct Path<'a> {
     name: &'a str,
     parent: Option<usize>,
+    /// Whether some thread has a call open on this path. The sums are of completed calls.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    open: bool,
     #[serde(flatten)]
     sums: Sums,
 }
@@ -115,10 +122,19 @@ pub(crate) fn write(out: &mut dyn Write, examination: &Examination, view: &View)
         ..
     } = examination;
     let metadata = ["command", "directory", "host", "timestamp"].into_iter();
-    let numbers = &Numbers::new(run, profile);
+    let regions = regions(&Numbers::new(run, profile), durations, view);
+    // A program that reads this looks a path up by its names, so those carry no mark.
+    let (completed, moved) = profile.of_completed_calls(run);
+    let nodes = profile.nodes().iter().zip(moved);
+    let open = &BTreeSet::from_iter(
+        nodes
+            .filter(|it| !run.is_recorded(it.0.region()))
+            .map(|it| it.1),
+    );
+    let numbers = &Numbers::new(run, &completed);
     let teams = numbers.teams.iter().enumerate().map(|(index, team)| Team {
         name: &team.title,
-        tree: (numbers.teams.len() > 1).then(|| paths(numbers, &numbers.paths(index), view)),
+        tree: (numbers.teams.len() > 1).then(|| paths(numbers, &numbers.paths(index), open, view)),
     });
     let document = Document {
         version: 1,
@@ -129,12 +145,14 @@ pub(crate) fn write(out: &mut dyn Write, examination: &Examination, view: &View)
             .filter_map(|key| Some((key, run.metadata().get(key)?.as_str())))
             .collect(),
         window: run.window(),
+        ended: run.ended().map(Ended::name),
+        open: open::calls(run),
         wall_ns: run.wall_ns(),
         dropped: run.dropped(),
-        regions: regions(numbers, durations, view),
-        tree: paths(numbers, &numbers.merged_paths(), view),
+        regions,
+        tree: paths(numbers, &numbers.merged_paths(), open, view),
         teams: teams.collect(),
-        threads: threads(numbers, view),
+        threads: threads(numbers, open, view),
         more: sections(examination, view),
     };
     serde_json::to_writer_pretty(&mut *out, &document)?;
@@ -172,10 +190,18 @@ fn regions<'a>(numbers: &Numbers<'a>, durations: &Durations, view: &View) -> Vec
             }),
         }
     };
-    rows.into_iter().map(region).collect()
+    rows.into_iter()
+        .filter(|row| run.is_recorded(row.key))
+        .map(region)
+        .collect()
 }
 
-fn paths<'a>(numbers: &Numbers<'a>, rows: &[Row<NodeId>], view: &View) -> Vec<Path<'a>> {
+fn paths<'a>(
+    numbers: &Numbers<'a>,
+    rows: &[Row<NodeId>],
+    open: &BTreeSet<NodeId>,
+    view: &View,
+) -> Vec<Path<'a>> {
     let Numbers { run, profile, .. } = *numbers;
     let mut ancestors = Vec::new();
     let path = |(index, (row, depth)): (usize, (&Row<NodeId>, usize))| {
@@ -186,6 +212,7 @@ fn paths<'a>(numbers: &Numbers<'a>, rows: &[Row<NodeId>], view: &View) -> Vec<Pa
         Path {
             name,
             parent,
+            open: open.contains(&row.key),
             sums: row.into(),
         }
     };
@@ -196,7 +223,7 @@ fn paths<'a>(numbers: &Numbers<'a>, rows: &[Row<NodeId>], view: &View) -> Vec<Pa
         .collect()
 }
 
-fn threads<'a>(numbers: &Numbers<'a>, view: &View) -> Vec<Thread<'a>> {
+fn threads<'a>(numbers: &Numbers<'a>, open: &BTreeSet<NodeId>, view: &View) -> Vec<Thread<'a>> {
     let Numbers { run, profile, .. } = *numbers;
     let mut threads = Vec::new();
     for (at, (rank, shares)) in run.ranks().iter().zip(&profile.ranks).enumerate() {
@@ -210,7 +237,7 @@ fn threads<'a>(numbers: &Numbers<'a>, view: &View) -> Vec<Thread<'a>> {
                 name: rank.thread_label(index),
                 calls: rank.thread(index).call_count(),
                 tree: (view.threads == Threads::Each)
-                    .then(|| paths(numbers, &numbers.paths_of_thread(at, index), view)),
+                    .then(|| paths(numbers, &numbers.paths_of_thread(at, index), open, view)),
             });
         }
     }

@@ -3,4 +3,5 @@
 pub(crate) mod compare;
 pub(crate) mod figures;
 pub(crate) mod inspect;
+pub(crate) mod open;
 mod sections;

@@ -13,6 +13,7 @@ use crate::analysis::timeline::Detail;
 use crate::error::{At, Error, Result};
 use crate::output::report::data::Report;
 use crate::output::sink;
+use crate::run::Run;
 
 /// About as much as a printed page can show.
 pub(crate) const DETAIL: Detail = Detail {
@@ -21,7 +22,7 @@ pub(crate) const DETAIL: Detail = Detail {
 };
 
 /// Writes the charts that `report` has data for into `directory`, which is created if need be.
-pub(crate) fn write(report: &Report, window: Option<&str>, directory: &Path) -> Result<()> {
+pub(crate) fn write(report: &Report, run: &Run, directory: &Path) -> Result<()> {
     if report.regions.is_empty() {
         sink::warn("there is nothing to plot");
         return Ok(());
@@ -31,30 +32,35 @@ pub(crate) fn write(report: &Report, window: Option<&str>, directory: &Path) -> 
         .map_err(|_| Error::usage("the embedded font could not be read"))?;
     fs::create_dir_all(directory).at(directory)?;
 
+    let window = run
+        .window()
+        .map(|window| format!("window: {}", shown(window)));
+    let caption = Vec::from_iter(window.into_iter().chain(run.early_ending())).join("; ");
+    let caption = Some(caption.as_str()).filter(|caption| !caption.is_empty());
     let charts = [
         (
             "durations",
-            durations::Durations::of(report).map(|chart| boxed(chart, window)),
+            durations::Durations::of(report).map(|chart| boxed(chart, caption)),
         ),
         (
             "timeline",
-            timeline::Timeline::of(report).map(|chart| boxed(chart, window)),
+            timeline::Timeline::of(report).map(|chart| boxed(chart, caption)),
         ),
         (
             "flamegraph",
-            flame::Flame::of(report).map(|chart| boxed(chart, window)),
+            flame::Flame::of(report).map(|chart| boxed(chart, caption)),
         ),
         (
             "steps",
-            steps::Stacks::of(report).map(|chart| boxed(chart, window)),
+            steps::Stacks::of(report).map(|chart| boxed(chart, caption)),
         ),
         (
             "ranks",
-            ranks::Ranks::of(report).map(|chart| boxed(chart, window)),
+            ranks::Ranks::of(report).map(|chart| boxed(chart, caption)),
         ),
         (
             "scaling",
-            scaling::Scalings::of(report).map(|chart| boxed(chart, window)),
+            scaling::Scalings::of(report).map(|chart| boxed(chart, caption)),
         ),
     ];
     let files = charts
@@ -95,8 +101,8 @@ impl Format {
 
 type Save<'a> = Box<dyn Fn(&Path, Format) -> Result<()> + Sync + 'a>;
 
-fn boxed<'a>(chart: impl Chart + 'a, window: Option<&str>) -> Save<'a> {
-    let caption = window.map(|window| format!("window: {}", shown(window)));
+fn boxed<'a>(chart: impl Chart + 'a, caption: Option<&str>) -> Save<'a> {
+    let caption = caption.map(str::to_owned);
     let chart = Captioned { chart, caption };
     Box::new(move |path, format| {
         let bytes = match format {

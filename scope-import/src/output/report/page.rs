@@ -61,10 +61,11 @@ pub fn write(
         ("Wall time", duration(report.wall as f64)),
         ("Ranks", count(report.ranks as u64)),
     ];
+    figures.extend(run.ending().map(|ending| ("Ended", ending)));
     figures.extend(run.window().map(|window| ("Window", shown(window))));
     figures.extend((threads > report.ranks).then(|| ("Threads", count(threads as u64))));
     figures.extend([
-        ("Regions", count(run.regions().len() as u64)),
+        ("Regions", count(run.recorded_regions().len() as u64)),
         ("Calls", count(run.call_count())),
     ]);
 
@@ -74,8 +75,10 @@ pub fn write(
         } else {
             format!("{}: ", run.label())
         };
-        run.warnings()
-            .into_iter()
+        let part = run.early_ending().filter(|_| run.was_cut_short());
+        let part = part.map(|ending| format!("this is only a part of the run ({ending})"));
+        part.into_iter()
+            .chain(run.warnings())
             .map(move |warning| plain(&format!("{prefix}{warning}")).into_owned())
     });
     let metadata = run

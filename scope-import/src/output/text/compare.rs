@@ -61,6 +61,7 @@ fn describe(run: &Run) -> String {
     if run.wall_ns() > 0 {
         facts.push(format!("{} wall", units::duration(run.wall_ns() as f64)));
     }
+    facts.extend(run.early_ending());
     facts.extend(run.window().map(|window| format!("window: {window}")));
     format!("{}: {}", run.label(), facts.join(", "))
 }

@@ -19,7 +19,7 @@ pub(super) fn print(
     durations: &Durations,
     view: &View,
 ) -> io::Result<()> {
-    if run.call_count() == 0 {
+    if !run.has_calls_to_show() {
         return Ok(());
     }
     let numbers = view.numbers(run, profile);

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::io::{self, Write};
 
+use scope_trace::Ended;
 use scope_trace::table::{plain, units};
 
 use crate::run::Run;
@@ -10,7 +11,7 @@ use crate::run::Run;
 pub(super) fn print(out: &mut dyn Write, run: &Run) -> io::Result<()> {
     let ranks = run.ranks().len();
     let threads = run.ranks().iter().flat_map(|rank| &rank.threads);
-    let threads = threads.filter(|thread| thread.call_count() > 0).count();
+    let threads = threads.filter(|thread| thread.walked_calls() > 0).count();
     let sizes = [
         Some(units::counted(ranks as u64, "rank")),
         (threads > ranks).then(|| units::counted(threads as u64, "thread")),
@@ -30,6 +31,7 @@ pub(super) fn print(out: &mut dyn Write, run: &Run) -> io::Result<()> {
     let facts = [
         ("window", run.window().map(str::to_owned)),
         ("started", fact("timestamp")),
+        ("ended", ending(run)),
         ("host", fact("host").map(|host| with_other_hosts(run, host))),
         ("directory", fact("directory")),
         ("command", fact("command")),
@@ -40,9 +42,19 @@ pub(super) fn print(out: &mut dyn Write, run: &Run) -> io::Result<()> {
         }
     }
     if run.call_count() == 0 {
-        writeln!(out, "\nno calls were recorded")?;
+        writeln!(out, "\n{}", run.why_no_calls())?;
     }
     Ok(())
+}
+
+fn ending(run: &Run) -> Option<String> {
+    let meaning = match run.ended()? {
+        Ended::Finished => "",
+        Ended::Snapshot => ": saved while the program went on",
+        Ended::Exit => ": saved as the program exited",
+        Ended::Signal | Ended::Killed => ": this is only a part of the run",
+    };
+    Some(run.ending()? + meaning)
 }
 
 fn with_other_hosts(run: &Run, host: String) -> String {

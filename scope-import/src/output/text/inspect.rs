@@ -26,7 +26,7 @@ pub(crate) fn write(out: &mut dyn Write, examination: &Examination, view: &View)
     }
     flat::print_futures(out, &numbers)?;
     let sections = [
-        Some(unfinished::section(&run.journals.unfinished)),
+        Some(unfinished::section(run)),
         mpi.as_ref().map(|mpi| mpi::section(run, mpi)),
         series
             .as_ref()

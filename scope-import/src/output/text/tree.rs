@@ -16,7 +16,7 @@ pub(super) fn print(
     profile: &Profile,
     view: &View,
 ) -> io::Result<()> {
-    if run.call_count() == 0 {
+    if !run.has_calls_to_show() {
         return Ok(());
     }
     if run.ranks().iter().any(|rank| rank.is_flat) {

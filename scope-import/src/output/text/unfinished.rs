@@ -1,12 +1,89 @@
 //! Where a job that has not finished is, or was when it died.
 
+use std::collections::BTreeMap;
+
+use scope_trace::ids::RegionId;
 use scope_trace::table::Align::{Left, Right};
 use scope_trace::table::{Table, indented, plain, units};
 
 use crate::input::{Unfinished, thread_name};
+use crate::run::{Run, rank_list};
 
-pub(super) fn section(processes: &[Unfinished]) -> String {
-    Vec::from_iter(processes.iter().map(open_regions)).join("\n")
+/// Of thousands of ranks, most wait in one of a few places.
+const MOST_PLACES: usize = 16;
+
+pub(super) fn section(run: &Run) -> String {
+    match &run.journals.unfinished[..] {
+        [] => open_calls(run),
+        processes => Vec::from_iter(processes.iter().map(open_regions)).join("\n"),
+    }
+}
+
+/// The threads that were in the same calls.
+#[derive(Default)]
+struct Place {
+    ranks: Vec<u32>,
+    /// The shortest and the longest time that each call had been open.
+    lengths: Vec<(i64, i64)>,
+}
+
+/// Where the threads were when their traces were saved. The rarest place comes first: in a
+/// deadlock, that is where the others are waiting for.
+fn open_calls(run: &Run) -> String {
+    let mut places = BTreeMap::<(String, Vec<u32>), Place>::new();
+    for rank in run.ranks() {
+        for thread in rank.thread_ids() {
+            let calls = rank.thread(thread).open.iter().map(|open| open.call);
+            let calls =
+                Vec::from_iter(calls.filter(|it| !it.is_leaked && run.shows(RegionId(it.region))));
+            if calls.is_empty() {
+                continue;
+            }
+            let path = calls.iter().map(|call| call.region).collect();
+            let place = places.entry((rank.thread_label(thread), path)).or_default();
+            place.ranks.push(rank.id);
+            place.ranks.dedup();
+            place.lengths.resize(calls.len(), (i64::MAX, 0));
+            for ((least, most), call) in place.lengths.iter_mut().zip(calls) {
+                (*least, *most) = (call.open_ns.min(*least), call.open_ns.max(*most));
+            }
+        }
+    }
+    if places.is_empty() {
+        return String::new();
+    }
+    let mut places = Vec::from_iter(places);
+    places.sort_by_key(|(_, place)| (place.ranks.len(), place.ranks[0]));
+    let mut table = table();
+    for ((thread, path), place) in places.iter().take(MOST_PLACES) {
+        let mut who = format!("{}, {thread}", rank_list(place.ranks.iter().copied()));
+        for (depth, (&region, &(least, most))) in path.iter().zip(&place.lengths).enumerate() {
+            let mut lengths = Vec::from([least, most].map(|ns| units::duration(ns as f64)));
+            lengths.dedup();
+            table.row([
+                std::mem::take(&mut who),
+                indented(depth, run.name(region)),
+                lengths.join(" to "),
+                run.location(region)
+                    .map(ToString::to_string)
+                    .unwrap_or_default(),
+            ]);
+        }
+    }
+    let more = match places.len().saturating_sub(MOST_PLACES) {
+        0 => String::new(),
+        more => format!("and {more} more; --json lists them all\n"),
+    };
+    format!("Calls that were still open\n{table}{more}")
+}
+
+fn table() -> Table {
+    Table::new([
+        ("thread", Left),
+        ("region", Left),
+        ("open for", Right),
+        ("location", Left),
+    ])
 }
 
 /// The regions that each thread is in, as lines of plain text.
@@ -21,12 +98,7 @@ pub(crate) fn open_regions(process: &Unfinished) -> String {
     if process.threads.is_empty() {
         return format!("{name} {state} outside any region\n");
     }
-    let mut table = Table::new([
-        ("thread", Left),
-        ("region", Left),
-        ("open for", Right),
-        ("location", Left),
-    ]);
+    let mut table = table();
     for open in &process.threads {
         for (depth, (region, open_ns)) in open.calls.iter().enumerate() {
             table.row([

@@ -1,10 +1,12 @@
 //! What is left of a profile after its process was killed, starved, signalled or forked.
 #![cfg(target_os = "linux")]
 
+mod endings;
 mod exits;
 mod forks;
 mod journals;
 mod kills;
+mod open_calls;
 mod shortages;
 mod signals;
 

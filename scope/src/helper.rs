@@ -26,7 +26,7 @@ fn count(change: i64) {
 }
 
 /// Starts a thread that takes no signal and records nothing.
-pub(super) fn spawn<T: Send + 'static>(
+pub(crate) fn spawn<T: Send + 'static>(
     name: &str,
     work: impl FnOnce() -> T + Send + 'static,
 ) -> io::Result<JoinHandle<T>> {
@@ -50,7 +50,7 @@ pub(super) fn spawn<T: Send + 'static>(
 
 /// Whether a thread of the program may still run. If not, a helper has to return: after
 /// `pthread_exit` in `main`, a process lives for as long as any thread does.
-pub(super) fn has_company() -> bool {
+pub(crate) fn has_company() -> bool {
     // This link goes with the main thread, which stays in the list of tasks to the end.
     let others = |links: u64| links.saturating_sub(3 + running(RUNNING.load(SeqCst)));
     fs::read_link("/proc/self/exe").is_ok()
@@ -59,7 +59,7 @@ pub(super) fn has_company() -> bool {
 
 /// Does `work` on a thread whose descriptors are not the program's, and waits for it. The program
 /// can then neither close them, nor find the numbers that it expects taken.
-pub(super) fn with_own_descriptors<T: Send + 'static>(
+pub(crate) fn with_own_descriptors<T: Send + 'static>(
     work: impl FnOnce() -> T + Send + 'static,
 ) -> Option<T> {
     let apart = || {

@@ -20,10 +20,9 @@ pub(crate) type Sections<'a> = gimli::DwarfSections<Cow<'a, [u8]>>;
 const MAX_COMPRESSION: u64 = 1100;
 
 /// The sections that hold functions and lines. Those of variables can be the largest of all.
-const NEEDED: [SectionId; 11] = [
+const NEEDED: [SectionId; 9] = [
     SectionId::DebugAbbrev,
     SectionId::DebugAddr,
-    SectionId::DebugCuIndex,
     SectionId::DebugInfo,
     SectionId::DebugLine,
     SectionId::DebugLineStr,
@@ -31,7 +30,6 @@ const NEEDED: [SectionId; 11] = [
     SectionId::DebugRngLists,
     SectionId::DebugStr,
     SectionId::DebugStrOffsets,
-    SectionId::DebugTuIndex,
 ];
 
 pub(crate) struct Elf {
@@ -96,35 +94,30 @@ impl Elf {
 
     pub(crate) fn dwarf(&self) -> Result<Sections<'_>, Fault> {
         let file = self.parse()?;
-        Sections::load(|id| section(&file, id, Some(id.name())))
+        Sections::load(|id| section(&file, NEEDED.contains(&id).then(|| id.name())))
     }
 
     /// Those of a `.dwo` file.
     pub(crate) fn split_dwarf(&self) -> Result<Sections<'_>, Fault> {
         let file = self.parse()?;
-        Sections::load(|id| section(&file, id, id.dwo_name()))
+        Sections::load(|id| section(&file, id.dwo_name().filter(|_| NEEDED.contains(&id))))
     }
 
-    /// Those of a `.dwp` file.
+    /// Those of a `.dwp` file, whose index refers to all of them.
     pub(crate) fn package(&self) -> Result<gimli::DwarfPackageSections<Cow<'_, [u8]>>, Fault> {
         let file = self.parse()?;
-        gimli::DwarfPackageSections::load(|id| section(&file, id, id.dwo_name()))
+        gimli::DwarfPackageSections::load(|id| section(&file, id.dwo_name()))
     }
 }
 
-/// Empty if it is not there, or not needed.
-fn section<'a>(
-    file: &Parsed<'a>,
-    id: SectionId,
-    name: Option<&str>,
-) -> Result<Cow<'a, [u8]>, Fault> {
-    let name = name.filter(|_| NEEDED.contains(&id));
+/// Empty if it is not there.
+fn section<'a>(file: &Parsed<'a>, name: Option<&str>) -> Result<Cow<'a, [u8]>, Fault> {
     let Some(section) = name.and_then(|name| file.section_by_name(name)) else {
         return Ok(Cow::default());
     };
     let stored = section.compressed_data()?;
     if stored.uncompressed_size > (stored.data.len() as u64).saturating_mul(MAX_COMPRESSION) {
-        return Err(format!("{} claims an impossible size", id.name()).into());
+        return Err("a section claims an impossible size".into());
     }
     Ok(stored.decompress()?)
 }

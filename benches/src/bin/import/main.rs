@@ -1,10 +1,11 @@
 //! The speed and memory of `scope-import`, beside `cat` and scope-profiler.
 //!
-//! `cargo run --release -p scope-benches --bin import [speed] [scale] [upstream-inspect]`
+//! `cargo run --release -p scope-benches --bin import [speed] [scale] [samples] [upstream-inspect]`
 //!
 //! The default is `speed scale`, which needs 4 GB in `TMPDIR`. `upstream-inspect` takes minutes and
 //! 10 GB of memory. scope-profiler comes from the environment that `scripts/test` creates.
 
+mod sampled;
 mod traces;
 
 use std::path::{Path, PathBuf};
@@ -31,6 +32,7 @@ fn main() -> io::Result<()> {
                 .into_iter()
                 .try_for_each(|ranks| bench.speed(ranks))?,
             "scale" => bench.scale()?,
+            "samples" => bench.samples()?,
             "upstream-inspect" => bench.upstream_inspect()?,
             other => return Err(io::Error::other(format!("no benchmark is called {other}"))),
         }
@@ -140,6 +142,39 @@ impl Bench {
             }
             println!();
         }
+        Ok(())
+    }
+
+    fn samples(&self) -> io::Result<()> {
+        let directory = self.scratch.path();
+        _ = fs::remove_dir_all(directory.join("run"));
+        sampled::build(directory, 200 * MILLION as u64)?;
+        sampled::record(directory, MILLION)?;
+        let megabytes =
+            |name| Ok::<_, io::Error>(directory.join(name).metadata()?.len() as f64 / 1e6);
+        println!(
+            "a million samples of a {:.0} MB binary (target: 5 s and 512 MB)",
+            megabytes("app")?
+        );
+        let peer = self.run("addr2line".as_ref(), "-Cfi -e app < addresses");
+        println!(
+            "  addr2line, names alone: {:.2} s, {} MB",
+            peer.seconds, peer.megabytes
+        );
+        for command in [
+            "inspect run",
+            "report run",
+            "run -q -o all.h5",
+            "inspect all.h5",
+        ] {
+            let Cost { seconds, megabytes } = self.run(&self.ours, command);
+            let ratio = seconds / peer.seconds;
+            println!("  {command}: {seconds:.2} s, {ratio:.2}x addr2line, {megabytes} MB");
+        }
+        println!(
+            "  the page has {:.1} MB (target: 10 MB)",
+            megabytes("report.html")?
+        );
         Ok(())
     }
 

@@ -5,7 +5,8 @@
 !
 ! SPDX-License-Identifier: MIT OR Apache-2.0
 module scope_profiler
-   use, intrinsic :: iso_c_binding, only: c_char, c_funloc, c_funptr, c_int, c_long, c_null_char
+   use, intrinsic :: iso_c_binding, only: c_char, c_funloc, c_funptr, c_int, c_long, c_null_char, &
+                                          c_associated, c_ptr, c_size_t
    use, intrinsic :: iso_fortran_env, only: error_unit, int32, int64
    implicit none
    private
@@ -100,6 +101,12 @@ module scope_profiler
          type(c_funptr), value :: handler
       end function at_exit
 
+      type(c_ptr) function working_directory(buffer, length) bind(c, name="getcwd")
+         import :: c_char, c_ptr, c_size_t
+         character(kind=c_char), intent(out) :: buffer(*)
+         integer(c_size_t), value :: length
+      end function working_directory
+
       integer(c_int) function process_id() bind(c, name="getpid")
          import :: c_int
       end function process_id
@@ -134,13 +141,24 @@ contains
          session_rank = int(chosen_rank, int32)
          session_process = process_id()
          write (digits, '(i0.5)') session_rank
-         path = trim(prefix)//"_rank"//trim(digits)//".spt"
+         call set_path(trim(prefix)//"_rank"//trim(digits)//".spt")
          active = .true.
          output_was_tried = .false.
          if (.not. saves_at_exit) saves_at_exit = at_exit(c_funloc(save_at_exit)) == 0
          call succeed(stat, errmsg)
       end if
    end subroutine sp_init
+
+   !> Makes the path absolute, since the program may change its directory before it saves.
+   subroutine set_path(name)
+      character(len=*), intent(in) :: name
+      character(len=4096, kind=c_char) :: directory
+
+      path = name
+      if (name(1:1) == "/") return
+      if (.not. c_associated(working_directory(directory, len(directory, c_size_t)))) return
+      path = directory(:index(directory, c_null_char) - 1)//"/"//name
+   end subroutine set_path
 
    !> Replaces the trace with all calls completed so far, and goes on recording.
    subroutine sp_flush(stat, errmsg)
@@ -194,8 +212,9 @@ contains
    end subroutine save_at_exit
 
    integer(int64) function launcher_rank() result(rank)
-      character(len=*), parameter :: NAMES(4) = &
-         [character(len=20) :: "OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID"]
+      character(len=*), parameter :: NAMES(9) = &
+         [character(len=20) :: "OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "MV2_COMM_WORLD_RANK", "PMI_ID", &
+                               "PALS_RANKID", "ALPS_APP_PE", "FLUX_TASK_RANK", "SLURM_PROCID"]
       character(len=10) :: digits
       integer :: i, status
 

@@ -1,11 +1,12 @@
 //! The wrappers' dealings with the recorder, from `MPI_Init` to `MPI_Finalize`.
 
 use std::env;
+use std::hash::{BuildHasher, RandomState};
 use std::sync::{Mutex, MutexGuard, Once, OnceLock, PoisonError};
 
 use scope::internal::{self, Owner, warn};
 use scope::{Config, Region};
-use scope_trace::Ended;
+use scope_trace::{Ended, job};
 
 use crate::barrier::Barrier;
 use crate::clocks::Clocks;
@@ -63,13 +64,19 @@ pub fn start() {
 /// What it sends does not depend on whether this rank records: the others would wait for ever.
 pub fn connect(rank: usize, size: usize, library: &str, host: &str) {
     internal::set_world_rank(rank as u32);
-    internal::set_metadata("mpi_size", &size.to_string());
+    internal::set_metadata(job::MPI_RANK, &rank.to_string());
+    internal::set_metadata(job::MPI_SIZE, &size.to_string());
     let library: Vec<_> = library.split_whitespace().collect();
     internal::set_metadata("mpi_library", &library.join(" "));
     if !may_send() {
         return;
     }
     let team = Team::form(rank, size);
+    let mut id = [RandomState::new().hash_one(host) as i64];
+    team.broadcast(&mut id);
+    internal::set_world_id(id[0] as u64);
+    // Only now have all ranks let go of the name that they had before they knew their own.
+    internal::set_world_rank(rank as u32);
     let clocks = Clocks::discover(&team, host);
     internal::add_clock_offset(clocks.measure(&team));
     let barrier = Barrier::agree(&team);

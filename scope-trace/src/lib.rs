@@ -21,6 +21,7 @@
 pub mod binaries;
 pub mod export;
 pub mod ids;
+pub mod job;
 pub mod journal;
 pub mod json;
 pub mod log;

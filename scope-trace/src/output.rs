@@ -38,6 +38,14 @@ pub fn directory_of(path: &Path) -> &Path {
         .unwrap_or(Path::new("."))
 }
 
+/// Shortens a name. Unlike the standard library's hash, this one (FNV-1a, then mixed) is the same
+/// in every build.
+pub fn hash(name: &[u8]) -> u64 {
+    let step = |hash: u64, &byte: &u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+    let hash = name.iter().fold(0xcbf2_9ce4_8422_2325, step);
+    (hash ^ hash >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+}
+
 /// Writes all of `bytes` at `offset`, within the file size limit.
 pub fn write_at(mut file: &File, offset: u64, bytes: &[u8]) -> io::Result<()> {
     check_size_limit(offset + bytes.len() as u64)?;

@@ -6,7 +6,17 @@ use std::process::{Command, ExitStatus};
 
 /// A command that no setting or rank in the developer's environment can reach.
 pub fn command(program: impl AsRef<OsStr>) -> Command {
-    const PREFIXES: [&str; 5] = ["SCOPE_", "SLURM_", "OMPI_COMM_", "PMIX_RANK", "PMI_RANK"];
+    const PREFIXES: [&str; 9] = [
+        "SCOPE_",
+        "SLURM_",
+        "OMPI_COMM_",
+        "PMIX_RANK",
+        "PMI_",
+        "MV2_COMM_",
+        "PALS_",
+        "ALPS_",
+        "FLUX_",
+    ];
     let mut command = Command::new(program);
     for (name, _) in env::vars_os() {
         if PREFIXES

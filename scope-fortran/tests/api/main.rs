@@ -3,6 +3,7 @@
 mod additions;
 mod c;
 mod conformance;
+mod family;
 mod frames;
 mod hardship;
 mod host;

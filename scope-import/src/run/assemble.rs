@@ -9,7 +9,7 @@ use scope_trace::RegionInfo;
 use super::lists::{abridged, range_list};
 use super::model::Run;
 use super::window::Window;
-use super::{align, merge};
+use super::{align, jobs, merge};
 use crate::error::{Error, Result};
 use crate::input::{Input, Part, Rank};
 
@@ -180,11 +180,13 @@ impl Assembly {
             }
         }
         if is_unsettled {
+            jobs::refuse_mix(&run.ranks)?;
             let is_one_by_choice = run.ranks.len() == 1 && !inputs.iter().any(|path| path.is_dir());
             let missing = missing_ranks(&run).filter(|_| !is_one_by_choice);
             run.notes.extend(missing);
             let estimates = align::align(&mut run.ranks);
             run.notes.extend(estimates);
+            run.notes.extend(jobs::suspect_mix(&mut run.ranks));
         }
         // What a profile says of itself is kept apart, so that its metadata is that of its traces.
         let label = run

@@ -8,6 +8,7 @@ mod assemble;
 mod calls;
 mod ending;
 mod filter;
+mod jobs;
 mod lists;
 mod merge;
 mod model;
@@ -23,6 +24,7 @@ mod window;
 
 pub use calls::Calls;
 pub(crate) use filter::Filter;
+pub(crate) use jobs::PROBABLY_STALE;
 pub(crate) use lists::rank_list;
 pub use model::Run;
 pub(crate) use window::Choice;

@@ -151,7 +151,7 @@ impl Run {
 
     /// How many ranks the job had, if it said so.
     pub(crate) fn size(&self) -> Option<u32> {
-        self.metadata.get("mpi_size")?.parse().ok()
+        self.metadata.get(scope_trace::job::MPI_SIZE)?.parse().ok()
     }
 
     /// What it is, if it is known to lack calls that were recorded.

@@ -11,7 +11,8 @@ impl Run {
     /// Opens and checks `.spt` traces, HDF5 profiles and directories of them, as one run.
     ///
     /// # Errors
-    /// If an input is missing, damaged or foreign, or if two hold the same rank.
+    /// If an input is missing, damaged or foreign, if two hold the same rank, or if they
+    /// are of different jobs.
     pub fn open(inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Self> {
         let inputs: Vec<_> = inputs
             .into_iter()

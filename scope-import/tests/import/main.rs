@@ -4,6 +4,7 @@ mod bad_input;
 mod clocks;
 mod inspect;
 
+mod jobs;
 mod output;
 mod passes;
 mod properties;

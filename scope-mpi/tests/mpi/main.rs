@@ -5,5 +5,6 @@ mod bindings;
 mod building;
 mod examples;
 mod harness;
+mod jobs;
 mod sessions;
 mod waits;

@@ -43,6 +43,12 @@ pub fn set_world_rank(rank: u32) {
     });
 }
 
+/// Sets the number that all ranks of `MPI_COMM_WORLD` have agreed on, and no other job has.
+pub fn set_world_id(id: u64) {
+    super::place::WORLD_ID.get_or_init(|| id);
+    set_metadata(scope_trace::job::MPI_ID, &format!("{id:016x}"));
+}
+
 /// Adds a measurement of the clock to this and later sessions.
 pub fn add_clock_offset(offset: ClockOffset) {
     with_process(|process| {

@@ -6,7 +6,9 @@ use std::time::SystemTime;
 
 use scope_core::record::Recording;
 use scope_core::{clock, os};
-use scope_trace::WallAnchor;
+use scope_trace::{WallAnchor, job};
+
+use crate::launcher::{self, Launch};
 
 /// A recording that knows these facts, and has no calls yet.
 pub(super) fn new_recording() -> Recording {
@@ -34,13 +36,25 @@ pub(super) fn new_recording() -> Recording {
     ];
     recording.book.ledger(|ledger| {
         ledger.set_wall_anchor(anchor);
-        for (key, value) in facts {
+        for (key, value) in facts.into_iter().chain(job_facts()) {
             value
                 .iter()
                 .for_each(|value| ledger.set_metadata(key, value));
         }
     });
     recording
+}
+
+/// What lets a reader tell this job's traces from those that an earlier one left beside them.
+fn job_facts() -> [(&'static str, Option<String>); 4] {
+    let (rank, size, id) =
+        Launch::current().map_or((0, Some(1), None), |it| (it.rank, it.size, it.id));
+    [
+        (job::NAME, launcher::job()),
+        (job::LAUNCH_ID, id),
+        (job::LAUNCH_RANK, Some(rank.to_string())),
+        (job::LAUNCH_SIZE, size.map(|size| size.to_string())),
+    ]
 }
 
 /// An argument as a shell would need it.

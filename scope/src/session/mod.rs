@@ -1,5 +1,21 @@
 //! The life of a recording: starting it, saving it, and the ways a process can end under it.
 
+#[cfg(all(target_os = "linux", target_pointer_width = "64"))]
+mod claim;
+#[cfg(all(
+    target_os = "linux",
+    any(target_arch = "x86_64", target_arch = "aarch64")
+))]
+mod copies;
+#[cfg(not(all(
+    target_os = "linux",
+    any(target_arch = "x86_64", target_arch = "aarch64")
+)))]
+mod copies {
+    /// Only on Linux can one copy of the recorder find another.
+    pub fn keep_linked() {}
+    pub fn session_started() {}
+}
 mod current;
 mod ending;
 mod exit;
@@ -8,6 +24,7 @@ mod facts;
 mod fork;
 mod handle;
 mod owner;
+mod place;
 #[cfg(target_os = "linux")]
 mod pulse;
 mod report;
@@ -17,7 +34,8 @@ mod start;
 mod state;
 mod storage;
 
-pub use current::{add_clock_offset, latest, set_metadata, set_world_rank};
+pub use copies::keep_linked;
+pub use current::{add_clock_offset, latest, set_metadata, set_world_id, set_world_rank};
 pub use handle::{Session, Stats, init};
 pub use owner::Owner;
 pub use report::{gather_blob, report, table_options};

@@ -1,8 +1,8 @@
 //! Who may start a session, join it or take it over.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Once};
+use std::{env, fs};
 
 use scope_core::record::{registry, thread};
 use scope_trace::os::can_allocate;
@@ -34,6 +34,7 @@ pub fn start(config: Config, owner: Owner) -> Result<Started, Error> {
     }
     let started = with_process(|process| process.start(config, owner))?;
     if matches!(started, Started::New(_)) {
+        super::copies::session_started();
         scope_core::live::session_started();
     }
     Ok(started)
@@ -92,7 +93,8 @@ impl Process {
 
     /// Returns the prefix to use, having checked as much as `owner` expects.
     fn prepare_output(&self, prefix: &Path, owner: Owner) -> Result<PathBuf, Error> {
-        let mut prefix = prefix.to_owned();
+        // The program may change its directory later.
+        let mut prefix = env::current_dir().unwrap_or_default().join(prefix);
         if self.is_forked {
             // With its parent's prefix and rank, the child would overwrite its parent's trace.
             let own = format!("pid{}", std::process::id());
@@ -107,7 +109,6 @@ impl Process {
         let check = || {
             fs::create_dir_all(directory)?;
             Draft::new(&stem)?;
-            // The program may change its directory later.
             std::path::absolute(directory)
         };
         let directory = check().map_err(|error| Error::writing(directory, &error))?;

@@ -13,6 +13,7 @@ use scope_trace::sync::Unpoisoned;
 use scope_trace::tree::Stats;
 
 use super::owner::Owner;
+use super::place::Place;
 use super::storage;
 use crate::error::{Error, warn};
 use crate::settings::Config;
@@ -33,6 +34,7 @@ pub(super) struct Control {
     config: Config,
     owner: Owner,
     rank: u32,
+    place: Place,
     pub(super) is_finished: bool,
     /// The program has tried to flush or finish, so the trace is its own to decide on.
     pub(super) was_asked_to_save: bool,
@@ -50,7 +52,7 @@ impl Control {
     }
 
     pub(super) fn stem(&self) -> PathBuf {
-        stem(&self.config.output, self.rank)
+        stem(&self.place.prefix(), self.rank)
     }
 
     pub(super) fn trace(&self) -> PathBuf {
@@ -64,6 +66,7 @@ impl State {
             config,
             owner: Owner::Mpi,
             rank: 0,
+            place: Place::default(),
             is_finished: false,
             was_asked_to_save: false,
             saved: None,
@@ -155,7 +158,8 @@ impl State {
             }
             control.was_asked_to_save = true;
             let snapshot = self.save(control, how)?;
-            let published = match crate::frames::on_finish(&control.config, &snapshot) {
+            let config = control.place.for_export(&control.config);
+            let published = match crate::frames::on_finish(&config, &snapshot) {
                 // No second try can mend a setting, so the session ends all the same.
                 lasting @ Err(Error::Settings(_)) => lasting,
                 other => Ok(other?),
@@ -194,10 +198,11 @@ impl State {
     /// Applies the settings of whoever starts it or takes it over.
     pub(super) fn configure(&self, config: Config, owner: Owner, rank: u32) -> Result<(), Error> {
         self.while_recording(|control| {
+            control.place.settle(&config, config.rank.unwrap_or(rank));
             // Once calls have been folded or have gone to files, there is no way back.
             if let Storage::Memory { .. } = self.recording.storage() {
                 let (rank, id) = (config.rank.unwrap_or(rank), self.recording.book.id);
-                let storage = storage::choose(&config, owner, rank, id)?;
+                let storage = storage::choose(&config, &control.place.prefix(), owner, rank, id)?;
                 if let Storage::Journal(spool) = &storage {
                     registry::lock().follow(Some(Arc::clone(spool)));
                     #[cfg(target_os = "linux")]
@@ -219,6 +224,7 @@ impl State {
 
     fn set_rank(&self, control: &mut Control, default: u32) {
         control.rank = control.config.rank.unwrap_or(default);
+        control.place.settle(&control.config, control.rank);
         if let Storage::Journal(spool) = self.recording.storage() {
             spool.set_output(&control.config.output, control.rank);
         }
@@ -246,7 +252,10 @@ impl State {
     pub(super) fn save(&self, control: &mut Control, how: Ended) -> Result<Snapshot, Error> {
         let mut snapshot = self.take_snapshot(control, Some(how))?;
         self.recording.update_journal();
-        save_as(&mut snapshot, &control.trace())?;
+        control.place.make_way();
+        let saved = save_as(&mut snapshot, &control.trace());
+        control.place.look();
+        saved?;
         control.saved = Some(extent(&snapshot));
         Ok(snapshot)
     }

@@ -14,7 +14,7 @@ use crate::Error;
 
 const FILE_VARIABLE: &str = "SCOPE_CONFIG";
 /// Variables that other parts of scope read.
-const OTHER_VARIABLES: [&str; 2] = [FILE_VARIABLE, "SCOPE_MPI_SYNC"];
+const OTHER_VARIABLES: [&str; 3] = [FILE_VARIABLE, "SCOPE_MPI_SYNC", "SCOPE_JOB"];
 const SLURM_METADATA: [(&str, &str); 4] = [
     ("slurm_job_id", "SLURM_JOB_ID"),
     ("slurm_partition", "SLURM_JOB_PARTITION"),
@@ -112,7 +112,7 @@ impl Config {
     fn apply_variables(&mut self, environment: &Environment) -> Result<(), String> {
         let variables = Vec::from_iter(KEYS.iter().map(Key::variable));
         let known = (variables.iter().map(String::as_str)).chain(OTHER_VARIABLES);
-        let mut given = Vec::new();
+        let (mut given, mut raw) = (Vec::new(), Vec::new());
         for (name, value) in &environment.0 {
             let upper = name.to_uppercase();
             let is_ours = upper.starts_with("SCOPE_") && !upper.starts_with("SCOPE_TEST_");
@@ -120,13 +120,23 @@ impl Config {
                 continue;
             }
             if let Some(key) = variables.iter().position(|variable| variable == name) {
-                let text = value.to_str().ok_or(format!("{name} is not UTF-8"))?;
-                given.push((key, text.into(), name.clone()));
+                raw.extend(value.to_str().is_none().then_some((name, value)));
+                given.push((key, (*value.to_string_lossy()).into(), name.clone()));
             } else {
                 self.ignore(name, closest(&upper, known.clone(), '_'));
             }
         }
-        self.apply(given)
+        // A path may have any bytes, and gets them back once it has been applied as text.
+        let applied = self.apply(given);
+        for (name, value) in raw {
+            match name.as_str() {
+                "SCOPE_OUTPUT" => self.output = value.into(),
+                "SCOPE_JOURNAL_DIR" => self.journal_dir = Some(value.into()),
+                "SCOPE_PROFILING_OUTPUT" => self.profiling.output = value.into(),
+                _ => return Err(format!("{name} is not UTF-8")),
+            }
+        }
+        applied
     }
 
     /// Each value comes with its key's index, and with where it was written.

@@ -1,9 +1,16 @@
 ! Records one call of the region named by the first argument, and ends as the second says.
 program standalone
+   use, intrinsic :: iso_c_binding, only: c_char, c_int, c_null_char
    use scope_profiler
    implicit none
    character(len=200) :: name, ending
    integer :: status, i
+   interface
+      integer(c_int) function change_directory(path) bind(c, name="chdir")
+         import :: c_char, c_int
+         character(kind=c_char), intent(in) :: path(*)
+      end function change_directory
+   end interface
 
    call get_command_argument(1, name)
    call get_command_argument(2, ending)
@@ -19,6 +26,9 @@ program standalone
       call sp_flush()
       call record()
       stop
+   case ("move away")
+      if (change_directory("elsewhere"//c_null_char) /= 0) error stop
+      call sp_finalize()
    case ("fill the disk")
       call sp_flush()
       do i = 1, 100

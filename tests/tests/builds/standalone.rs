@@ -68,6 +68,31 @@ fn the_rank_is_the_first_that_a_launcher_gives() {
 }
 
 #[test]
+fn each_launcher_gives_the_rank_also_inside_a_batch_job() {
+    for variable in [
+        "MV2_COMM_WORLD_RANK",
+        "PMI_ID",
+        "PALS_RANKID",
+        "ALPS_APP_PE",
+        "FLUX_TASK_RANK",
+    ] {
+        let (run, ranks) = (Scratch::new(), [(variable, "3"), ("SLURM_PROCID", "0")]);
+        run.command(&*PROGRAM).arg("work").envs(ranks).succeeds();
+        assert!(run.join("profile_rank00003.spt").exists(), "{variable}");
+    }
+}
+
+#[test]
+fn the_trace_stays_where_the_session_began() {
+    let run = Scratch::new();
+    run.write("elsewhere/other", "");
+    run.command(&*PROGRAM)
+        .args(["work", "move away"])
+        .succeeds();
+    assert_tree(run.path(), &[("work", 1)]);
+}
+
+#[test]
 fn names_are_written_as_whole_utf8_characters() {
     let long = "x".repeat(126);
     let too_long = format!("{long}€");

@@ -6,7 +6,7 @@ use scope_trace::table::units;
 use super::comparison::Comparison;
 use super::sides::Sides;
 use crate::error::{Error, Result};
-use crate::run::{Run, rank_list};
+use crate::run::{PROBABLY_STALE, Run, rank_list};
 
 /// Every run must be whole, and all must have the same ranks unless `any_size`.
 pub(crate) fn require_whole(sides: &Sides, any_size: bool) -> Result<()> {
@@ -35,6 +35,10 @@ pub(crate) fn require_whole(sides: &Sides, any_size: bool) -> Result<()> {
                 })
             });
             format!("is {own}, but the base {} is {base}", first.label())
+        } else if let Some(ranks) = stale_ranks(run) {
+            format!(
+                "probably has {ranks} of an earlier job; remove those, or name the others with --ranks"
+            )
         } else if let Some(rank) = lost_rank(run, any_size) {
             format!("lacks rank {rank}; to compare only some ranks, name them with --ranks")
         } else if !any_size && ids(run) != ids(first) {
@@ -68,6 +72,15 @@ pub(crate) fn require_common_region(comparison: &Comparison) -> Result<()> {
     Err(Error::usage(
         "the base and the candidate have no region in common",
     ))
+}
+
+fn stale_ranks(run: &Run) -> Option<String> {
+    let stale = run
+        .ranks()
+        .iter()
+        .filter(|rank| rank.metadata.contains_key(PROBABLY_STALE));
+    let ids = Vec::from_iter(stale.map(|rank| rank.id));
+    (!ids.is_empty()).then(|| rank_list(ids))
 }
 
 /// The first rank that the run must have had, and that is wanted but absent.

@@ -1,0 +1,7 @@
+#include <mpi.h>
+#include <stddef.h>
+
+int main(void) {
+    MPI_Init(NULL, NULL);
+    return MPI_Finalize();
+}

@@ -41,6 +41,20 @@ pub mod cli;
 
 mod error;
 mod progress;
+#[cfg(unix)]
+mod rescue;
+/// Other systems have no signals to catch.
+#[cfg(not(unix))]
+mod rescue {
+    pub(crate) fn enable() {}
+    pub(crate) fn distrust(_: &std::path::Path, _: u64) {}
+    pub(crate) struct Leftover;
+    impl Leftover {
+        pub(crate) fn watch(_: &std::path::Path) -> Self {
+            Self
+        }
+    }
+}
 
 pub use analysis::profile::Profile;
 pub use error::{Error, Result};

@@ -20,6 +20,8 @@
 
 pub mod binaries;
 pub mod export;
+#[cfg(feature = "hdf5")]
+pub mod hdf5_file;
 pub mod ids;
 pub mod job;
 pub mod journal;

@@ -4,10 +4,16 @@ use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
 use std::io::{self, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
+use std::process;
+use std::time::Duration;
 
 use tempfile::NamedTempFile;
 
 pub use crate::os::check_size_limit;
+use crate::os::{has_ended, pid_space};
+
+/// Nobody is still writing a draft that has not changed for this long.
+const ABANDONED_AFTER: Duration = Duration::from_secs(24 * 60 * 60);
 
 /// `<prefix>_rank<NNNNN>`, to which each of a rank's files adds its ending.
 pub fn stem(prefix: &Path, rank: u32) -> PathBuf {
@@ -54,6 +60,8 @@ pub fn write_at(mut file: &File, offset: u64, bytes: &[u8]) -> io::Result<()> {
 }
 
 /// A temporary file beside its destination. Dropped without a commit, it leaves nothing behind.
+///
+/// Its name is `.scope-<destination>-<host>-<pid>-<random>.tmp`.
 #[derive(Debug)]
 pub struct Draft {
     file: NamedTempFile,
@@ -65,7 +73,12 @@ impl Draft {
     /// Creates the file, with the permissions that the umask gives any new file.
     pub fn new(destination: &Path) -> io::Result<Self> {
         let file = tempfile::Builder::new()
-            .prefix(&draft_prefix(destination))
+            .prefix(&format!(
+                "{}{}-{}-",
+                draft_prefix(destination),
+                host_tag(),
+                process::id()
+            ))
             .suffix(".tmp")
             .make_in(directory_of(destination), |path| {
                 File::options()
@@ -122,6 +135,37 @@ pub fn remove_drafts(destination: &Path) {
         {
             let _ = fs::remove_file(entry.path());
         }
+    }
+}
+
+/// Deletes the drafts in `directory` whose process has ended. Of another host's, only age tells.
+pub fn remove_abandoned_drafts(directory: &Path) {
+    let here = host_tag();
+    for entry in fs::read_dir(directory).into_iter().flatten().flatten() {
+        let name = entry.file_name();
+        let Some(name) = name
+            .to_str()
+            .and_then(|it| it.strip_prefix(".scope-")?.strip_suffix(".tmp"))
+        else {
+            continue;
+        };
+        let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
+        let is_abandoned = match Vec::from_iter(name.split('-'))[..] {
+            [_, host, pid, _] if host == here && !host.is_empty() => {
+                pid.parse().is_ok_and(has_ended)
+            }
+            _ => age() > Some(ABANDONED_AFTER),
+        };
+        if is_abandoned {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
+}
+
+fn host_tag() -> String {
+    match &pid_space()[..] {
+        [] => String::new(),
+        space => format!("{:016x}", hash(space)),
     }
 }
 

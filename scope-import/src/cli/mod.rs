@@ -66,6 +66,7 @@ enum Command {
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
     progress_bar::enable();
+    crate::rescue::enable();
     match run(Cli::parse()) {
         Ok(status) => status,
         Err(Error::Io(error)) if error.kind() == ErrorKind::BrokenPipe => ExitCode::SUCCESS,

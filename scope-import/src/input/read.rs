@@ -3,10 +3,12 @@
 use std::path::PathBuf;
 
 use rayon::prelude::*;
+use scope_trace::os::writer_of;
 
 use super::journal::Journals;
 use super::parts::{
-    Input, InputFile, Options, RANKS_AT_ONCE, Source, Spill, UNFINISHED, incomplete_if,
+    Input, InputFile, Options, RANKS_AT_ONCE, Source, Spill, UNFINISHED, being_written,
+    incomplete_if,
 };
 use super::{discover, hdf5, spt};
 use crate::error::Result;
@@ -41,8 +43,12 @@ pub(crate) fn read(
             }
             spt::read(source, options).map(Opened::Trace)
         };
-        for opened in batch.par_iter().map(open).collect::<Vec<Result<_>>>() {
-            match opened? {
+        let all: Vec<Result<_>> = batch.par_iter().map(open).collect();
+        for (opened, (path, _)) in all.into_iter().zip(batch) {
+            // A trace that is still being copied looks like a damaged one.
+            let explain =
+                |error| writer_of(path).map_or(error, |pid| being_written(path, Some(pid)));
+            match opened.map_err(explain)? {
                 Opened::Trace(input) => gather(input)?,
                 Opened::Profile(source) => hdf5::read(source, options, &mut gather)?,
             }

@@ -1,10 +1,8 @@
 //! Reads one rank from its `.spt` trace and the `.spx` file beside it.
 
-use std::io;
-
 use rayon::prelude::*;
 use scope_trace::spt::{self, Columns, Damage, Entry, Index, ReadError};
-use scope_trace::spx::{self, Checksum};
+use scope_trace::spx;
 use scope_trace::table::units;
 use scope_trace::{Extras, Location, RegionInfo};
 
@@ -14,8 +12,6 @@ use super::parts::{
     Thread, WITHOUT_EXTRAS, decode, decode_name, incomplete_if,
 };
 use crate::error::{At, Error, Result};
-
-const CHECKSUM_BYTES_PER_TASK: u64 = 8 << 20;
 
 /// Calls that lie together, and as far as is known are of one thread.
 struct Stretch {
@@ -153,7 +149,7 @@ impl Trace<'_> {
                 let file = InputFile::open(path)?;
                 let (companion, extras, trace) = Companion::open(file.clone(), 0..file.length)?;
                 let belongs = trace.length == self.source.file.length
-                    && trace == self.checksum().at(self.source.path())?;
+                    && trace == self.file.checksum(trace.length).at(self.source.path())?;
                 let rows = rows_by_thread(index, &extras).filter(|_| belongs);
                 let rows = rows.ok_or_else(|| Error::file(path, "it is from another snapshot"))?;
                 Ok::<_, Error>((Part::of_extras(index.rank, extras, companion), rows))
@@ -169,34 +165,6 @@ impl Trace<'_> {
             "{failure}; the .spt file is used alone, without threads or frames"
         ));
         None
-    }
-
-    fn checksum(&self) -> io::Result<Checksum> {
-        let length = self.source.file.length;
-        let starts: Vec<_> = (0..length)
-            .step_by(CHECKSUM_BYTES_PER_TASK as usize)
-            .collect();
-        let of_piece = |&start: &u64| {
-            Checksum::of(
-                self.file
-                    .range(start..length.min(start + CHECKSUM_BYTES_PER_TASK)),
-            )
-        };
-        let mut whole = crc32fast::Hasher::new();
-        for piece in starts
-            .par_iter()
-            .map(of_piece)
-            .collect::<io::Result<Vec<_>>>()?
-        {
-            whole.combine(&crc32fast::Hasher::new_with_initial_len(
-                piece.crc,
-                piece.length,
-            ));
-        }
-        Ok(Checksum {
-            length,
-            crc: whole.finalize(),
-        })
     }
 
     fn scan<'s>(&'s self, index: &Index, row: &Stretch) -> Result<Scan<'s>> {

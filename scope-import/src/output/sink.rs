@@ -4,10 +4,11 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Write};
 use std::path::Path;
 
-use scope_trace::output::Draft;
+use scope_trace::output::{Draft, directory_of, remove_abandoned_drafts};
 use scope_trace::table::plain;
 
 use crate::error::{At, Error, Result};
+use crate::rescue;
 use crate::run::Run;
 
 const BUFFER_BYTES: usize = 256 << 10;
@@ -37,10 +38,12 @@ pub(crate) fn replace<T>(path: &Path, contents: impl FnOnce(&mut Draft) -> Resul
     refuse_to_replace(path)?;
     // Through a symbolic link, it is the link's target that is meant.
     let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    remove_abandoned_drafts(directory_of(&target));
     let mut draft = Draft::new(&target).map_err(|cause| match cause.kind() {
         io::ErrorKind::NotFound => Error::file(path, "cannot be created: no such directory"),
         kind => Error::file(path, format!("cannot be created: {kind}")),
     })?;
+    let _watched = rescue::Leftover::watch(draft.path());
     let result = contents(&mut draft).map_err(|error| match error {
         Error::Io(cause) => Error::file(path, cause),
         other => other,

@@ -55,7 +55,7 @@ fn create(
     runs.iter()
         .try_for_each(|steps| room::require(memory_bound(steps)))?;
     check_room(draft, runs.iter().copied().map(size_bound).sum())?;
-    let file = hdf5::File::create(draft.path())?;
+    let file = crate::hdf5_file::create(draft)?;
     fill(&file.create_group("openpfc/profiling")?)?;
     Ok(file.close()?)
 }

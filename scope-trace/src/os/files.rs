@@ -99,6 +99,21 @@ pub fn preallocate(file: &File, range: Range<u64>) -> io::Result<()> {
     }
 }
 
+/// Whether `range` of `file` is known to be zeros that were never written. Moves its position.
+pub fn is_hole(file: &File, range: Range<u64>) -> bool {
+    #[cfg(target_os = "linux")]
+    {
+        // SAFETY: the call takes no pointer, and `file` is open.
+        let data = unsafe { libc::lseek64(file.as_raw_fd(), range.start as _, libc::SEEK_DATA) };
+        u64::try_from(data).is_ok_and(|data| data >= range.end)
+    }
+    #[cfg(not(target_os = "linux"))]
+    {
+        let _ = (file, range);
+        false
+    }
+}
+
 /// Whether a store to a preallocated mapping of `file` can never raise `SIGBUS` for lack of
 /// space. Network file systems promise no such thing, nor do those that copy on write.
 pub fn can_map_safely(file: &File) -> bool {

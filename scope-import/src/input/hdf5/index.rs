@@ -1,6 +1,7 @@
 //! The tables of a profile: its regions by rank, and its threads and tasks.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use scope_trace::tree::Stats;
 use scope_trace::{Location, RegionInfo};
@@ -45,12 +46,12 @@ impl IndexRow {
 impl Index {
     pub(crate) fn read(
         file: &hdf5::File,
+        path: &Path,
         is_aggregate: bool,
         warnings: &mut Vec<String>,
     ) -> hdf5::Result<Self> {
         let names = Table::required(file, "region_table", "names")?.column("names")?;
-        let path = file.filename();
-        let names = values::texts(&names, |name| decode_name(name, path.as_ref(), warnings))?;
+        let names = values::texts(&names, |name| decode_name(name, path, warnings))?;
 
         let table = Table::required(file, "rank_region_index", "ranks")?;
         let (ranks, ids) = (

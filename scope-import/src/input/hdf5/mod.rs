@@ -3,7 +3,9 @@
 mod events;
 mod extras;
 mod index;
+mod open;
 mod read;
+mod seal;
 pub(crate) mod values;
 
 pub(crate) use events::PASSENGERS;
@@ -11,3 +13,4 @@ pub(crate) use extras::VERSION as EXTRAS_VERSION;
 pub(crate) use index::Index;
 pub(crate) use read::METADATA_ALIASES;
 pub(super) use read::{MAGIC, read};
+pub(crate) use seal::seal_for;

@@ -8,8 +8,9 @@ use scope_trace::tree::{Node, Stats};
 use super::events::Events;
 use super::extras::Extras;
 use super::index::{Index, IndexRow, Threads};
+use super::open::open;
 use super::values;
-use crate::error::{At, Error, Result};
+use crate::error::{At, Result};
 use crate::input::parts::scan::{Lane, Piece, Scan, losses};
 use crate::input::parts::{
     Input, Options, Part, RANKS_AT_ONCE, Rank, SALVAGED, Source, Thread, WITHOUT_EXTRAS,
@@ -32,8 +33,8 @@ pub(crate) fn read(
     gather: &mut impl FnMut(Input) -> Result<()>,
 ) -> Result<()> {
     let path = &source.path().to_owned();
-    let file = hdf5::File::open(path)
-        .map_err(|cause| Error::file(path, format!("is a damaged HDF5 file ({cause})")))?;
+    let (file, caveats) = open(&source.file, options)?;
+    gather(caveats)?;
     let schema = schema(&file).at(path)?;
     let is_aggregate = values::attribute(&file, "storage_layout").as_deref() == Some("aggregate");
     let events = (!is_aggregate)
@@ -48,7 +49,7 @@ pub(crate) fn read(
         None
     });
     let profile = ProfileFile {
-        index: Index::read(&file, is_aggregate, &mut warnings).at(path)?,
+        index: Index::read(&file, path, is_aggregate, &mut warnings).at(path)?,
         threads: Threads::read(&file).at(path)?,
         events,
         extras,

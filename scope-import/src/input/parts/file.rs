@@ -8,8 +8,12 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 use std::time::SystemTime;
+
+use rayon::prelude::*;
+use scope_trace::os;
+use scope_trace::spx::Checksum;
 
 use crate::error::{At, Error, Result};
 
@@ -17,6 +21,8 @@ use crate::error::{At, Error, Result};
 /// opened for each pass, so that any number of ranks fits a low `ulimit -n`.
 const MAX_KEPT_OPEN: usize = 32;
 static KEPT_OPEN: AtomicUsize = AtomicUsize::new(0);
+
+const CHECKSUM_BYTES_PER_TASK: u64 = 4 << 20;
 
 /// A spill moves from memory to a temporary file at this size.
 const MAX_SPILL_IN_MEMORY: usize = 32 << 20;
@@ -68,6 +74,17 @@ impl InputFile {
     }
 }
 
+/// The error for a file that is not whole yet, or may not be. `pid` is its writer, if known.
+pub(crate) fn being_written(path: &Path, pid: Option<u32>) -> Error {
+    let writer = pid.map_or("another program".into(), |pid| {
+        format!("another program (process {pid})")
+    });
+    Error::file(
+        path,
+        format!("is being written by {writer}; try again when that has closed it"),
+    )
+}
+
 impl Drop for InputFile {
     fn drop(&mut self) {
         if self.kept.is_some() {
@@ -92,6 +109,40 @@ impl Handle {
         let _position = POSITION.lock();
         (&*self.0).seek(SeekFrom::Start(offset))?;
         (&*self.0).read_exact(bytes)
+    }
+
+    /// The checksum of its first `length` bytes, taken in parallel.
+    pub(crate) fn checksum(&self, length: u64) -> io::Result<Checksum> {
+        // A third of a profile can be a hole, which is slower to read than what is in memory.
+        static ZEROS: LazyLock<Option<Checksum>> =
+            LazyLock::new(|| Checksum::of(io::repeat(0).take(CHECKSUM_BYTES_PER_TASK)).ok());
+        let of_piece = |&start: &u64| {
+            let end = start + CHECKSUM_BYTES_PER_TASK;
+            let zeros = (end <= length && os::is_hole(&self.0, start..end)).then(|| *ZEROS);
+            zeros
+                .flatten()
+                .map_or_else(|| Checksum::of(self.range(start..end.min(length))), Ok)
+        };
+        let starts = Vec::from_iter((0..length).step_by(CHECKSUM_BYTES_PER_TASK as usize));
+        let mut whole = crc32fast::Hasher::new();
+        for piece in starts
+            .par_iter()
+            .map(of_piece)
+            .collect::<io::Result<Vec<_>>>()?
+        {
+            whole.combine(&crc32fast::Hasher::new_with_initial_len(
+                piece.crc,
+                piece.length,
+            ));
+        }
+        Ok(Checksum {
+            length,
+            crc: whole.finalize(),
+        })
+    }
+
+    pub(crate) fn is_locked_by_writer(&self) -> bool {
+        os::is_locked_by_writer(&self.0)
     }
 
     /// Part of the file, as a file with a position of its own.

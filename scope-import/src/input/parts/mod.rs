@@ -16,7 +16,7 @@ mod text;
 pub(crate) use clip::{Clip, ThreadClip};
 pub(crate) use clock::Clock;
 pub(crate) use companion::Companion;
-pub(crate) use file::{Handle, InputFile, Spill};
+pub(crate) use file::{Handle, InputFile, Spill, being_written};
 pub(crate) use options::{Options, SALVAGE_HINT};
 pub(crate) use part::{
     INCOMPLETE, Input, Part, SALVAGED, UNFINISHED, WITHOUT_EXTRAS, incomplete_if,

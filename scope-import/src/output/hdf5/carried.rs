@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
+use scope_trace::hdf5_file;
 
 use crate::error::{At, Result};
 use crate::input::hdf5::values::{self, Table};
@@ -86,11 +87,11 @@ impl Carried {
     }
 
     fn read_tables(&mut self, path: &Path, ids: &FxHashMap<&str, u32>) -> hdf5::Result<()> {
-        let file = hdf5::File::open(path)?;
+        let file = hdf5_file::open(path)?;
         if values::attribute(&file, "storage_layout").as_deref() == Some("aggregate") {
             return Ok(());
         }
-        let index = Index::read(&file, false, &mut Vec::new())?;
+        let index = Index::read(&file, path, false, &mut Vec::new())?;
         let mut carry = |name, field: fn(&mut Annotations) -> &mut String| -> hdf5::Result<()> {
             for (row, text) in index.rows.iter().zip(index.table.texts(name)?) {
                 if let Some(&id) = ids
@@ -157,7 +158,7 @@ impl Carried {
     /// Copies each group and dataset that is not modelled. Of two with one name, the first wins.
     pub(super) fn copy_into(&mut self, target: &hdf5::File) -> hdf5::Result<()> {
         for path in &self.profiles {
-            let file = hdf5::File::open(path)?;
+            let file = hdf5_file::open(path)?;
             for name in file
                 .member_names()?
                 .iter()

@@ -31,6 +31,8 @@ pub(super) fn write(target: &Target, profile: &Profile) -> Result<()> {
     let &Target { run, path, .. } = target;
     // The dataset's length must be known before it is written, so the images go to a file first.
     let mut images = Draft::new(path)?;
+    // Without a name, it goes with the process however that ends.
+    let _ = std::fs::remove_file(images.path());
     let mut places = Vec::with_capacity(run.ranks().len());
     let mut length = 0;
     for (index, rank) in run.ranks().iter().enumerate() {

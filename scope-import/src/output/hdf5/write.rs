@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
-use scope_trace::output::{Draft, check_size_limit};
+use scope_trace::output::{Draft, check_size_limit, write_at};
 
 use super::carried::Carried;
 use super::target::{Target, size_without_events};
 use super::{events, extras, index, metadata, threads};
 use crate::analysis::profile::Profile;
 use crate::error::{At, Result};
+use crate::input::hdf5::seal_for;
 use crate::output::sink;
 use crate::progress::Progress;
 use crate::run::Run;
@@ -18,7 +19,7 @@ pub(crate) fn write(run: &Run, draft: &Draft, path: &Path, compress: bool) -> Re
     let _progress = Progress::start("importing", run.call_count().saturating_mul(2));
     check_size_limit(size_without_events(run)).at(path)?;
     let mut carried = Carried::read(run)?;
-    let file = hdf5::File::create(draft.path()).at(path)?;
+    let file = scope_trace::hdf5_file::create(draft).at(path)?;
     let target = Target {
         run,
         file: &file,
@@ -34,6 +35,8 @@ pub(crate) fn write(run: &Run, draft: &Draft, path: &Path, compress: bool) -> Re
     carried.copy_into(&file).at(path)?;
     metadata::write(&target).at(path)?;
     file.close().at(path)?;
+    let (end, seal) = seal_for(draft.path())?;
+    write_at(draft.file(), end, &seal).at(path)?;
     carried
         .left_out()
         .iter()

@@ -101,26 +101,3 @@ pub(crate) fn after_thread_locals(handler: fn()) {
     #[cfg(not(unix))]
     let _ = handler;
 }
-
-/// Puts `errno` back when dropped: a profiled function's caller may be about to read it.
-#[derive(Debug)]
-pub struct KeepErrno(#[cfg(not(target_family = "wasm"))] errno::Errno);
-
-impl KeepErrno {
-    /// Remembers `errno` as it is now.
-    #[inline]
-    pub fn here() -> Self {
-        Self(
-            #[cfg(not(target_family = "wasm"))]
-            errno::errno(),
-        )
-    }
-}
-
-impl Drop for KeepErrno {
-    #[inline]
-    fn drop(&mut self) {
-        #[cfg(not(target_family = "wasm"))]
-        errno::set_errno(self.0);
-    }
-}

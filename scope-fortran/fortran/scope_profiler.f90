@@ -5,7 +5,7 @@
 ! under any compiler flags, so any thread may call it. Integers cross to C as 64 bits, so the size
 ! of the default integer does not matter.
 module scope_profiler
-   use, intrinsic :: iso_c_binding, only: c_char, c_double, c_f_pointer, c_int, c_int64_t, c_loc, &
+   use, intrinsic :: iso_c_binding, only: c_char, c_double, c_f_pointer, c_int, c_int32_t, c_int64_t, c_loc, &
                                           c_null_char, c_null_ptr, c_ptr, c_size_t
    use, intrinsic :: iso_fortran_env, only: int16, int32, int64, output_unit, real32, real64, real128
    implicit none
@@ -456,8 +456,22 @@ contains
       real(SHORT_REAL), intent(in) :: value
       integer, intent(out), optional :: stat
       character(len=*), intent(out), optional :: errmsg
-      call frame_set_real64(name, real(value, real64), stat, errmsg)
+      call frame_set_real64(name, widened(value), stat, errmsg)
    end subroutine frame_set_real32
+
+   !> Converts without raising a flag, as a subnormal number or a signalling NaN would.
+   recursive real(real64) function widened(value)
+      real(SHORT_REAL), intent(in) :: value
+      integer(c_int32_t) :: bits
+      bits = transfer(value, bits)
+      if (storage_size(value) /= 32 .or. all(ibits(bits, 23, 8) /= [0, 255])) then
+         widened = real(value, real64)
+      else if (btest(bits, 23)) then
+         widened = transfer(-1_c_int64_t, 0.0_c_double)
+      else
+         widened = real(merge(-1, 1, bits < 0)*ibits(bits, 0, 23), real64)*2.0_real64**(-149)
+      end if
+   end function widened
 
    recursive subroutine frame_set_int32(name, value, stat, errmsg)
       character(len=*), intent(in) :: name
@@ -472,7 +486,10 @@ contains
       integer(int64), intent(in) :: value
       integer, intent(out), optional :: stat
       character(len=*), intent(out), optional :: errmsg
-      call frame_set_real64(name, real(value, real64), stat, errmsg)
+      integer(int64) :: step
+      ! Rounding would raise a flag, so the bits that do not fit are cut off first.
+      step = shiftl(1_int64, max(0, 11 - leadz(merge(not(value), value, value < 0))))
+      call frame_set_real64(name, real(value/step*step, real64), stat, errmsg)
    end subroutine frame_set_int64
 
    !> Sets a scalar to the seconds since the frame began.
@@ -528,7 +545,7 @@ contains
       real(SHORT_REAL), intent(in) :: seconds
       integer, intent(out), optional :: stat
       character(len=*), intent(out), optional :: errmsg
-      call record_time_real64(path, real(seconds, real64), stat, errmsg)
+      call record_time_real64(path, widened(seconds), stat, errmsg)
    end subroutine record_time_real32
 
    !> Overwrites the time of a path in the open frame.
@@ -545,7 +562,7 @@ contains
       real(SHORT_REAL), intent(in) :: seconds
       integer, intent(out), optional :: stat
       character(len=*), intent(out), optional :: errmsg
-      call assign_time_real64(path, real(seconds, real64), stat, errmsg)
+      call assign_time_real64(path, widened(seconds), stat, errmsg)
    end subroutine assign_time_real32
 
    !> Replaces the default list of scalars.

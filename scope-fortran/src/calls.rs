@@ -86,7 +86,7 @@ fn explain_refusal(handle: Handle, depth: u32) -> Fault {
 
 /// For a begin that failed before it reached the recorder, which counts its own refusals.
 fn count_if_dropped(fault: &Fault) {
-    if *fault == Fault::NoMemory {
+    if matches!(fault, Fault::NoMemory | Fault::Inactive) {
         internal::count_dropped();
     }
 }
@@ -110,7 +110,7 @@ fn with_slot<T>(epoch: u64, handle: Handle, work: impl FnOnce(&Slot) -> Result<T
             handles::with(epoch, |table| {
                 table.get(handle)?;
                 let regions = table.regions(slots.len());
-                slots.try_reserve(regions.len())?;
+                thread::reserve(slots, regions.len())?;
                 slots.extend(regions.map(Slot::new));
                 Ok(())
             })?;

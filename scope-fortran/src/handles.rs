@@ -7,7 +7,6 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use scope::{Region, internal};
 
 use crate::epoch;
-use crate::reentry::aside;
 use crate::status::{Fault, Result};
 use crate::text::Name;
 
@@ -75,10 +74,10 @@ pub(crate) fn with<T>(epoch: u64, work: impl FnOnce(&mut Table) -> Result<T>) ->
     })
 }
 
-/// The handle of `name`, which is the next one if the name is new.
+/// The handle of `name`, which is the next one if the name is new. The caller is unrecorded.
 pub(crate) fn register(epoch: u64, name: Name) -> Result<(Handle, Region)> {
     let no_memory = || Fault::NoMemory.dropping_call("not enough memory for another region");
-    let region = internal::region(&name).ok_or_else(no_memory)?;
+    let region = internal::region_unrecorded(&name).ok_or_else(no_memory)?;
     with(epoch, |table| Ok((table.add(region, name)?, region)))
 }
 
@@ -99,7 +98,7 @@ pub(crate) fn latest_epoch() -> u64 {
 
 /// A Rust host starts sessions without telling us, so a new one is noticed here.
 fn lock<T>(work: impl FnOnce(&mut Table) -> T) -> T {
-    aside(|| {
+    internal::unrecorded(|| {
         let mut table = of_this_process()
             .lock()
             .unwrap_or_else(PoisonError::into_inner);

@@ -10,13 +10,15 @@ use crate::{reentry, text, thread};
 /// The handle of `name`, for a program that keeps it.
 pub(crate) fn register(epoch: u64, name: &[u8], file: &[u8], line: i64) -> Result<Handle> {
     let site = Site::unplaced(name, Side::Begin);
-    reentry::check_outside()?;
     if file.is_empty() {
         return look_up(epoch, site);
     }
     // This file need not be a literal, so its address says nothing.
-    let (handle, region) = ask_table(epoch, site)?;
-    if let Some(location) = internal::unrecorded(|| site::location(file, line)) {
+    let (handle, region, location) = reentry::enter(|| {
+        let (handle, region) = ask_table(epoch, site)?;
+        Ok((handle, region, site::location(file, line)))
+    })?;
+    if let Some(location) = location {
         internal::add_location(region, location);
     }
     Ok(handle)
@@ -35,22 +37,18 @@ pub(crate) fn look_up(epoch: u64, site: Site) -> Result<Handle> {
 #[cold]
 #[inline(never)]
 fn learn(epoch: u64, name: &[u8], file: &[u8], line: i64, side: Side) -> Result<Handle> {
-    internal::keeping_errno(|| {
-        find_and_note(
-            epoch,
-            Site {
-                name,
-                file,
-                line,
-                side,
-            },
-        )
-    })
+    let site = Site {
+        name,
+        file,
+        line,
+        side,
+    };
+    thread::recall(epoch, site).map_or_else(|| find_and_note(epoch, site), Ok)
 }
 
 fn find_and_note(epoch: u64, site: Site) -> Result<Handle> {
     let known = thread::update(epoch, |thread| Ok(thread.names.get(site.name)))?;
-    let (handle, region) = known.map_or_else(|| ask_table(epoch, site), Ok)?;
+    let (handle, region) = known.map_or_else(|| reentry::enter(|| ask_table(epoch, site)), Ok)?;
     let location = thread::update(epoch, |thread| {
         // The call goes ahead even if there is no memory to remember its name.
         if !thread.names.make_room() {
@@ -58,6 +56,7 @@ fn find_and_note(epoch: u64, site: Site) -> Result<Handle> {
         }
         // The cache is large, and would be left behind by a thread that is already ending.
         if thread::will_be_freed() {
+            thread.cache.allocate();
             thread.cache.set(site, handle);
         }
         Ok(thread.names.note(site, handle, region))

@@ -24,6 +24,12 @@ impl Names {
         Some((known.handle, known.region))
     }
 
+    /// The handle for `site`, if there is nothing more to note about it.
+    pub(crate) fn noted(&self, site: Site) -> Option<Handle> {
+        let known = self.0.get(text::spelling(site.name))?;
+        known.has_noted(site).then_some(known.handle)
+    }
+
     /// Whether there is memory for one more name.
     pub(crate) fn make_room(&mut self) -> bool {
         self.0.try_reserve(1).is_ok()
@@ -51,8 +57,12 @@ struct Known {
 }
 
 impl Known {
+    fn has_noted(&self, site: Site) -> bool {
+        self.noted.contains(&site.place()) || self.noted.len() == MAX_PLACES
+    }
+
     fn note(&mut self, site: Site) -> Option<Location> {
-        if self.noted.contains(&site.place()) || self.noted.len() == MAX_PLACES {
+        if self.has_noted(site) {
             return None;
         }
         self.noted

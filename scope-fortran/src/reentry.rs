@@ -1,19 +1,20 @@
-//! Keeps the profiler from measuring its own work, and from being entered twice on one thread.
+//! Keeps the profiler from being entered twice on one thread, and out of a busy allocator.
 
 use scope::internal;
+use scope_trace::os::interrupted_allocator;
 
 use crate::status::{Fault, Result};
 
-/// There is no session for a call from within the profiler's own code, which may hold a lock.
-/// Such calls come from a wrapper of `malloc` or a signal handler.
-pub(crate) fn check_outside() -> Result {
-    if internal::is_inside() {
+/// Runs the slow work of an annotation, [unrecorded](internal::unrecorded).
+///
+/// There is no session for a call from within the profiler's own code, which may hold a lock, nor
+/// for one from within `malloc`. Such calls come from a signal handler or a wrapper of `malloc`.
+pub(crate) fn enter<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    if internal::may_hold_lock() {
         return Err(Fault::inactive());
     }
-    Ok(())
-}
-
-/// Runs our own slow work without a trace: no call is recorded, and `errno` stays as it was.
-pub(crate) fn aside<T>(work: impl FnOnce() -> T) -> T {
-    internal::keeping_errno(|| internal::unrecorded(work))
+    internal::unrecorded(|| match interrupted_allocator() {
+        true => Err(Fault::inactive()),
+        false => work(),
+    })
 }

@@ -6,11 +6,11 @@ use std::sync::Arc;
 
 use scope::internal::{self, Owner, Started, State};
 use scope::{Config, Region};
+use scope_trace::os::interrupted_allocator;
 use scope_trace::tree::Stats;
 
 use crate::epoch::{self, SWITCHED_OFF};
 use crate::handles::{self, Handle};
-use crate::reentry::aside;
 use crate::status::{Fault, Result};
 
 const MAX_PREFIX: usize = 512;
@@ -19,16 +19,23 @@ const WORKING_MEMORY: usize = 32 << 10;
 
 /// Refuses an operation on the whole session that would hang or abort the program.
 fn check_can_work() -> Result {
-    if internal::is_inside() {
+    if internal::may_hold_lock() {
         return Err(Fault::Io.because(
             "called from a signal handler or an allocator while the profiler was at work on this \
              thread; nothing was done",
         ));
     }
-    if !aside(|| internal::can_allocate(WORKING_MEMORY)) {
-        return Err(Fault::NoMemory.because("no memory is left to work in; nothing was done"));
-    }
-    Ok(())
+    internal::unrecorded(|| {
+        if interrupted_allocator() {
+            return Err(Fault::Io.because(
+                "called from a signal handler that interrupted malloc; nothing was done",
+            ));
+        }
+        if !internal::can_allocate(WORKING_MEMORY) {
+            return Err(Fault::NoMemory.because("no memory is left to work in; nothing was done"));
+        }
+        Ok(())
+    })
 }
 
 /// Runs `work` in the session's epoch, unless the session is switched off.
@@ -46,7 +53,7 @@ pub(crate) fn when_measured<T: Default>(query: impl FnOnce() -> Result<T>) -> Re
     match handles::latest_epoch() {
         0 => Err(Fault::inactive()),
         SWITCHED_OFF => Ok(T::default()),
-        _ => query(),
+        _ => internal::unrecorded(query),
     }
 }
 

@@ -3,6 +3,8 @@
 //! The cache stands in for a static at each place. So a name may change from call to call, and a
 //! Fortran macro is one statement.
 
+use std::sync::atomic::{Ordering::SeqCst, compiler_fence};
+
 use scope::internal;
 use scope_trace::Location;
 
@@ -65,40 +67,59 @@ pub(crate) fn location(file: &[u8], line: i64) -> Option<Location> {
 }
 
 /// Has one entry for each index, or none before its first use.
-pub(crate) struct Cache(Vec<Entry>);
+pub(crate) struct Cache(Option<Box<[Entry; 1 << CACHE_BITS]>>);
 
 #[derive(Default)]
 struct Entry {
+    /// While the entry is unused, its address is 0, which no file has.
     place: Place,
-    /// 0 while the entry is unused.
     handle: Handle,
     spelling: Spelling,
 }
 
 impl Cache {
     pub(crate) const fn new() -> Self {
-        Self(Vec::new())
+        Self(None)
     }
 
     #[inline(always)]
     pub(crate) fn get(&self, site: Site) -> Option<Handle> {
-        let entry = self.0.get(site.cache_index())?;
+        let entry = &self.0.as_ref()?[site.cache_index()];
+        // A signal handler may replace the entry while it is compared, and then its handle changes.
+        #[allow(unsafe_code)]
+        // SAFETY: a reference is valid to read.
+        let read_handle = || unsafe { std::ptr::read_volatile(&entry.handle) };
+        let handle = read_handle();
+        compiler_fence(SeqCst);
         let is_hit =
             entry.place == site.place() && same(&entry.spelling, text::spelling(site.name));
-        (is_hit && entry.handle != 0).then_some(entry.handle)
+        compiler_fence(SeqCst);
+        (is_hit && read_handle() == handle).then_some(handle)
     }
 
     /// Does nothing if there is no memory.
-    pub(crate) fn set(&mut self, site: Site, handle: Handle) {
-        if self.0.is_empty() && self.0.try_reserve_exact(1 << CACHE_BITS).is_ok() {
-            self.0.resize_with(1 << CACHE_BITS, Entry::default);
+    pub(crate) fn allocate(&mut self) {
+        let mut entries = Vec::new();
+        if self.0.is_none() && entries.try_reserve_exact(1 << CACHE_BITS).is_ok() {
+            entries.resize_with(1 << CACHE_BITS, Entry::default);
+            self.0 = entries.try_into().ok();
         }
-        if let Some(entry) = self.0.get_mut(site.cache_index()) {
-            *entry = Entry {
+    }
+
+    /// Does nothing before [`allocate`](Self::allocate).
+    pub(crate) fn set(&mut self, site: Site, handle: Handle) {
+        if let Some(entries) = &mut self.0 {
+            entries[site.cache_index()] = Entry {
                 place: site.place(),
                 handle,
                 spelling: text::owned_spelling(site.name),
             };
+        }
+    }
+
+    pub(crate) fn clear(&mut self) {
+        if let Some(entries) = &mut self.0 {
+            entries.fill_with(Entry::default);
         }
     }
 }
@@ -127,6 +148,7 @@ mod tests {
     #[test]
     fn a_cached_name_misses_once_any_one_byte_of_its_buffer_changes() {
         let mut cache = Cache::new();
+        cache.allocate();
         let mut buffer = [b'n'; 128];
         for length in 1..=buffer.len() {
             let get = |cache: &Cache, buffer: &[u8]| {

@@ -157,7 +157,7 @@ pub(crate) fn warn(status: c_int) {
         let mut line = ArrayString::<{ MAX_MESSAGE + 8 }>::new();
         let _ = writeln!(line, "scope: {}", message.text.trim_end_matches('\0'));
         // One write, so that the lines of many ranks stay whole.
-        let _ = internal::keeping_errno(|| io::stderr().write_all(line.as_bytes()));
+        let _ = internal::unrecorded(|| io::stderr().write_all(line.as_bytes()));
     });
 }
 

@@ -58,8 +58,9 @@ module scope_profiler
    type(region_box), allocatable, save :: regions(:)
    integer, save :: region_count = 0
    logical, save :: active = .false., output_was_tried = .false.
-   !> A signal handler that interrupts the writing must not wait for the file.
-   logical, volatile, save :: is_writing = .false.
+   !> The program's signal mask and cancellation state, while they are held back.
+   integer(int64), save :: own_mask(16)
+   integer(c_int), save :: own_cancellation
    character(len=:), allocatable, save :: path
    integer(int32), save :: session_rank = 0
    integer(c_int), save :: session_process = 0
@@ -110,6 +111,19 @@ module scope_profiler
       integer(c_int) function process_id() bind(c, name="getpid")
          import :: c_int
       end function process_id
+
+      integer(c_int) function set_signal_mask(how, mask, previous) bind(c, name="sigprocmask")
+         import :: c_int, int64
+         integer(c_int), value :: how
+         integer(int64), intent(in) :: mask(16)
+         integer(int64), intent(out) :: previous(16)
+      end function set_signal_mask
+
+      integer(c_int) function set_cancellation(state, previous) bind(c, name="pthread_setcancelstate")
+         import :: c_int
+         integer(c_int), value :: state
+         integer(c_int), intent(out) :: previous
+      end function set_cancellation
    end interface
 
 contains
@@ -242,7 +256,11 @@ contains
       id = 0
       if (.not. ready(stat, errmsg)) return
       id = handle_of(name)
-      if (id == 0) id = added_region(name)
+      if (id == 0) then
+         call hold_interruptions()
+         id = added_region(name)
+         call allow_interruptions()
+      end if
       if (id == 0) then
          call fail_in(name, SP_ERR_NO_MEMORY, "there is no memory for it", stat, errmsg)
       else if (present(file)) then
@@ -385,16 +403,37 @@ contains
       integer :: status
 
       capacity = max(64_int64, 2*r%capacity)
+      call hold_interruptions()
       allocate (starts(capacity), ends(capacity), stat=status)
-      if (status /= 0) return
-      if (r%entries > 0) then
-         starts(:r%entries) = r%starts(:r%entries)
-         ends(:r%entries) = r%ends(:r%entries)
+      if (status == 0) then
+         if (r%entries > 0) then
+            starts(:r%entries) = r%starts(:r%entries)
+            ends(:r%entries) = r%ends(:r%entries)
+         end if
+         call move_alloc(starts, r%starts)
+         call move_alloc(ends, r%ends)
+         r%capacity = capacity
       end if
-      call move_alloc(starts, r%starts)
-      call move_alloc(ends, r%ends)
-      r%capacity = capacity
+      call allow_interruptions()
    end subroutine grow
+
+   !> Makes signals and cancellation wait, so that a handler that saves finds nothing half done.
+   !> SIG_SETMASK and PTHREAD_CANCEL_DISABLE are 2 and 1 on Linux, and 3 and 0 on macOS.
+   subroutine hold_interruptions()
+      integer(int64), parameter :: ALL_SIGNALS(16) = -1
+      integer(c_int) :: ignored
+
+      ignored = set_signal_mask(merge(3_c_int, 2_c_int, clock == MACOS_CLOCK), ALL_SIGNALS, own_mask)
+      ignored = set_cancellation(merge(0_c_int, 1_c_int, clock == MACOS_CLOCK), own_cancellation)
+   end subroutine hold_interruptions
+
+   subroutine allow_interruptions()
+      integer(int64) :: held(16)
+      integer(c_int) :: ignored, state
+
+      ignored = set_cancellation(own_cancellation, state)
+      ignored = set_signal_mask(merge(3_c_int, 2_c_int, clock == MACOS_CLOCK), own_mask, held)
+   end subroutine allow_interruptions
 
    ! ---- The clock and statistics ----
 
@@ -467,7 +506,7 @@ contains
       saved = can_work(stat, errmsg)
       if (.not. saved) return
       output_was_tried = .true.
-      is_writing = .true.
+      call hold_interruptions()
       temporary = path//".tmp"
       ! flang would make the file private, whatever the umask. If this fails, `open` says why.
       descriptor = create_file(temporary//c_null_char, int(o'666', c_int))
@@ -490,7 +529,7 @@ contains
          end if
          if (status /= 0) ignored = remove_file(temporary//c_null_char)
       end if
-      is_writing = .false.
+      call allow_interruptions()
       saved = status == 0
       if (.not. saved) call fail(SP_ERR_IO, "cannot write "//path//": "//trim(cause), stat, errmsg)
    end function saved
@@ -631,19 +670,13 @@ contains
       has_memory = status == 0
    end function has_memory
 
-   !> Refuses to start or save a session where that would hang or crash the program.
+   !> Refuses to start or save a session where that would crash the program.
    logical function can_work(stat, errmsg)
       integer, intent(out), optional :: stat
       character(len=*), intent(out), optional :: errmsg
 
-      can_work = .false.
-      if (is_writing) then
-         call fail(SP_ERR_IO, "called from a signal handler while the trace was being written", stat, errmsg)
-      else if (.not. has_memory(2**18)) then
-         call fail(SP_ERR_NO_MEMORY, "no memory is left to work in", stat, errmsg)
-      else
-         can_work = .true.
-      end if
+      can_work = has_memory(2**18)
+      if (.not. can_work) call fail(SP_ERR_NO_MEMORY, "no memory is left to work in", stat, errmsg)
    end function can_work
 
    !> Whether a session is active. If so, this reports success, which a later failure overwrites.

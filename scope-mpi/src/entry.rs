@@ -36,17 +36,26 @@ fn record(work: impl FnOnce(&mut Ledger) -> Option<Message>) {
 /// Introduces `comm` to the ledger, if it is new there.
 #[inline(always)]
 fn knowing(ledger: &mut Ledger, comm: Handle) -> &mut Ledger {
-    if ledger.communicators.get(comm).is_none() {
-        ledger.communicators.adopt(comm, members(comm));
+    if ledger.communicators.get(comm).is_none()
+        && let Some(members) = members(comm)
+    {
+        ledger.communicators.adopt(comm, members);
     }
     ledger
 }
 
+/// Nothing if there is no memory, and then the call counts as dropped.
 #[cold]
-fn members(comm: Handle) -> Members {
+fn members(comm: Handle) -> Option<Members> {
+    // SAFETY: hooks name only communicators that the MPI call has just accepted or made.
+    let sizes = [false, true].map(|remote| unsafe { scope_mpi_group_size(comm, remote) });
+    let ranks: usize = sizes.iter().map(|&size| size.max(0) as usize).sum();
+    if !scope::internal::can_allocate(4 * size_of::<c_int>() * ranks + 4096) {
+        scope::internal::count_dropped();
+        return None;
+    }
     let group = |remote| {
-        // SAFETY: hooks name only communicators that the MPI call has just accepted or made.
-        let size = unsafe { scope_mpi_group_size(comm, remote) };
+        let size = sizes[usize::from(remote)];
         let ranks = Vec::from_iter(0..size);
         let mut world = vec![-1; ranks.len()];
         if size > 0 {
@@ -55,7 +64,7 @@ fn members(comm: Handle) -> Members {
         }
         world
     };
-    Members::new(group(false), group(true))
+    Some(Members::new(group(false), group(true)))
 }
 
 #[unsafe(no_mangle)]
@@ -184,13 +193,19 @@ extern "C" fn scope_mpi_duplicate(parent: Handle, comm: Handle) {
 extern "C" fn scope_mpi_derive(parent: Handle, comm: Handle) {
     with_ledger(|ledger| {
         let communicators = &mut knowing(ledger, parent).communicators;
-        communicators.create(comm, Some(parent), members(comm));
+        if let Some(members) = members(comm) {
+            communicators.create(comm, Some(parent), members);
+        }
     });
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn scope_mpi_create(comm: Handle) {
-    with_ledger(|ledger| ledger.communicators.create(comm, None, members(comm)));
+    with_ledger(|ledger| {
+        if let Some(members) = members(comm) {
+            ledger.communicators.create(comm, None, members);
+        }
+    });
 }
 
 #[unsafe(no_mangle)]

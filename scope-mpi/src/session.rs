@@ -22,6 +22,10 @@ static REGIONS: [OnceLock<Region>; NAMES.len()] = [const { OnceLock::new() }; NA
 /// Present while the wrappers may send messages of their own.
 static CONNECTION: Mutex<Option<(Team, Clocks, Barrier)>> = Mutex::new(None);
 
+/// Memory that is set aside for `MPI_Finalize`. The other ranks wait there for this one's part,
+/// so it cannot be refused.
+static SPARE: Mutex<Vec<u8>> = Mutex::new(Vec::new());
+
 /// Begins a call. Returns the epoch of the session that records it, or 0.
 #[inline]
 pub fn enter(routine: usize) -> u64 {
@@ -71,6 +75,9 @@ pub fn connect(rank: usize, size: usize, library: &str, host: &str) {
     if !may_send() {
         return;
     }
+    let _ = SPARE
+        .lock()
+        .map(|mut spare| spare.try_reserve_exact((512 << 10) + 64 * size));
     let team = Team::form(rank, size);
     let mut id = [RandomState::new().hash_one(host) as i64];
     team.broadcast(&mut id);
@@ -111,6 +118,7 @@ pub fn disconnect() {
     let Some((team, clocks, barrier)) = connection().take() else {
         return;
     };
+    let _ = SPARE.lock().map(|mut spare| *spare = Vec::new());
     barrier.leave(&team);
     internal::add_clock_offset(clocks.measure(&team));
     let frames = internal::frames::gather_blob().unwrap_or_default();

@@ -81,11 +81,10 @@ impl Draft {
             ))
             .suffix(".tmp")
             .make_in(directory_of(destination), |path| {
-                File::options()
-                    .read(true)
-                    .write(true)
-                    .create_new(true)
-                    .open(path)
+                crate::os::open(
+                    File::options().read(true).write(true).create_new(true),
+                    path,
+                )
             })?;
         Ok(Self {
             file,

@@ -4,6 +4,8 @@ use std::fmt;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use scope_core::record::thread::unrecorded;
+
 /// Why a session could not start or save.
 #[derive(Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -56,5 +58,5 @@ impl fmt::Debug for Error {
 /// Prints a line on stderr. Unlike `eprintln!`, it does not panic when that fails.
 pub fn warn(message: impl fmt::Display) {
     // One write, so that the lines of many ranks stay whole.
-    let _ = io::stderr().write_all(format!("scope: {message}\n").as_bytes());
+    let _ = unrecorded(|| io::stderr().write_all(format!("scope: {message}\n").as_bytes()));
 }

@@ -54,11 +54,14 @@ pub(crate) fn has_company() -> bool {
     // This link goes with the main thread, which stays in the list of tasks to the end.
     let others = |links: u64| links.saturating_sub(3 + running(RUNNING.load(SeqCst)));
     fs::read_link("/proc/self/exe").is_ok()
-        || fs::metadata("/proc/self/task").is_ok_and(|tasks| others(tasks.nlink()) > 0)
+        || fs::metadata("/proc/self/task")
+            .ok()
+            .is_none_or(|tasks| others(tasks.nlink()) > 0)
 }
 
 /// Does `work` on a thread whose descriptors are not the program's, and waits for it. The program
 /// can then neither close them, nor find the numbers that it expects taken.
+#[cfg(target_os = "linux")]
 pub(crate) fn with_own_descriptors<T: Send + 'static>(
     work: impl FnOnce() -> T + Send + 'static,
 ) -> Option<T> {

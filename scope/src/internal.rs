@@ -7,7 +7,9 @@ use scope_core::record::thread;
 use scope_trace::Location;
 
 pub use scope_core::clock::now_ns;
-pub use scope_core::record::thread::{count_dropped, epoch, is_inside, side, unrecorded};
+pub use scope_core::record::thread::{
+    briefly, count_dropped, epoch, is_inside, may_hold_lock, side, unrecorded,
+};
 pub use scope_trace::os::can_allocate;
 
 pub use crate::error::warn;
@@ -30,21 +32,20 @@ pub fn region(name: &str) -> Option<Region> {
     region_described(|| (name, None)).map(Region::from_id)
 }
 
+/// The same, for code that is running unrecorded already.
+pub fn region_unrecorded(name: &str) -> Option<Region> {
+    registry::lock().intern(name).map(Region::from_id)
+}
+
 /// Notes a place that uses `region`, until the next session starts. Given again with an end, the
 /// place gains that end.
 pub fn add_location(region: Region, location: Location) {
-    registry::with(|registry| registry.locate(region.id(), location, Lifetime::Session));
-}
-
-/// Runs `work` and puts `errno` back, which the caller of a profiled function may be about to read.
-pub fn keeping_errno<T>(work: impl FnOnce() -> T) -> T {
-    let _errno = scope_core::os::KeepErrno::here();
-    work()
+    thread::with_registry(|registry| registry.locate(region.id(), location, Lifetime::Session));
 }
 
 /// The name of `region`.
 pub fn name(region: Region) -> String {
-    registry::with(|registry| registry.name(region.id()).to_owned()).unwrap_or_default()
+    thread::with_registry(|registry| registry.name(region.id()).to_owned()).unwrap_or_default()
 }
 
 /// Begins a call in the session of `epoch`, which came from [`epoch`] and is not 0. If it returns

@@ -31,7 +31,7 @@
 mod attribute;
 mod error;
 mod frames;
-#[cfg(target_os = "linux")]
+#[cfg(unix)]
 mod helper;
 #[doc(hidden)]
 pub mod internal;

@@ -167,18 +167,21 @@ fn a_region_is_saved_with_the_line_that_first_named_it() {
 }
 
 #[test]
-fn timestamps_stay_within_a_microsecond_of_the_system_clock_after_idling() {
+fn a_call_after_idling_is_timed_on_the_system_clock() {
     let turn = Turn::take();
     let session = turn.start();
     let region = Region::new("bracketed");
     let mut brackets = Vec::new();
-    for idle_ms in [0, 1, 2, 5, 9, 30, 2000, 3, 9] {
+    // Each pause outlasts an anchor, so the call takes a new one inside its bracket. However the
+    // thread is held up there, the error is a small part of the bracket. scope-core's tests cover
+    // the drift between anchors, on a clock that they move.
+    for idle_ms in [11, 30, 100, 11] {
         std::thread::sleep(Duration::from_millis(idle_ms));
-        for _ in 0..5000 {
-            let before = now_ns();
-            region.enter().stop();
-            brackets.push(before - 1000..=now_ns() + 1000);
-        }
+        let before = now_ns();
+        region.enter().stop();
+        let after = now_ns();
+        let error = (after - before) / 4;
+        brackets.push(before - error..=after + error);
     }
     session.finish().unwrap();
 

@@ -78,13 +78,13 @@ impl Pace {
         if baseline_ns < self.window_ns / 2.0 {
             return anchor;
         }
-        let measured = baseline_ns / anchor.tick.wrapping_sub(reference.tick) as f64;
+        let measured = baseline_ns / anchor.tick.wrapping_sub(reference.tick).max(1) as f64;
         let change = (measured / self.rate - 1.0).abs();
         // A time daemon slews the clock by less than this. More means that the counter jumped.
         if (measured / self.clock.nominal_rate() - 1.0).abs() < 0.1 {
             self.rate = measured;
         }
-        let trusted_ns = (2.0 * baseline_ns).min(TOLERANCE_NS / change);
+        let trusted_ns = (2.0 * baseline_ns).min(TOLERANCE_NS / change.max(f64::EPSILON));
         self.window_ns = trusted_ns.clamp(SHORTEST_WINDOW_NS, LONGEST_WINDOW_NS);
         self.reference = Some(anchor);
         anchor

@@ -8,7 +8,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use scope_trace::journal::{self, notes};
 use scope_trace::log::{Note, Notebook, Words};
-use scope_trace::os;
+use scope_trace::os::{self, HeldLock};
 use scope_trace::output::{name_of, write_at};
 use scope_trace::sync::Unpoisoned;
 
@@ -21,7 +21,14 @@ const SPARE_NOTE_BYTES: u64 = 64 << 10;
 const MAX_UNWRITTEN_BYTES: usize = 16 << 20;
 const DROPPED_INTERVAL_NS: i64 = 1_000_000;
 
-/// The directory of a journal, and its open `notes` file.
+/// Where chunks are not mapped, the notes of frames may wait this long for others. Such a file
+/// system is often remote, and there each opening of a file is a round trip.
+const FRAME_NOTES_WAIT_NS: i64 = 100_000_000;
+
+/// The directory of a journal, and its `notes` file.
+///
+/// The file is open only while it is written. The program may close or reuse any descriptor, and
+/// any thread may add a note, even one with a table of descriptors of its own.
 #[derive(Debug)]
 pub struct Spool {
     directory: PathBuf,
@@ -32,7 +39,10 @@ pub struct Spool {
 
 #[derive(Debug)]
 struct NotesFile {
-    file: File,
+    path: PathBuf,
+    /// Tells readers that this process is alive.
+    _lock: Option<HeldLock>,
+    written_ns: i64,
     length: u64,
     allocated: u64,
     unwritten: Vec<u8>,
@@ -59,15 +69,15 @@ impl Spool {
         let begin = || {
             // The name `notes` makes it a journal, so the file gets it only once it is valid.
             let draft = directory.join("notes.new");
-            let file = File::options()
-                .read(true)
-                .write(true)
-                .create_new(true)
-                .open(&draft)?;
-            os::hold_lock(&file);
+            let file = os::open(
+                File::options().read(true).write(true).create_new(true),
+                &draft,
+            )?;
             let is_mapped = can_map(&file);
             let mut notes = NotesFile {
-                file,
+                _lock: HeldLock::take(&draft),
+                path: draft,
+                written_ns: 0,
                 length: 0,
                 allocated: 0,
                 unwritten: notes::header(),
@@ -75,14 +85,16 @@ impl Spool {
                 dropped: 0,
                 dropped_written_ns: 0,
             };
-            notes.append(&Note::Began {
+            notes.add(&Note::Began {
                 recording_id,
                 is_mapped,
-            })?;
+            });
+            notes.write()?;
             if is_mapped {
-                notes.mapped_count = Some(map_dropped(&notes.file)?);
+                notes.mapped_count = Some(map_dropped(&file)?);
             }
-            fs::rename(draft, directory.join(notes::FILE))?;
+            let draft = std::mem::replace(&mut notes.path, directory.join(notes::FILE));
+            fs::rename(draft, &notes.path)?;
             Ok((is_mapped, Mutex::new(Some(notes))))
         };
         let (is_mapped, notes) =
@@ -119,8 +131,18 @@ impl Spool {
         }
     }
 
+    /// Writes the notes that are waiting.
+    pub(crate) fn catch_up(&self) {
+        if let Some(notes) = &mut *self.notes.lock().unpoisoned()
+            && !notes.unwritten.is_empty()
+        {
+            let _ = notes.write();
+        }
+    }
+
     /// Closes the notes, after which the journal counts as abandoned.
     pub fn close(&self) {
+        self.catch_up();
         *self.notes.lock().unpoisoned() = None;
     }
 
@@ -136,7 +158,15 @@ impl Notebook for Spool {
     /// A note that cannot be written now goes out with the next.
     fn note(&self, note: &Note) {
         if let Some(notes) = &mut *self.notes.lock().unpoisoned() {
-            let _ = notes.append(note);
+            notes.add(note);
+            let is_of_frame = matches!(
+                note,
+                Note::FrameBegan { .. } | Note::FrameValue { .. } | Note::FrameEnded { .. }
+            );
+            let is_early = clock::now_ns() - notes.written_ns < FRAME_NOTES_WAIT_NS;
+            if self.is_mapped || !is_of_frame || !is_early {
+                let _ = notes.write();
+            }
         }
     }
 }
@@ -156,21 +186,31 @@ impl NotesFile {
         let now = clock::now_ns();
         if count == 0 || now - self.dropped_written_ns >= DROPPED_INTERVAL_NS {
             self.dropped_written_ns = now;
-            let _ = write_at(&self.file, notes::DROPPED_OFFSET, &count.to_le_bytes());
+            let write = |file| write_at(&file, notes::DROPPED_OFFSET, &count.to_le_bytes());
+            let _ = self.open().and_then(write);
         }
     }
 
-    fn append(&mut self, note: &Note) -> io::Result<()> {
+    fn open(&self) -> io::Result<File> {
+        os::open(File::options().write(true), &self.path)
+    }
+
+    fn add(&mut self, note: &Note) {
         if self.unwritten.len() < MAX_UNWRITTEN_BYTES {
             notes::put(note, &mut self.unwritten);
         }
+    }
+
+    fn write(&mut self) -> io::Result<()> {
+        let file = self.open()?;
+        self.written_ns = clock::now_ns();
         let end = self.length + self.unwritten.len() as u64;
         if self.allocated < end + SPARE_NOTE_BYTES / 2
-            && os::preallocate(&self.file, self.length..end + SPARE_NOTE_BYTES).is_ok()
+            && os::preallocate(&file, self.length..end + SPARE_NOTE_BYTES).is_ok()
         {
             self.allocated = end + SPARE_NOTE_BYTES;
         }
-        write_at(&self.file, self.length, &self.unwritten)?;
+        write_at(&file, self.length, &self.unwritten)?;
         self.length = end;
         self.unwritten.clear();
         Ok(())

@@ -132,6 +132,7 @@ impl ThreadFile {
     }
 
     fn write(&mut self, number: u64, words: &[AtomicU64]) -> io::Result<Segment> {
+        self.spool.catch_up();
         write_at(&self.open()?, self.length, &encode(number, words)?)?;
         Ok(self.add_segment(words.len()))
     }
@@ -156,12 +157,9 @@ impl ThreadFile {
     }
 
     fn open(&self) -> io::Result<File> {
-        File::options()
-            .read(true)
-            .write(true)
-            .create(true)
-            .truncate(false)
-            .open(&self.path)
+        let mut options = File::options();
+        options.read(true).write(true).create(true).truncate(false);
+        os::open(&options, &self.path)
     }
 
     fn attempt<T>(&mut self, change: impl FnOnce(&mut Self) -> io::Result<T>) -> Option<T> {

@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 
 use scope_trace::Location;
 
-use crate::record::registry::{self, Lifetime, UNREGISTERED};
+use crate::record::registry::{Lifetime, UNREGISTERED};
 use crate::record::thread;
 
 /// The region of this name, which also gets the caller's line.
@@ -18,7 +18,10 @@ pub(crate) fn region_named(name: &str) -> u32 {
 }
 
 fn called_at(name: &str, caller: &std::panic::Location<'_>) -> u32 {
-    let id = registry::with(|registry| {
+    if let Some(id) = thread::known_region(name, caller.file(), caller.line()) {
+        return id;
+    }
+    let id = thread::with_registry(|registry| {
         let id = registry.intern(name)?;
         if !registry.is_located(id, caller.file(), caller.line()) {
             let mut location = Location::new(caller.file(), Some(caller.line()));
@@ -35,7 +38,7 @@ fn called_at(name: &str, caller: &std::panic::Location<'_>) -> u32 {
 pub fn region_described<N: AsRef<str>>(
     describe: impl FnOnce() -> (N, Option<Location>),
 ) -> Option<u32> {
-    registry::with(|registry| {
+    thread::with_registry(|registry| {
         let (name, location) = describe();
         let id = registry.intern(name.as_ref())?;
         location

@@ -139,7 +139,13 @@ impl ComputedSite {
     /// Whether the name is worth computing.
     #[inline(always)]
     pub fn is_wanted() -> bool {
-        thread::epoch() != 0 && !thread::is_inside()
+        thread::epoch() != 0 && (!thread::is_inside() || Self::refuse())
+    }
+
+    #[cold]
+    fn refuse() -> bool {
+        thread::count_dropped();
+        false
     }
 
     /// Begins a call of `name`.
@@ -152,6 +158,13 @@ impl ComputedSite {
     }
 
     fn look_up(&self, name: &str) -> u32 {
+        let known = thread::known_region(name, self.source.file, self.source.line);
+        let known = known.filter(|_| self.first.get().is_some());
+        known.unwrap_or_else(|| self.register(name))
+    }
+
+    #[cold]
+    fn register(&self, name: &str) -> u32 {
         let Some(region) = region_described(|| (name, Some(self.source.location()))) else {
             return UNREGISTERED;
         };

@@ -46,12 +46,12 @@ impl Cursor {
         }
     }
 
-    /// Appends an enter or exit. Where it needs a new chunk or anchor, returns its tick instead.
     #[inline(always)]
-    pub(crate) fn stamp(&self, tag: u32) -> Result<(), u64> {
-        self.stamp_at(self.clock.get().tick(), tag)
+    pub(crate) fn tick(&self) -> u64 {
+        self.clock.get().tick()
     }
 
+    /// Appends an enter or exit. Where it needs a new chunk or anchor, returns its tick instead.
     #[inline(always)]
     pub(crate) fn stamp_at(&self, tick: u64, tag: u32) -> Result<(), u64> {
         // A counter that stepped back wraps around, and so falls outside the window too.
@@ -127,6 +127,11 @@ impl Cursor {
         self.expire();
     }
 
+    /// Gives up the rest of the chunk, where an append that was abandoned may have left words.
+    pub(crate) fn leave_chunk(&self) {
+        self.end.set(self.next.get());
+    }
+
     /// Sends every enter and exit down the slow path, until the next anchor.
     pub(crate) fn expire(&self) {
         self.window.set(0);
@@ -136,9 +141,10 @@ impl Cursor {
         self.clock.set(clock);
     }
 
-    /// Appends the anchor of `window` with an event at its start, if there is room.
-    pub(crate) fn anchor(&self, window: Window, tag: u32) -> bool {
-        let appended = self.append([&event::anchored(window.scale, tag), &[]]);
+    /// Appends the anchor of `window`, and perhaps an event at its start, if there is room.
+    pub(crate) fn anchor(&self, window: Window, tag: Option<u32>) -> bool {
+        let words = event::anchored(window.scale, tag.unwrap_or(0));
+        let appended = self.append([&words[..2 + usize::from(tag.is_some())], &[]]);
         if appended {
             self.base.set(window.base);
             self.window.set(window.length);

@@ -1,7 +1,11 @@
 //! Connects each thread to the active recording, and gives its log room when that runs out.
 
+mod active;
+mod inside;
+mod local;
 mod recording;
 pub mod registry;
+mod shared;
 #[cfg(test)]
 mod tests;
 pub mod thread;

@@ -62,8 +62,8 @@ impl Recording {
         *self.storage.write().unpoisoned() = storage;
     }
 
-    pub(super) fn count_dropped(&self) {
-        let dropped = self.book.dropped.fetch_add(1, Relaxed) + 1;
+    pub(super) fn count_dropped(&self, calls: u64) {
+        let dropped = self.book.dropped.fetch_add(calls, Relaxed) + calls;
         if let Storage::Journal(spool) = &*self.storage.read().unpoisoned() {
             spool.set_dropped(dropped);
         }
@@ -88,6 +88,7 @@ impl Recording {
         if let Storage::Journal(spool) = self.storage()
             && !spool.is_mapped()
         {
+            spool.catch_up();
             for (index, log) in self.book.each_log().enumerate() {
                 let _ = self.book.digest(&log, |digest, shelf| {
                     tail::write(spool.directory(), index, &shelf, digest.position())

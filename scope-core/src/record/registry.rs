@@ -1,14 +1,12 @@
 //! The process's regions. The same name is the same region, in any language and any session.
 
-use std::sync::{Arc, LazyLock, Mutex, MutexGuard};
+use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use scope_trace::log::{Note, Notebook};
-use scope_trace::os::can_allocate;
-use scope_trace::sync::Unpoisoned;
+use scope_trace::os::{Latch, Writing, can_allocate};
 use scope_trace::{Location, MAX_REGIONS, RegionInfo};
 
-use super::thread;
 use crate::journal::Spool;
 
 /// Locations of one region beyond this many are not kept.
@@ -16,16 +14,10 @@ const MAX_LOCATIONS: usize = 256;
 /// Takes the calls of the names that were refused.
 pub const UNREGISTERED: u32 = 0;
 
-static REGISTRY: LazyLock<Mutex<Registry>> = LazyLock::new(|| {
-    let unregistered = Entry {
-        name: "(unregistered)".into(),
-        sites: Vec::new(),
-    };
-    Mutex::new(Registry {
-        ids: FxHashMap::default(),
-        entries: vec![unregistered],
-        spool: None,
-    })
+pub(super) static REGISTRY: Latch<Registry> = Latch::new(Registry {
+    ids: FxHashMap::with_hasher(FxBuildHasher),
+    entries: Vec::new(),
+    spool: None,
 });
 
 pub struct Registry {
@@ -54,14 +46,16 @@ pub enum Lifetime {
     Session,
 }
 
-/// Lends out the registry, unless this thread may be holding it already.
-pub fn with<T>(work: impl FnOnce(&mut Registry) -> T) -> Option<T> {
-    (!thread::is_inside()).then(|| thread::unrecorded(|| work(&mut lock())))
-}
-
 /// For callers that are running unrecorded already.
-pub fn lock() -> MutexGuard<'static, Registry> {
-    REGISTRY.lock().unpoisoned()
+pub fn lock() -> Writing<'static, Registry> {
+    let mut registry = REGISTRY.write();
+    if registry.entries.is_empty() {
+        registry.entries.push(Entry {
+            name: "(unregistered)".into(),
+            sites: Vec::new(),
+        });
+    }
+    registry
 }
 
 impl Registry {
@@ -83,6 +77,12 @@ impl Registry {
         });
         self.announce(id);
         Some(id)
+    }
+
+    /// The id of `name`, if one of its locations starts on that line.
+    pub(super) fn find(&self, name: &str, file: &str, line: u32) -> Option<u32> {
+        let id = *self.ids.get(name)?;
+        self.is_located(id, file, line).then_some(id)
     }
 
     /// Whether a location of the region starts on that line.

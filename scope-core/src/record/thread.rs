@@ -1,93 +1,88 @@
 //! Connects the calling thread to the active recording.
 
-use std::cell::Cell;
-use std::mem::ManuallyDrop;
-use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex};
-
 use scope_trace::ThreadInfo;
-use scope_trace::log::{Ledger, Log, Shelf, event};
-use scope_trace::os::can_allocate;
+use scope_trace::log::{Log, Shelf, event};
+use scope_trace::os::{self, can_allocate};
 use scope_trace::side::{Record, Side};
-use scope_trace::sync::Unpoisoned;
 
-use super::recording::Recording;
+use super::active;
+pub use super::active::{ACTIVE, CAN_RECORD, activate, epoch, settle_dropped};
+pub use super::inside::{
+    Forking, abandon_interrupted, briefly, is_inside, may_hold_lock, unrecorded,
+};
+use super::local::{Gate, LOCAL, Local};
+pub(crate) use super::shared::known_region;
+pub use super::shared::{with_ledger, with_registry};
 use super::writer::Writer;
+use crate::clock::now_ns;
 use crate::log::Cursor;
 
-/// Whether this build can have a session at all. WebAssembly has no clock or files to make one of.
-pub const CAN_RECORD: bool = !cfg!(any(scope_off, target_family = "wasm"));
+/// How long calls are dropped unasked once memory has run out. Asking costs twenty calls' time.
+const REST_NS: i64 = 20_000;
 
-/// The epoch of `ACTIVE`, or 0.
-static EPOCH: AtomicU64 = AtomicU64::new(0);
-pub static ACTIVE: Mutex<Option<Arc<Recording>>> = Mutex::new(None);
-
-thread_local! {
-    // Having no destructor, it costs no check to reach and outlives every other thread-local.
-    static LOCAL: ManuallyDrop<Local> = const {
-        ManuallyDrop::new(Local {
-            cursor: Cursor::new(),
-            open_for: Cell::new(0),
-            log: Cell::new((0, 0)),
-            is_inside: Cell::new(false),
-            writer: Cell::new(None),
-        })
-    };
-    static FAREWELL: Farewell = const { Farewell };
-}
-
-struct Local {
-    cursor: Cursor,
-    /// The epoch for which the fast path may use `cursor`, or 0 for none.
-    open_for: Cell<u64>,
-    /// The epoch that this thread last recorded in, and the index of its log there.
-    log: Cell<(u64, usize)>,
-    /// The profiler's own code is running. A profiled allocator must not re-enter it.
-    is_inside: Cell<bool>,
-    writer: Cell<Option<Box<Writer>>>,
-}
-
-/// Tells sessions apart, and is 0 while there is none.
-#[inline(always)]
-pub fn epoch() -> u64 {
-    if CAN_RECORD { EPOCH.load(Relaxed) } else { 0 }
-}
+thread_local!(static FAREWELL: Farewell = const { Farewell });
 
 /// Begins a call in the session of `epoch`, which is not 0. Returns whether it was recorded.
 #[inline(always)]
 pub fn enter(epoch: u64, region: u32) -> bool {
-    LOCAL.with(|local| {
-        local.open_for.get() == epoch && local.cursor.stamp(event::enter(region)).is_ok()
-    }) || enter_slowly(epoch, region)
+    stamp(epoch, event::enter(region)) == Some(Ok(())) || enter_slowly(epoch, region)
 }
 
 /// Ends the innermost call of `region` that this thread began in the session of `epoch`.
 #[inline(always)]
 pub fn exit(epoch: u64, region: u32) {
-    let stamped = LOCAL.with(|local| {
-        (local.open_for.get() == epoch).then(|| local.cursor.stamp(event::exit(region)))
-    });
-    match stamped {
+    match stamp(epoch, event::exit(region)) {
         Some(Ok(())) => {}
         Some(Err(tick)) => exit_slowly(epoch, region, tick),
         None => exit_detached(epoch, region),
     }
 }
 
+/// The fast path. Nothing means that the gate is not open.
+///
+/// Reading the clock takes most of its time, and a signal handler that interrupts that can still
+/// record: whoever reads the log keeps the times in the order of the words.
+#[inline(always)]
+fn stamp(epoch: u64, tag: u32) -> Option<Result<(), u64>> {
+    LOCAL.with(|local| {
+        (local.gate.get() == epoch).then(|| {
+            let tick = local.cursor.tick();
+            local.writing(epoch, |cursor| cursor.stamp_at(tick, tag))
+        })
+    })
+}
+
 #[cold]
 #[inline(never)]
 fn enter_slowly(epoch: u64, region: u32) -> bool {
-    with_writer(epoch, |writer, cursor| writer.enter(cursor, region)).unwrap_or(false)
+    let rests_until_ns = LOCAL.with(|local| local.rests_until_ns.get());
+    if is_inside() || (rests_until_ns != 0 && now_ns() < rests_until_ns) {
+        count_dropped_later(epoch);
+        return false;
+    }
+    let is_ready = with_writer(epoch, |writer, cursor| {
+        let is_ready = writer.prepare(cursor);
+        if !is_ready && !writer.has_journal() && !os::interrupted_allocator() {
+            LOCAL.with(|local| local.rests_until_ns.set(now_ns() + REST_NS));
+        }
+        is_ready
+    });
+    // The call begins after all of that, unless the thread was held up until the anchor expired.
+    is_ready == Some(true)
+        && (stamp(epoch, event::enter(region)) == Some(Ok(()))
+            || with_writer(epoch, |writer, cursor| writer.enter(cursor, region)) == Some(true))
 }
 
 #[cold]
 #[inline(never)]
 fn exit_slowly(epoch: u64, region: u32, tick: u64) {
+    if is_inside() {
+        return count_dropped_later(epoch);
+    }
     with_writer(epoch, |writer, cursor| writer.exit(cursor, region, tick));
 }
 
-/// The session is over, or the thread is ending and has already closed its writer.
+/// The session is over, the thread has closed its writer, or the gate is busy.
 #[cold]
 #[inline(never)]
 fn exit_detached(epoch: u64, region: u32) {
@@ -96,14 +91,19 @@ fn exit_detached(epoch: u64, region: u32) {
     }
 }
 
-/// Counts a call that was refused for lack of room before it reached the log.
+/// Counts a call that was refused before it reached the log.
 #[cold]
 pub fn count_dropped() {
-    if epoch() != 0 && !is_inside() {
-        unrecorded(|| {
-            let active = ACTIVE.lock().unpoisoned().clone();
-            active.inspect(|recording| recording.count_dropped());
-        });
+    count_dropped_later(epoch());
+    if !is_inside() {
+        unrecorded(settle_dropped);
+    }
+}
+
+/// Shielded code is ours, so the calls that an allocator makes for it are not the program's.
+fn count_dropped_later(epoch: u64) {
+    if epoch != 0 && epoch == self::epoch() && !os::is_shielded() {
+        active::count_dropped_later();
     }
 }
 
@@ -120,53 +120,10 @@ pub fn side(value: &impl Side) {
 fn append(epoch: u64, record: Record<'_>) {
     debug_assert!(record.words.len() <= Record::MAX_WORDS);
     event::side(record, |words| {
-        if !LOCAL.with(|l| l.open_for.get() == epoch && l.cursor.append(words)) {
+        if !LOCAL.with(|l| l.gate.get() == epoch && l.writing(epoch, |it| it.append(words))) {
             with_writer(epoch, |writer, cursor| writer.append(cursor, words));
         }
     });
-}
-
-/// Lends out the ledger of the active recording, with the time in order with this thread's
-/// calls. The time is read under the ledger's lock, so no thread has folded beyond it.
-#[inline]
-pub fn with_ledger<T>(work: impl FnOnce(&mut Ledger, &dyn Fn() -> i64) -> T) -> Option<T> {
-    if epoch() == 0 || is_inside() {
-        return None;
-    }
-    let now = || LOCAL.with(|local| local.cursor.now_ns());
-    unrecorded(|| {
-        Some(
-            ACTIVE
-                .lock()
-                .unpoisoned()
-                .as_ref()?
-                .book
-                .ledger(|ledger| work(ledger, &now)),
-        )
-    })
-}
-
-/// Whether this thread is running the profiler's own code, perhaps with a lock held.
-#[inline]
-pub fn is_inside() -> bool {
-    LOCAL.with(|local| local.is_inside.get())
-}
-
-/// Runs the profiler's own code. Annotations that it reaches, in an allocator say, do nothing.
-#[inline]
-pub fn unrecorded<T>(work: impl FnOnce() -> T) -> T {
-    struct Leave(u64);
-    impl Drop for Leave {
-        #[inline]
-        fn drop(&mut self) {
-            LOCAL.with(|local| {
-                local.is_inside.set(false);
-                local.open_for.set(self.0);
-            });
-        }
-    }
-    let _leave = LOCAL.with(|l| (!l.is_inside.replace(true)).then(|| Leave(l.open_for.take())));
-    work()
 }
 
 #[cold]
@@ -174,7 +131,6 @@ fn with_writer<T>(epoch: u64, write: impl FnOnce(&mut Writer, &Cursor) -> T) -> 
     if is_inside() || epoch != self::epoch() {
         return None;
     }
-    let _errno = crate::os::KeepErrno::here();
     LOCAL.with(|local| {
         let result = unrecorded(|| {
             let mut writer = local.writer_for(epoch)?;
@@ -182,23 +138,34 @@ fn with_writer<T>(epoch: u64, write: impl FnOnce(&mut Writer, &Cursor) -> T) -> 
             local.writer.set(Some(writer));
             Some(result)
         });
-        local.open_for.set(if result.is_some() { epoch } else { 0 });
+        local.refusals.set(0);
+        (local.gate).set(result.as_ref().map_or(Gate::CLOSED, |_| epoch));
         result
     })
 }
 
 impl Local {
+    /// Keeps signal handlers off the cursor while `write` uses it. The gate is open for `epoch`.
+    #[inline(always)]
+    fn writing<T>(&self, epoch: u64, write: impl FnOnce(&Cursor) -> T) -> T {
+        self.gate.set(Gate::WRITING);
+        let result = write(&self.cursor);
+        self.gate.set(epoch);
+        result
+    }
+
     fn writer_for(&self, epoch: u64) -> Option<Box<Writer>> {
         let (last_epoch, index) = self.log.get();
-        if let Some(writer) = self.writer.take().filter(|_| last_epoch == epoch) {
+        if last_epoch == epoch
+            && let Some(writer) = self.writer.take()
+        {
             return Some(writer);
         }
-        self.cursor.set_chunk(None);
-        let recording = ACTIVE
-            .lock()
-            .unpoisoned()
-            .clone()
-            .filter(|it| it.epoch == epoch)?;
+        if !os::interrupted_allocator() {
+            self.writer.set(None);
+            self.cursor.set_chunk(None);
+        }
+        let recording = ACTIVE.write().clone().filter(|it| it.epoch == epoch)?;
         let index = match last_epoch == epoch {
             _ if !can_allocate(16 << 10) => None,
             true => Some(index),
@@ -207,7 +174,7 @@ impl Local {
                 .add_log(Log::new(this_thread(), Shelf::default())),
         };
         let Some(index) = index else {
-            recording.count_dropped();
+            recording.count_dropped(1);
             return None;
         };
         self.log.set((epoch, index));
@@ -236,7 +203,10 @@ fn this_thread() -> ThreadInfo {
 struct Farewell;
 
 impl Drop for Farewell {
+    #[allow(unsafe_code)]
     fn drop(&mut self) {
+        // SAFETY: the thread is ending, perhaps because a signal handler has called `exit`.
+        unsafe { abandon_interrupted() };
         detach();
     }
 }
@@ -247,39 +217,37 @@ fn detach() {
         return;
     }
     LOCAL.with(|local| {
-        local.open_for.set(0);
-        unrecorded(|| match local.writer.take() {
-            Some(writer) if local.log.get().0 == epoch() => writer.close(&local.cursor),
-            _ => local.cursor.set_chunk(None),
+        local.gate.set(Gate::CLOSED);
+        unrecorded(|| {
+            if os::interrupted_allocator() {
+                return;
+            }
+            match local.writer.take() {
+                Some(writer) if local.log.get().0 == epoch() => writer.close(&local.cursor),
+                _ => local.cursor.set_chunk(None),
+            }
         });
     });
 }
 
 /// Frees the chunk that this thread had in a session that is over. The other threads free theirs
-/// when they end or next record.
+/// when they end or next record, and so does this one if a signal handler finished the session
+/// while the fast path was writing there.
 pub fn release_writer() {
     LOCAL.with(|local| {
-        local.cursor.set_chunk(None);
-        local.writer.set(None);
+        if !local.gate.is_busy() {
+            local.cursor.set_chunk(None);
+            local.writer.set(None);
+        }
     });
-}
-
-/// Makes `recording` the one that annotations write to.
-pub fn activate(recording: Option<Arc<Recording>>) {
-    let mut active = ACTIVE.lock().unpoisoned();
-    EPOCH.store(
-        recording.as_ref().map_or(0, |recording| recording.epoch),
-        Relaxed,
-    );
-    *active = recording;
 }
 
 /// In the child of a fork, lets go of the parent's recording without touching it.
 #[cfg(unix)]
 pub fn disown() {
-    EPOCH.store(0, Relaxed);
+    active::set_epoch(0);
     LOCAL.with(|local| {
-        local.open_for.set(0);
+        local.cursor.expire();
         std::mem::forget(local.writer.take());
     });
 }

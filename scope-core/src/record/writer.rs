@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use scope_trace::log::{Log, Stored, Words, event};
+use scope_trace::os::interrupted_allocator;
 use scope_trace::sync::Unpoisoned;
 
 use super::recording::{Recording, Storage};
@@ -49,12 +50,28 @@ impl Writer {
         }
     }
 
+    /// Makes room for an enter and anchors the clock, so that the fast path can record it. Counts
+    /// the call as dropped if it cannot.
+    pub(super) fn prepare(&mut self, cursor: &Cursor) -> bool {
+        let is_ready =
+            self.make_room(cursor, 3) && cursor.anchor(self.pace.window_from_now(), None);
+        if !is_ready {
+            self.recording.count_dropped(1);
+        }
+        is_ready
+    }
+
+    /// Whether a dropped call has to be counted at once, because the count outlives a kill.
+    pub(super) fn has_journal(&self) -> bool {
+        self.file.is_some()
+    }
+
     /// Records an enter, after whatever work that takes. Counts the call as dropped if it cannot.
     pub(super) fn enter(&mut self, cursor: &Cursor, region: u32) -> bool {
         let recorded = self.make_room(cursor, 3)
-            && cursor.anchor(self.pace.window_from_now(), event::enter(region));
+            && cursor.anchor(self.pace.window_from_now(), Some(event::enter(region)));
         if !recorded {
-            self.recording.count_dropped();
+            self.recording.count_dropped(1);
         }
         recorded
     }
@@ -63,14 +80,14 @@ impl Writer {
     pub(super) fn exit(&mut self, cursor: &Cursor, region: u32, tick: u64) {
         let (tag, window) = (event::exit(region), self.pace.window_from(tick));
         let recorded = if self.make_room(cursor, 3) {
-            cursor.anchor(window, tag)
+            cursor.anchor(window, Some(tag))
         } else {
-            let squeeze = || cursor.stamp_at(tick, tag).is_ok() || cursor.anchor(window, tag);
+            let squeeze = || cursor.stamp_at(tick, tag).is_ok() || cursor.anchor(window, Some(tag));
             self.lost_exits == 0 && cursor.with_reserve(squeeze)
         };
         if !recorded {
             self.lost_exits += 1;
-            self.recording.count_dropped();
+            self.recording.count_dropped(1);
             // Later exits must come here too, or they would close the calls that lost theirs.
             cursor.expire();
         }
@@ -139,14 +156,15 @@ impl Writer {
 
     /// Moves to a chunk that has room for a record of `needed` words.
     fn next_chunk(&mut self, cursor: &Cursor, storage: &Storage, needed: usize) -> bool {
-        if self
-            .log
-            .shelf
-            .lock()
-            .unpoisoned()
-            .chunks
-            .try_reserve(1)
-            .is_err()
+        if interrupted_allocator()
+            || self
+                .log
+                .shelf
+                .lock()
+                .unpoisoned()
+                .chunks
+                .try_reserve(1)
+                .is_err()
         {
             return false;
         }

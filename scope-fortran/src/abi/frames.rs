@@ -86,7 +86,7 @@ unsafe extern "C" fn scope_try_frame_set_elapsed(name: *const u8, length: usize)
 
 #[unsafe(no_mangle)]
 extern "C" fn scope_try_frame_set_heap(model_bytes: i64, secondary_bytes: i64) -> c_int {
-    record(|| frames::set_heap(model_bytes as f64, secondary_bytes as f64))
+    record(|| frames::set_heap(model_bytes, secondary_bytes))
 }
 
 #[unsafe(no_mangle)]
@@ -144,7 +144,7 @@ unsafe extern "C" fn scope_try_report(
         let length = cleared(table_length)?;
         let table = when_measured(|| report(&title, &denominator, flags))?;
         (*start, *length) = (table.as_ptr(), table.len());
-        keep(table);
+        scope::internal::unrecorded(|| keep(table));
         Ok(())
     }))
 }

@@ -7,7 +7,6 @@ use scope_tests::{GFORTRAN, Scratch};
 use crate::program::{Module, Program};
 
 const SOURCES: [&str; 2] = ["conformance/support.f90", "hardship.F90"];
-const SP_ERR_IO: i32 = 4;
 
 static PROGRAMS: LazyLock<[Program; 2]> = LazyLock::new(|| {
     [
@@ -48,18 +47,8 @@ fn with_the_heap_used_up_calls_are_refused_and_the_session_stays() {
 }
 
 #[test]
-fn finalize_in_a_signal_handler_that_interrupted_a_flush_is_refused() {
+fn a_signal_in_the_middle_of_a_flush_waits_for_it_and_its_handler_can_finalize() {
     for program in &*PROGRAMS {
-        // The signal may also fall between two flushes, and then the finalize succeeds.
-        let is_refused = |_| {
-            let directory = Scratch::new();
-            let mut timeout = directory.command("timeout");
-            timeout.arg("60").arg(program.path()).arg("signal");
-            let status = timeout.status().unwrap().code();
-            assert!(matches!(status, Some(0 | SP_ERR_IO)), "{status:?}");
-            assert!(directory.join("t_rank00000.spt").exists());
-            status == Some(SP_ERR_IO)
-        };
-        assert!((0..20).any(is_refused));
+        assert_eq!(program.run("signal").1.stderr, "");
     }
 }

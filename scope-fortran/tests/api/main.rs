@@ -7,6 +7,9 @@ mod family;
 mod frames;
 mod hardship;
 mod host;
+#[cfg(target_arch = "x86_64")]
+mod interrupted;
 mod macros;
 mod program;
 mod saved;
+mod undisturbed;

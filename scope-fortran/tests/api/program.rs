@@ -80,7 +80,7 @@ impl Program {
 
     /// The command that runs `case` in `directory`.
     pub fn case(&self, directory: &Scratch, case: &str) -> Command {
-        let mut command = directory.command(&self.0);
+        let mut command = directory.command(self.path());
         command.arg(case);
         command
     }

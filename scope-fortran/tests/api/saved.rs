@@ -34,7 +34,11 @@ impl Saved {
     }
 
     pub fn calls(&self, name: &str) -> u64 {
-        self.entry(name).map_or(0, |entry| entry.calls)
+        let trees = self.extras.summary.iter().flat_map(|it| &it.trees);
+        let is_its = |region: u32| self.extras.regions[region as usize].name == name;
+        let nodes = trees.flatten().filter(|node| is_its(node.region));
+        let summed = nodes.map(|node| node.stats.calls).sum();
+        self.entry(name).map_or(summed, |entry| entry.calls)
     }
 
     /// Whether the first call of each region lies within the first call of the one before.

@@ -6,6 +6,7 @@ module hardship
 
    integer(c_int), parameter :: SIGALRM = 14
    integer :: a
+   logical, volatile :: is_armed = .false., is_in_flush = .false.
    type(c_ptr) :: last_block = c_null_ptr
 
    interface
@@ -18,9 +19,14 @@ module hardship
          import
          type(c_funptr), value :: handler
       end function
-      integer(c_int) function ualarm(delay, interval) bind(c)
+      integer(c_int) function raise(number) bind(c)
          import
-         integer(c_int), value :: delay, interval
+         integer(c_int), value :: number
+      end function
+      integer(c_int) function renameat(from_directory, from, to_directory, to) bind(c)
+         import
+         integer(c_int), value :: from_directory, to_directory
+         type(c_ptr), value :: from, to
       end function
       type(c_ptr) function take(bytes) bind(c, name='malloc')
          import
@@ -40,11 +46,32 @@ contains
 
    !> What a job does at its time limit. The exit status is that of the finalize.
    subroutine on_alarm() bind(c)
-      integer :: calls
-      calls = int(sp_num_calls(a))
+      call expect(.not. is_in_flush, 'the signal to wait')
       call sp_finalize(code, text)
+      call expect(saved_calls('a') == 3, 'every call')
       call leave(code)
    end subroutine on_alarm
+
+   subroutine interrupt_the_flush()
+      if (.not. is_armed) return
+      is_armed = .false.
+      is_in_flush = .true.
+      call expect(raise(SIGALRM) == 0, 'a signal')
+      is_in_flush = .false.
+   end subroutine interrupt_the_flush
+
+   !> In place of the C library's two. Each module calls one of them as it saves.
+   integer(c_int) function fdatasync() bind(c)
+      call interrupt_the_flush()
+      fdatasync = 0
+   end function fdatasync
+
+   integer(c_int) function rename_file(from, to) bind(c, name='rename')
+      type(c_ptr), value :: from, to
+      integer(c_int), parameter :: AT_FDCWD = -100
+      call interrupt_the_flush()
+      rename_file = renameat(AT_FDCWD, from, AT_FDCWD, to)
+   end function rename_file
 
    !> Each block holds the address of the one before.
    subroutine use_up_the_heap() bind(c)
@@ -92,16 +119,10 @@ program main
 
    select case (chosen_case())
    case ('signal')
-      do i = 1, 20000
-         call sp_begin(a)
-         call sp_end(a)
-      end do
-      call sp_flush()
       previous = set_handler(SIGALRM, c_funloc(on_alarm))
-      i = ualarm(20000, 0)
-      do
-         call sp_flush()
-      end do
+      is_armed = .true.
+      call sp_flush()
+      call expect(.false., 'the handler to end the program')
 
    case ('no heap')
       codes = SP_ERR_NO_MEMORY

@@ -24,7 +24,7 @@ impl Run {
                 .filter(|rank| rank.dropped > 0)
                 .map(|rank| rank.id);
             warnings.push(format!(
-                "{} dropped {} for lack of memory or disk space; counts and totals are too low",
+                "{} dropped {} for lack of memory or disk space, or in a signal or fork handler; counts and totals are too low",
                 rank_list(ranks),
                 units::counted(self.dropped(), "call"),
             ));

@@ -8,6 +8,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
+use scope::internal::count_dropped;
 
 use super::handle::Handle;
 
@@ -67,12 +68,16 @@ impl Communicators {
 
     #[inline(never)]
     fn switch_to(&mut self, handle: Handle) -> Option<()> {
+        self.others.try_reserve(1).ok()?;
         let wanted = self.others.remove_entry(&handle)?;
         self.others.extend(self.latest.replace(wanted));
         Some(())
     }
 
     fn insert(&mut self, handle: Handle, communicator: Communicator) {
+        if self.others.try_reserve(2).is_err() {
+            return count_dropped();
+        }
         self.others.extend(self.latest.take());
         self.others.insert(handle, communicator);
     }
@@ -82,6 +87,9 @@ impl Communicators {
         let parent = parent
             .and_then(|parent| self.get(parent))
             .map_or(0, |parent| parent.id);
+        if self.creations.try_reserve(1).is_err() {
+            return count_dropped();
+        }
         let count = self.creations.entry((parent, members.digest)).or_default();
         *count += 1;
         let communicator = numbered((parent, *count), members);
@@ -100,8 +108,10 @@ impl Communicators {
     }
 
     pub fn free(&mut self, handle: Handle) {
-        self.others.extend(self.latest.take());
-        if let Some(Communicator { id, members, .. }) = self.others.remove(&handle) {
+        let latest = self.latest.take_if(|latest| latest.0 == handle);
+        if let Some((_, Communicator { id, members, .. })) =
+            latest.or(self.others.remove_entry(&handle))
+        {
             // The count of its duplicates, which would otherwise pile up over a long run.
             self.creations.remove(&(id, members.digest));
         }

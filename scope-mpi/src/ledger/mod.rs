@@ -1,7 +1,8 @@
 //! Turns what the hooks see into the messages of the trace.
 //!
 //! This is plain bookkeeping, which never calls MPI. Each method returns the message to record
-//! for the call in progress, if there is one.
+//! for the call in progress, if there is one. What there is no memory to track counts as a dropped
+//! call, so that the trace does not pass for whole.
 
 mod communicators;
 mod handle;
@@ -9,6 +10,7 @@ mod requests;
 #[cfg(test)]
 mod tests;
 
+use scope::internal::count_dropped;
 use scope_trace::{Message as Record, MessageKind};
 
 use communicators::{Communicator, Communicators};
@@ -77,7 +79,10 @@ impl Ledger {
             Mode::Persistent(handle) => (handle, true),
         };
         let made = self.post();
-        self.requests.with_room(handle).push(Request {
+        let Some(stack) = self.requests.with_room(handle) else {
+            return count_dropped();
+        };
+        stack.push(Request {
             operation: operation(&mut self.communicators).unwrap_or(Operation::Other),
             made,
             started: (!persistent).then_some(made),

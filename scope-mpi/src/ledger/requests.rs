@@ -43,15 +43,16 @@ pub struct Requests {
 
 impl Requests {
     /// The stack of `handle`, with room for one more. A request that is built only after this goes
-    /// straight to its place.
+    /// straight to its place. Nothing if there is no memory.
     #[inline(always)]
-    pub fn with_room(&mut self, handle: Handle) -> &mut Vec<Request> {
+    pub fn with_room(&mut self, handle: Handle) -> Option<&mut Vec<Request>> {
+        self.stacks.try_reserve(1).ok()?;
         let stack = self.stacks.entry(handle).or_default();
         if stack.len() == MOST_PER_HANDLE {
             stack.drain(..MOST_PER_HANDLE / 2);
         }
-        stack.reserve(1);
-        stack
+        stack.try_reserve(1).ok()?;
+        Some(stack)
     }
 
     pub fn newest(&mut self, handle: Handle) -> Option<&mut Request> {

@@ -1,3 +1,6 @@
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+
 use super::*;
 
 const WORLD: Handle = 100;
@@ -104,4 +107,46 @@ fn persistent_collectives_pair_up_whatever_order_they_are_started_in() {
     let ([a, b], [d, c]) = (starts([1, 2]), starts([2, 1]));
     assert_eq!((a, b), (c, d));
     assert_ne!(a, b);
+}
+
+thread_local!(static IS_STARVED: Cell<bool> = const { Cell::new(false) });
+
+struct Starvable;
+
+#[global_allocator]
+static ALLOCATOR: Starvable = Starvable;
+
+#[allow(unsafe_code)]
+// SAFETY: it is the system's allocator, or fails.
+unsafe impl GlobalAlloc for Starvable {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        match IS_STARVED.get() {
+            true => std::ptr::null_mut(),
+            // SAFETY: as the caller promised.
+            false => unsafe { System.alloc(layout) },
+        }
+    }
+
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        // SAFETY: as the caller promised.
+        unsafe { System.dealloc(block, layout) }
+    }
+}
+
+#[test]
+fn with_no_memory_new_requests_and_communicators_go_untracked_and_later_ones_work() {
+    let mut ledger = ledger();
+    IS_STARVED.set(true);
+    for handle in 1000..1100 {
+        ledger.post_receive(Mode::Nonblocking(handle), WORLD, FROM_STATUS);
+        ledger.communicators.duplicate(handle, WORLD);
+    }
+    let received = ledger.complete(1099, u64::MAX, || envelope(1, 0));
+    let is_known = ledger.communicators.get(1099).is_some();
+    ledger.communicators.free(1099);
+    IS_STARVED.set(false);
+    assert_eq!((received, is_known), (None, false));
+
+    ledger.post_receive(Mode::Nonblocking(9), WORLD, FROM_STATUS);
+    assert!(ledger.complete(9, u64::MAX, || envelope(1, 0)).is_some());
 }

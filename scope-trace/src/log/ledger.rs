@@ -7,13 +7,16 @@ use rustc_hash::FxHashMap;
 
 use super::note::{Note, Notebook};
 use crate::model::{Frame, FrameValue, Frames, ValueKind};
-use crate::os::can_allocate;
+use crate::os::{can_allocate, interrupted_allocator, push_whole, reserve_one, shielded};
 use crate::spx::{ClockOffset, WallAnchor};
 
 /// The end of a frame that has not ended.
 const OPEN: i64 = i64::MAX;
 
 /// Each change is also noted in the journal, if there is one; `replay` repeats it.
+///
+/// Frames and their values are added while signals are free. A handler may exit and save at any
+/// instruction, so each such change is one store, or is shielded.
 #[derive(Debug, Default)]
 pub struct Ledger {
     pub(super) metadata: BTreeMap<String, String>,
@@ -65,15 +68,16 @@ impl Ledger {
     pub fn begin_frame(&mut self, step: i64, time: i64) -> Option<u64> {
         self.end_frame(time);
         let list = &mut self.frames.list;
-        list.try_reserve(1)
-            .ok()
-            .filter(|()| list.len() < u32::MAX as usize)?;
+        (reserve_one(list) && list.len() < u32::MAX as usize).then_some(())?;
         let start = list.last().map_or(time, |previous| previous.end.max(time));
-        list.push(Frame {
-            step,
-            start,
-            end: OPEN,
-        });
+        push_whole(
+            list,
+            Frame {
+                step,
+                start,
+                end: OPEN,
+            },
+        );
         self.note(|| Note::FrameBegan { step, time });
         self.begun += 1;
         Some(self.begun)
@@ -91,7 +95,7 @@ impl Ledger {
 
     /// Attaches a value to the open frame, if there is one and room for it.
     pub fn add_value(&mut self, kind: ValueKind, name: &str, value: f64) -> bool {
-        if self.open_frame().is_none() || self.frames.values.try_reserve(1).is_err() {
+        if self.open_frame().is_none() || !reserve_one(&mut self.frames.values) {
             return false;
         }
         let Some(id) = self.name_id(name) else {
@@ -103,24 +107,30 @@ impl Ledger {
             value,
         });
         let (frame, name) = (self.frames.list.len() as u32 - 1, id);
-        self.frames.values.push(FrameValue {
-            frame,
-            name,
-            kind,
-            value,
-        });
+        push_whole(
+            &mut self.frames.values,
+            FrameValue {
+                frame,
+                name,
+                kind,
+                value,
+            },
+        );
         true
     }
 
     fn name_id(&mut self, name: &str) -> Option<u32> {
         self.name_ids.get(name).copied().or_else(|| {
-            self.frames.names.try_reserve(1).ok()?;
-            self.name_ids.try_reserve(1).ok()?;
-            can_allocate(2 * name.len() + (16 << 10)).then_some(())?;
-            let id = self.frames.names.len() as u32;
-            self.frames.names.push(name.into());
-            self.name_ids.insert(name.into(), id);
-            Some(id)
+            shielded(|| {
+                (!interrupted_allocator()).then_some(())?;
+                self.frames.names.try_reserve(1).ok()?;
+                self.name_ids.try_reserve(1).ok()?;
+                can_allocate(2 * name.len() + (16 << 10)).then_some(())?;
+                let id = self.frames.names.len() as u32;
+                self.frames.names.push(name.into());
+                self.name_ids.insert(name.into(), id);
+                Some(id)
+            })
         })
     }
 
@@ -243,7 +253,7 @@ impl Ledger {
     #[inline]
     pub(super) fn note(&self, note: impl FnOnce() -> Note) {
         if let Some(journal) = &self.journal {
-            journal.note(&note());
+            shielded(|| (!interrupted_allocator()).then(|| journal.note(&note())));
         }
     }
 }

@@ -11,7 +11,8 @@ use super::note::Note;
 use super::shelf::{Position, Shelf};
 use super::thread_log::Log;
 use crate::ids::RegionId;
-use crate::sync::{Mutex, RwLock, Unpoisoned};
+use crate::os::Latch;
+use crate::sync::{Mutex, Unpoisoned};
 use crate::tree::Stats;
 
 /// A running session fills one, and recovery rebuilds one from a journal.
@@ -23,7 +24,8 @@ pub struct Logbook {
     pub id: u64,
     /// The calls that were made and could not be recorded.
     pub dropped: AtomicU64,
-    pub(super) ledger: RwLock<Ledger>,
+    /// Reach it through [`ledger`](Self::ledger).
+    pub ledger: Latch<Ledger>,
     logs: Mutex<Vec<Arc<Log>>>,
     is_summary: AtomicBool,
 }
@@ -49,7 +51,7 @@ impl Logbook {
     /// Lends out the ledger.
     #[inline]
     pub fn ledger<T>(&self, work: impl FnOnce(&mut Ledger) -> T) -> T {
-        work(&mut self.ledger.write().unpoisoned())
+        work(&mut self.ledger.write())
     }
 
     /// Returns the index of the new log, if there is memory for it.
@@ -78,7 +80,7 @@ impl Logbook {
         then: impl FnOnce(&mut Digest, Shelf) -> T,
     ) -> io::Result<T> {
         if self.is_summary() {
-            log.digest(Position::END, self.ledger.read().unpoisoned().spans(), then)
+            log.digest(Position::END, self.ledger.read().spans(), then)
         } else {
             log.digest(Position::END, &[], then)
         }
@@ -93,7 +95,7 @@ impl Logbook {
     /// Forgets the calls and frames that have ended.
     pub fn reset(&self) -> io::Result<()> {
         // The frames get new numbers, so no thread may fold by the old ones once it is reset.
-        let mut ledger = self.ledger.write().unpoisoned();
+        let mut ledger = self.ledger.write();
         let mut positions = Vec::new();
         for log in self.each_log() {
             positions.push(log.digest(Position::END, &[], |digest, _| {

@@ -10,7 +10,6 @@ use crate::model::{RegionInfo, ThreadInfo};
 use crate::os::can_allocate;
 use crate::side::{OpenCall, Side};
 use crate::spx::{Extras, Summary};
-use crate::sync::Unpoisoned;
 use crate::tree::{CallTree, FrameSplit, FrameTime, Nesting, Stats};
 
 /// The calls and frames that had ended when it was taken. It shares the log's chunks.
@@ -139,7 +138,7 @@ impl Snapshot {
 
 /// The frames come before the calls, so that every frame in a snapshot has all of its calls.
 fn facts(book: &Logbook) -> Option<Extras> {
-    let ledger = book.ledger.read().unpoisoned();
+    let ledger = book.ledger.read();
     let frames = ledger.ended_frames()?;
     can_allocate(1 << 20).then(|| Extras {
         recording_id: book.id,

@@ -1,10 +1,11 @@
 //! Limits, locks, disk space and mappings.
 
-use std::fs::File;
+use std::fs::{File, OpenOptions};
 use std::io;
 use std::ops::Range;
 #[cfg(unix)]
 use std::os::fd::AsRawFd;
+use std::path::Path;
 
 /// Refuses a file size that would make the kernel end the process with `SIGXFSZ`.
 pub fn check_size_limit(bytes: u64) -> io::Result<()> {
@@ -48,15 +49,82 @@ pub fn is_ours(path: &std::path::Path) -> bool {
     path.exists()
 }
 
-/// Locks `file` until this process ends or closes it. A forked child does not inherit the lock.
-pub fn hold_lock(file: &File) {
+/// Opens a file under a descriptor that is not a standard stream's. Where the program has closed
+/// those, what it prints would otherwise land in our file.
+pub fn open(options: &OpenOptions, path: &Path) -> io::Result<File> {
+    let file = options.open(path)?;
     #[cfg(unix)]
-    lock_command(file, libc::F_SETLK);
-    #[cfg(not(unix))]
-    let _ = file;
+    if file.as_raw_fd() <= libc::STDERR_FILENO {
+        // The standard library numbers a copy from 3 on.
+        return file.try_clone();
+    }
+    Ok(file)
 }
 
-/// Whether another process holds the lock on `file`.
+/// A lock on a file, until this is dropped or the process ends.
+///
+/// It takes no descriptor, which the program could close or reuse: the lock belongs to the open
+/// file, and a mapping keeps that open. A forked child gets neither.
+#[derive(Debug)]
+pub struct HeldLock {
+    #[cfg(unix)]
+    mapping: usize,
+    #[cfg(unix)]
+    pid: u32,
+}
+
+impl HeldLock {
+    /// Nothing where the file system has no locks or no mappings.
+    #[cfg(unix)]
+    pub fn take(path: &Path) -> Option<Self> {
+        let file = open(File::options().read(true).write(true), path).ok()?;
+        let (descriptor, anywhere) = (file.as_raw_fd(), std::ptr::null_mut());
+        #[cfg(target_os = "linux")]
+        lock_command(&file, libc::F_OFD_SETLK)?;
+        // SAFETY: `file` is open, and the mapping is a new one that is never accessed.
+        let mapping = unsafe {
+            #[cfg(not(target_os = "linux"))]
+            libc::flock(descriptor, libc::LOCK_EX | libc::LOCK_NB);
+            libc::mmap(
+                anywhere,
+                1,
+                libc::PROT_NONE,
+                libc::MAP_PRIVATE,
+                descriptor,
+                0,
+            )
+        };
+        (mapping != libc::MAP_FAILED).then(|| {
+            #[cfg(target_os = "linux")]
+            // SAFETY: the mapping is ours.
+            unsafe {
+                libc::madvise(mapping, 1, libc::MADV_DONTFORK)
+            };
+            Self {
+                mapping: mapping.expose_provenance(),
+                pid: std::process::id(),
+            }
+        })
+    }
+
+    /// This system has none.
+    #[cfg(not(unix))]
+    pub fn take(_: &Path) -> Option<Self> {
+        None
+    }
+}
+
+#[cfg(unix)]
+impl Drop for HeldLock {
+    fn drop(&mut self) {
+        if self.pid == std::process::id() {
+            // SAFETY: in this process the mapping is ours, and nothing points into it.
+            unsafe { libc::munmap(std::ptr::with_exposed_provenance_mut(self.mapping), 1) };
+        }
+    }
+}
+
+/// Whether there is a [`HeldLock`] on `file`.
 pub fn is_locked(file: &File) -> bool {
     #[cfg(unix)]
     return lock_command(file, libc::F_GETLK)

@@ -1,13 +1,28 @@
-//! What files and memory need of the operating system, each with an answer for any other system.
+//! What we need of the operating system, each with an answer for any other system.
+#![allow(unsafe_code)]
 
-#[allow(unsafe_code)]
+#[cfg_attr(
+    not(all(target_os = "linux", target_pointer_width = "64")),
+    path = "no_caller.rs"
+)]
+mod caller;
+mod caller_kind;
 mod files;
+mod latch;
 mod memory;
-#[allow(unsafe_code)]
 mod others;
+mod sanitizers;
+mod shield;
+mod signals;
+mod stack;
 
+pub use caller::caller;
+pub use caller_kind::Caller;
 pub use files::{
-    can_map_safely, check_size_limit, hold_lock, is_hole, is_locked, is_ours, preallocate,
+    HeldLock, can_map_safely, check_size_limit, is_hole, is_locked, is_ours, open, preallocate,
 };
-pub use memory::can_allocate;
+pub use latch::{Latch, Reading, Writing};
+pub use memory::{can_allocate, push_whole, reserve_one};
 pub use others::{has_ended, is_locked_by_writer, pid_space, writer_of};
+pub use shield::{KeepErrno, interrupted_allocator, is_shielded, shielded};
+pub use signals::BlockedSignals;

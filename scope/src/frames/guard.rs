@@ -42,8 +42,8 @@ impl Frame {
     /// Sets `model_heap_bytes` and `heap_secondary_bytes`, if memory samples are on.
     #[inline]
     pub fn set_heap(&self, model_bytes: usize, secondary_bytes: usize) {
-        self.0
-            .set_heap([model_bytes as f64, secondary_bytes as f64]);
+        let signed = |bytes: usize| bytes.try_into().unwrap_or(i64::MAX);
+        self.0.set_heap([model_bytes, secondary_bytes].map(signed));
     }
 
     /// Ends the frame here, instead of at the end of the block.

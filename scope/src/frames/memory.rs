@@ -7,7 +7,6 @@ pub(super) fn resident_bytes() -> Option<u64> {
 
     // `VmRSS`, in pages. The file is opened each time: one kept open would go on describing the
     // parent after a fork.
-    let _errno = scope_core::os::KeepErrno::here();
     let mut line = [0; 256];
     let mut file = std::fs::File::open("/proc/self/statm").ok()?;
     let length = file.read(&mut line).ok()?;

@@ -3,6 +3,7 @@
 //! `guard` and `open` record. When a session finishes, `lifecycle` either has `publish` write this
 //! process's part, or leaves it with `gather` for rank 0. `scope_trace::steps` has the arithmetic.
 
+mod exact;
 pub(crate) mod gather;
 mod guard;
 mod lifecycle;

@@ -4,13 +4,13 @@ use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
-use scope_core::record::thread::{epoch, with_ledger};
+use scope_core::record::thread::{epoch, unrecorded, with_ledger};
 use scope_trace::ValueKind;
 use scope_trace::log::Ledger;
 use scope_trace::steps::{Declared, HEAP_BYTES, RSS_BYTES};
 use scope_trace::sync::Unpoisoned;
 
-use super::{gather, memory};
+use super::{exact, gather, memory};
 use crate::settings::Profiling;
 
 static SAMPLES_MEMORY: AtomicBool = AtomicBool::new(false);
@@ -77,7 +77,7 @@ impl Which {
 
     #[inline]
     fn add(self, kind: ValueKind, name: &str, value: f64) {
-        if value.is_finite() {
+        if exact::is_finite(value) {
             self.with(|ledger, _, _| ledger.add_value(kind, name, value));
         }
     }
@@ -90,14 +90,15 @@ impl Which {
     #[inline]
     pub fn set_elapsed(self, name: &str) {
         self.with(|ledger, now, start| {
-            ledger.add_value(ValueKind::Scalar, name, (now() - start) as f64 / 1e9)
+            ledger.add_value(ValueKind::Scalar, name, exact::seconds(now() - start))
         });
     }
 
     #[inline]
-    pub fn set_heap(self, bytes: [f64; 2]) {
+    pub fn set_heap(self, bytes: [i64; 2]) {
         if self.is_in_session() && SAMPLES_MEMORY.load(Relaxed) {
-            (HEAP_BYTES.iter().zip(bytes)).for_each(|(name, bytes)| self.set(name, bytes));
+            (HEAP_BYTES.iter().zip(bytes))
+                .for_each(|(name, bytes)| self.set(name, exact::float(bytes)));
         }
     }
 
@@ -141,7 +142,7 @@ pub(super) fn begin_step(step: i64) -> Which {
 /// The sample is taken after `time`, so that its cost is no part of the step.
 fn close(ledger: &mut Ledger, time: i64) {
     if SAMPLES_MEMORY.load(Relaxed)
-        && let Some(bytes) = memory::resident_bytes()
+        && let Some(bytes) = unrecorded(memory::resident_bytes)
     {
         ledger.add_value(ValueKind::Scalar, RSS_BYTES, bytes as f64);
     }
@@ -200,7 +201,7 @@ pub fn set_elapsed(name: &str) {
 }
 
 /// Sets the heap figures of the open frame, if memory samples are on.
-pub fn set_heap(model_bytes: f64, secondary_bytes: f64) {
+pub fn set_heap(model_bytes: i64, secondary_bytes: i64) {
     Which::any().set_heap([model_bytes, secondary_bytes]);
 }
 
@@ -225,9 +226,11 @@ pub fn declare_paths(paths: &[&str], with_defaults: bool) {
 
 fn declare(change: impl FnOnce(&mut Declared, bool)) {
     with_ledger(|ledger, _| {
-        if let Some((declared, are_fixed)) = &mut *DECLARED.lock().unpoisoned() {
-            change(declared, *are_fixed);
-            ledger.set_metadata(Declared::KEY, &declared.to_json());
-        }
+        unrecorded(|| {
+            if let Some((declared, are_fixed)) = &mut *DECLARED.lock().unpoisoned() {
+                change(declared, *are_fixed);
+                ledger.set_metadata(Declared::KEY, &declared.to_json());
+            }
+        })
     });
 }

@@ -4,7 +4,7 @@ use std::fs;
 use std::io::{self, Write as _};
 
 use scope_core::record::{Storage, thread};
-use scope_trace::os::can_allocate;
+use scope_trace::os::{can_allocate, interrupted_allocator};
 use scope_trace::output::name_of;
 use scope_trace::{Ended, journal};
 
@@ -13,21 +13,44 @@ use super::{current, ending};
 use crate::error::{Error, warn};
 
 pub(super) extern "C" fn save() {
-    // `exit` came from a signal handler that interrupted the profiler, which may hold a lock.
-    if thread::is_inside() {
-        return;
+    // SAFETY: `exit` never returns, to the signal handler that may have called it or any further.
+    #[allow(unsafe_code)]
+    unsafe {
+        thread::abandon_interrupted()
+    };
+    if thread::may_hold_lock() {
+        return excuse(
+            "scope: at exit, the profile is not saved: a fault interrupted the profiler\n",
+        );
     }
     #[cfg(unix)]
     super::signals::wait_for_snapshots();
+    // This reads the signal mask, which is ours while we work.
+    let how = ending::of_exit();
+    thread::unrecorded(|| save_active(how));
+}
+
+/// Allocates nothing.
+fn excuse(line: &str) {
+    if thread::epoch() != 0 {
+        let _ = io::stderr().write_all(line.as_bytes());
+    }
+}
+
+fn save_active(how: Ended) {
+    if interrupted_allocator() {
+        return excuse(
+            "scope: at exit, the profile is not saved: the signal handler that called exit had \
+             interrupted malloc; SCOPE_SIGNALS=1 or SCOPE_JOURNAL=1 would keep it\n",
+        );
+    }
     let Some(state) = current::latest().filter(|state| state.is_active()) else {
         return;
     };
     // Often the reason for the exit. An abort here would replace the program's own status.
-    if !thread::unrecorded(|| can_allocate(64 << 10)) {
-        let _ = io::stderr().write_all(b"scope: at exit, not enough memory to save the profile\n");
-        return;
+    if !can_allocate(64 << 10) {
+        return excuse("scope: at exit, not enough memory to save the profile\n");
     }
-    let how = ending::of_exit();
     let saved = match state.control(|control| control.was_asked_to_save) {
         Some(false) => state.finish_as(how).map(drop),
         _ => state.while_recording(|control| save_beside(&state, control, how)),
@@ -38,11 +61,20 @@ pub(super) extern "C" fn save() {
 }
 
 #[cfg(unix)]
-pub(super) fn save_on_signal() {
-    let saved =
-        current::latest().map(|it| it.while_recording(|c| it.save(c, Ended::Signal).map(drop)));
-    if let Some(Err(error)) = saved.filter(|saved| *saved != Err(Error::Finished)) {
-        warn(format_args!("on a signal, {error}"));
+pub(super) fn save_on_signal(is_ending: bool) {
+    let Some(state) = current::latest() else {
+        return;
+    };
+    let save =
+        || match state.while_recording(|control| state.save(control, Ended::Signal).map(drop)) {
+            Ok(()) | Err(Error::Finished) => {}
+            Err(error) => warn(format_args!("on a signal, {error}")),
+        };
+    match state.control(|control| control.stem()) {
+        Some(stem) if is_ending && crate::launcher::has_others() => {
+            super::peers::save_together(scope_trace::output::directory_of(&stem), save);
+        }
+        _ => save(),
     }
 }
 

@@ -7,6 +7,7 @@ use std::sync::{Arc, MutexGuard};
 
 use scope_core::record::registry::{self, Registry};
 use scope_core::record::{Recording, thread};
+use scope_trace::os::{BlockedSignals, Writing};
 use scope_trace::sync::Unpoisoned;
 
 use super::current::{PROCESS, Process};
@@ -15,8 +16,12 @@ use super::current::{PROCESS, Process};
 /// thread has it, to stay locked for ever.
 struct Locks {
     process: MutexGuard<'static, Process>,
-    active: MutexGuard<'static, Option<Arc<Recording>>>,
-    registry: MutexGuard<'static, Registry>,
+    active: Writing<'static, Option<Arc<Recording>>>,
+    registry: Writing<'static, Registry>,
+    /// The handlers that were registered before ours run while we have the locks.
+    _forking: thread::Forking,
+    /// So does the C library, with those of `malloc`. A signal has to wait for all of them.
+    _signals: BlockedSignals,
 }
 
 thread_local! {
@@ -30,14 +35,22 @@ pub(super) fn install() {
 
 extern "C" fn before() {
     // A signal handler that interrupted the profiler may fork while this thread has a lock.
-    if !thread::is_inside() {
-        let locks = thread::unrecorded(|| Locks {
-            process: PROCESS.lock().unpoisoned(),
-            active: thread::ACTIVE.lock().unpoisoned(),
-            registry: registry::lock(),
-        });
-        HELD.with(|held| held.set(Some(locks)));
+    if thread::may_hold_lock() {
+        return;
     }
+    let _signals = BlockedSignals::here();
+    let (process, active, registry) = thread::unrecorded(|| {
+        let process = PROCESS.lock().unpoisoned();
+        (process, thread::ACTIVE.write(), registry::lock())
+    });
+    let locks = Locks {
+        process,
+        active,
+        registry,
+        _forking: thread::Forking::begin(),
+        _signals,
+    };
+    HELD.with(|held| held.set(Some(locks)));
 }
 
 extern "C" fn in_parent() {

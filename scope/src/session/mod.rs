@@ -17,6 +17,8 @@ mod copies {
     pub fn session_started() {}
 }
 mod current;
+#[cfg(unix)]
+mod dispositions;
 mod ending;
 mod exit;
 mod facts;
@@ -24,6 +26,8 @@ mod facts;
 mod fork;
 mod handle;
 mod owner;
+#[cfg(unix)]
+mod peers;
 mod place;
 #[cfg(target_os = "linux")]
 mod pulse;

@@ -71,7 +71,7 @@ impl Session {
     /// it covers every completed call.
     pub fn report(&self) {
         match self.timer_table(&options_of(self.state.as_deref())) {
-            Ok(table) => print(&table),
+            Ok(table) => thread::unrecorded(|| print(&table)),
             Err(error) => warn(error),
         }
     }

@@ -3,43 +3,85 @@
 //! A handler can do next to nothing, so it wakes a thread and waits for that to save. The handler
 //! is our own, not a library's, because the snapshot must come before the application's handler,
 //! which may well end the process.
+//!
+//! If the signal has interrupted code that holds a lock, ours or the allocator's, the saving would
+//! wait for that lock. The handler then returns at once, and the signal is sent again afterwards.
 #![allow(unsafe_code)]
 
-use std::io::{self, PipeReader, Read};
-use std::os::fd::IntoRawFd;
-use std::sync::OnceLock;
 use std::sync::atomic::Ordering::SeqCst;
-use std::sync::atomic::{AtomicBool, AtomicI32, AtomicU32, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, AtomicU64};
+use std::thread::Thread;
 use std::time::{Duration, Instant};
-use std::{mem, ptr};
+use std::{io, ptr};
 
-use libc::{SIG_DFL, SIG_IGN, SIGINT, SIGTERM, SIGUSR1, c_int, c_void, siginfo_t};
+use libc::{SIG_DFL, SIGINT, SIGTERM, SIGUSR1, c_int, c_void, siginfo_t};
 use scope_core::record::thread;
+use scope_trace::os::{KeepErrno, interrupted_allocator, shielded};
 
+use super::dispositions::{self, Previous};
 use crate::error::warn;
+use crate::helper;
 
-const SIGNALS: [c_int; 3] = [SIGTERM, SIGINT, SIGUSR1];
-/// The interrupted thread may hold a lock that saving needs, in the allocator say.
+/// The interrupted thread may hold a lock that we do not know of.
 const PATIENCE: Duration = Duration::from_secs(20);
-/// In a request: send the signal again afterwards.
-const RESEND: u8 = 0x80;
 
 static IS_ENABLED: AtomicBool = AtomicBool::new(false);
-static PREVIOUS: [OnceLock<libc::sigaction>; 3] = [const { OnceLock::new() }; 3];
-static IS_RESENT: [AtomicBool; 3] = [const { AtomicBool::new(false) }; 3];
-/// The process that the saving thread runs in, and the pipe that wakes it.
+/// The thread that saves, and the process that it runs in.
+static SAVER: AtomicPtr<Thread> = AtomicPtr::new(ptr::null_mut());
 static SAVER_PID: AtomicU32 = AtomicU32::new(0);
-static REQUESTS: AtomicI32 = AtomicI32::new(-1);
-static PENDING: AtomicUsize = AtomicUsize::new(0);
+/// How many snapshots have been asked for, and how many of those requests are answered.
+static ASKED: AtomicU64 = AtomicU64::new(0);
+static ANSWERED: AtomicU64 = AtomicU64::new(0);
+/// Whether one of the open requests came from a signal that is meant to end the process.
+static IS_ENDING: AtomicBool = AtomicBool::new(false);
+static SIGNALS: [Signal; 3] = [
+    Signal::new(SIGTERM),
+    Signal::new(SIGINT),
+    Signal::new(SIGUSR1),
+];
 
-/// Has `save` called on each signal, or with nothing stops that.
+struct Signal {
+    number: c_int,
+    previous: Previous,
+    /// It is to be sent again after the next snapshot, or has been.
+    must_resend: AtomicBool,
+    is_resent: AtomicBool,
+    /// What the first sending said of its sender, for the application's handler.
+    sender: [AtomicU64; size_of::<siginfo_t>() / 8],
+}
+
+impl Signal {
+    const fn new(number: c_int) -> Self {
+        Self {
+            number,
+            previous: Previous::new(),
+            must_resend: AtomicBool::new(false),
+            is_resent: AtomicBool::new(false),
+            sender: [const { AtomicU64::new(0) }; size_of::<siginfo_t>() / 8],
+        }
+    }
+
+    /// Puts our handler in front of whatever the application has.
+    fn install(&self) -> bool {
+        self.previous.wrap(self.number, &HANDLERS)
+    }
+}
+
+/// Has `save` called on each signal, or with nothing stops that. It is told whether the signal is
+/// one that ends a process. The caller is unrecorded.
 ///
 /// The handlers stay once installed. While they are off, they only pass each signal on.
-pub(super) fn enable(save: Option<fn()>) {
+pub(super) fn enable(save: Option<fn(bool)>) {
     let (is_on, started) = (save.is_some(), save.map_or(Ok(()), start_saver));
     IS_ENABLED.store(is_on && started.is_ok(), SeqCst);
     match started {
-        Ok(()) if is_on => (0..SIGNALS.len()).for_each(install),
+        Ok(()) if is_on => {
+            for Signal { number, .. } in SIGNALS.iter().filter(|signal| !signal.install()) {
+                warn(format_args!(
+                    "signal {number} saves no snapshot: it has had too many handlers"
+                ));
+            }
+        }
         Ok(()) => {}
         Err(error) => warn(format_args!("cannot save snapshots on signals: {error}")),
     }
@@ -47,121 +89,128 @@ pub(super) fn enable(save: Option<fn()>) {
 
 /// Returns once no signal is waiting for its snapshot, or has waited too long.
 pub(super) fn wait_for_snapshots() {
-    let start = Instant::now();
-    let is_ours = SAVER_PID.load(SeqCst) == std::process::id();
-    while is_ours && PENDING.load(SeqCst) > 0 && start.elapsed() < PATIENCE {
-        std::thread::sleep(Duration::from_millis(1));
+    let (start, asked) = (Instant::now(), ASKED.load(SeqCst));
+    while saver().is_some() && ANSWERED.load(SeqCst) < asked && start.elapsed() < PATIENCE {
+        shielded(|| std::thread::sleep(Duration::from_millis(1)));
     }
 }
 
-fn start_saver(save: fn()) -> io::Result<()> {
-    if SAVER_PID.load(SeqCst) == std::process::id() {
-        return Ok(());
+fn saver() -> Option<&'static Thread> {
+    let is_ours = SAVER_PID.load(SeqCst) == std::process::id();
+    // SAFETY: it is null, or has been leaked.
+    is_ours.then(|| unsafe { SAVER.load(SeqCst).as_ref() })?
+}
+
+fn start_saver(save: fn(bool)) -> io::Result<()> {
+    if saver().is_none() {
+        ANSWERED.store(ASKED.load(SeqCst), SeqCst);
+        let saver = helper::spawn("scope-signals", move || serve(save))?
+            .thread()
+            .clone();
+        SAVER.store(Box::into_raw(Box::new(saver)), SeqCst);
+        SAVER_PID.store(std::process::id(), SeqCst);
     }
-    let (reader, writer) = io::pipe()?;
-    let saver = std::thread::Builder::new().name("scope-signals".into());
-    // SAFETY: the sets are plain integers, in valid places. The thread inherits the full mask,
-    // so it never takes a signal from the application; this thread gets its own mask back.
-    unsafe {
-        let (mut all, mut own) = (mem::zeroed(), mem::zeroed());
-        libc::sigfillset(&raw mut all);
-        libc::pthread_sigmask(libc::SIG_SETMASK, &raw const all, &raw mut own);
-        let spawned = saver.spawn(move || thread::unrecorded(|| serve(reader, save)));
-        libc::pthread_sigmask(libc::SIG_SETMASK, &raw const own, ptr::null_mut());
-        spawned?;
-    }
-    PENDING.store(0, SeqCst);
-    REQUESTS.store(writer.into_raw_fd(), SeqCst);
-    SAVER_PID.store(std::process::id(), SeqCst);
     Ok(())
 }
 
-fn serve(mut requests: PipeReader, save: fn()) {
-    let mut request = [0];
-    while requests.read_exact(&mut request).is_ok() {
-        save();
-        if request[0] & RESEND != 0 {
-            let index = usize::from(request[0] & !RESEND);
-            IS_RESENT[index].store(true, SeqCst);
-            // SAFETY: the calls take no pointers.
-            unsafe { libc::kill(libc::getpid(), SIGNALS[index]) };
+fn serve(save: fn(bool)) {
+    while helper::has_company() {
+        let asked = ASKED.load(SeqCst);
+        if asked == ANSWERED.load(SeqCst) {
+            std::thread::park_timeout(Duration::from_secs(1));
+            continue;
         }
-        PENDING.fetch_sub(1, SeqCst);
+        thread::settle_dropped();
+        save(IS_ENDING.swap(false, SeqCst));
+        for signal in SIGNALS
+            .iter()
+            .filter(|it| it.must_resend.swap(false, SeqCst))
+        {
+            signal.is_resent.store(true, SeqCst);
+            // SAFETY: the calls take no pointers.
+            unsafe { libc::kill(libc::getpid(), signal.number) };
+        }
+        ANSWERED.store(asked, SeqCst);
+    }
+    SAVER_PID.store(0, SeqCst);
+}
+
+static HANDLERS: dispositions::Handlers = [
+    handler::<0>,
+    handler::<1>,
+    handler::<2>,
+    handler::<3>,
+    handler::<4>,
+    handler::<5>,
+    handler::<6>,
+    handler::<7>,
+];
+
+extern "C" fn handler<const PLACE: usize>(
+    number: c_int,
+    info: *mut siginfo_t,
+    context: *mut c_void,
+) {
+    if let Some(signal) = SIGNALS.iter().find(|signal| signal.number == number) {
+        handle(signal, PLACE, info, context);
     }
 }
 
-fn disposition(signal: c_int) -> libc::sigaction {
-    // SAFETY: a `sigaction` is plain data, and with no new action the call only reads.
-    unsafe {
-        let mut action = mem::zeroed();
-        libc::sigaction(signal, ptr::null(), &raw mut action);
-        action
-    }
-}
-
-fn install(index: usize) {
-    let mut action = disposition(SIGNALS[index]);
-    // A shell shields background jobs from Ctrl-C this way. The programs that this one starts
-    // inherit that, and would not inherit a handler.
-    let is_shielded = SIGNALS[index] == SIGINT && action.sa_sigaction == SIG_IGN;
-    if is_shielded || PREVIOUS[index].set(action).is_err() {
-        return;
-    }
-    // The application's handler keeps its mask and flags. Without one, no call is interrupted.
-    if matches!(action.sa_sigaction, SIG_DFL | SIG_IGN) {
-        action.sa_flags = libc::SA_RESTART;
-    }
-    action.sa_flags |= libc::SA_SIGINFO;
-    action.sa_sigaction = handle as Handler as usize;
-    // SAFETY: `action` is valid, and its handler has the type that `SA_SIGINFO` calls for.
-    unsafe { libc::sigaction(SIGNALS[index], &raw const action, ptr::null_mut()) };
-}
-
-type Handler = extern "C" fn(c_int, *mut siginfo_t, *mut c_void);
-
-extern "C" fn handle(signal: c_int, info: *mut siginfo_t, context: *mut c_void) {
-    let _errno = scope_core::os::KeepErrno::here();
-    let Some(index) = SIGNALS.iter().position(|&known| known == signal) else {
-        return;
-    };
-    let Some(previous) = PREVIOUS[index].get() else {
+fn handle(signal: &Signal, place: usize, info: *mut siginfo_t, context: *mut c_void) {
+    let _errno = KeepErrno::here();
+    let Some(previous) = signal.previous.at(place) else {
         return;
     };
     // If not, the application installed its handler after ours, and has called ours from it.
-    let is_outermost = disposition(signal).sa_sigaction == handle as Handler as usize;
-    let is_resent = IS_RESENT[index].swap(false, SeqCst);
-    let is_enabled = IS_ENABLED.load(SeqCst);
+    let outermost = dispositions::current(signal.number).sa_sigaction;
+    let is_outermost = outermost == HANDLERS[place] as usize;
+    let has_snapshot = !is_outermost && HANDLERS.iter().any(|&it| it as usize == outermost);
+    let is_resent = signal.is_resent.swap(false, SeqCst);
+    let saver = saver().filter(|_| IS_ENABLED.load(SeqCst));
+    let words = info.cast::<u64>();
 
-    if is_enabled && !is_resent {
-        // This thread may hold a lock that saving needs. It has to go on first.
-        let must_resend = thread::is_inside() && is_outermost;
-        let request = index as u8 | if must_resend { RESEND } else { 0 };
-        PENDING.fetch_add(1, SeqCst);
-        // SAFETY: `request` is one readable byte.
-        if unsafe { libc::write(REQUESTS.load(SeqCst), (&raw const request).cast(), 1) } != 1 {
-            PENDING.fetch_sub(1, SeqCst);
-        } else if must_resend {
-            return;
-        } else if !thread::is_inside() {
-            wait_for_snapshots();
+    if let Some(saver) = saver.filter(|_| !is_resent && !has_snapshot) {
+        let is_in_the_way = thread::may_hold_lock() || shielded(interrupted_allocator);
+        let must_resend = is_in_the_way && is_outermost;
+        if must_resend {
+            for (at, word) in signal.sender.iter().enumerate() {
+                // SAFETY: the kernel called this handler, with a whole `siginfo_t`.
+                word.store(unsafe { words.add(at).read_unaligned() }, SeqCst);
+            }
+            signal.must_resend.store(true, SeqCst);
+        }
+        IS_ENDING.fetch_or(signal.number != SIGUSR1, SeqCst);
+        ASKED.fetch_add(1, SeqCst);
+        saver.unpark();
+        match (is_in_the_way, must_resend) {
+            (_, true) => return,
+            (false, _) => wait_for_snapshots(),
+            _ => {}
+        }
+    } else if is_resent && is_outermost {
+        for (at, word) in signal.sender.iter().enumerate() {
+            // SAFETY: as above, and that is the handler's to change.
+            unsafe { words.add(at).write_unaligned(word.load(SeqCst)) };
         }
     }
 
     // `SIGUSR1` has no meaning of its own, so there it only asked for the snapshot.
-    let is_answered = signal == SIGUSR1 && (is_enabled || is_resent);
-    // SAFETY: a handler's address is called with the type that its flags declare. The raised
-    // signal is blocked until this handler returns.
-    unsafe {
-        match previous.sa_sigaction {
-            SIG_DFL if is_outermost && !is_answered => {
-                libc::signal(signal, SIG_DFL);
-                libc::raise(signal);
-            }
-            SIG_DFL | SIG_IGN => {}
-            address if previous.sa_flags & libc::SA_SIGINFO != 0 => {
-                mem::transmute::<usize, Handler>(address)(signal, info, context);
-            }
-            address => mem::transmute::<usize, extern "C" fn(c_int)>(address)(signal),
+    let is_answered = signal.number == SIGUSR1 && (saver.is_some() || is_resent);
+    if previous.sa_sigaction == SIG_DFL {
+        if is_outermost && !is_answered {
+            dispositions::reset(signal.number);
+            // SAFETY: the call takes no pointers.
+            unsafe { libc::raise(signal.number) };
         }
+        return;
     }
+    let stay_in_front = || is_outermost && saver.is_some() && shielded(|| signal.install());
+    if is_outermost && previous.sa_flags & libc::SA_RESETHAND != 0 {
+        dispositions::reset(signal.number);
+        stay_in_front();
+    }
+    // SAFETY: it is the address of a handler, and these are a handler's arguments.
+    unsafe { dispositions::call(previous, signal.number, info, context) };
+    // A handler that is reset on delivery commonly installs itself again.
+    stay_in_front();
 }

@@ -311,7 +311,8 @@ fn explain_missing_calls(snapshot: &Snapshot, none_are_open: bool, owner: Owner)
     // Fortran and C were told of the refusals as they happened, and may have asked for silence.
     if dropped > 0 && owner != Owner::Native {
         warn(format_args!(
-            "{dropped} calls were dropped, for lack of memory or disk space"
+            "{dropped} calls were dropped: memory or disk space ran out, or a signal or fork handler \
+             made them while the profiler was at work"
         ));
     } else if extent(snapshot) == (0, 0) && owner == Owner::Rust {
         warn(if none_are_open {

@@ -1,6 +1,7 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
+use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -258,6 +259,11 @@ fn a_journal_that_is_not_mapped_has_every_call_of_the_last_flush() {
         let mut recorder = Recorder::new(&recording);
         (0..count).for_each(|_| recorder.call(1));
         recording.update_journal();
+        // The tail of a job that is still running is not read.
+        let Storage::Journal(spool) = recording.storage() else {
+            unreachable!()
+        };
+        spool.close();
         assert_eq!(recovered_calls(directory.path()).len(), count);
 
         // The tail is now out of date, and must not count twice.
@@ -267,7 +273,15 @@ fn a_journal_that_is_not_mapped_has_every_call_of_the_last_flush() {
     }
 }
 
+/// Whether the thread is asleep or has ended. One that only waits for a processor is neither.
+#[cfg(target_os = "linux")]
+fn has_come_to_rest(thread: u64) -> bool {
+    let status = fs::read_to_string(format!("/proc/self/task/{thread}/status"));
+    status.ok().is_none_or(|it| it.contains("(sleeping)"))
+}
+
 #[test]
+#[cfg(target_os = "linux")]
 fn a_fold_during_a_reset_does_not_use_the_old_frame_numbers() {
     let recording = recording(Storage::Summary);
     let (mut recorder, _second) = (Recorder::new(&recording), Recorder::new(&recording));
@@ -278,6 +292,7 @@ fn a_fold_during_a_reset_does_not_use_the_old_frame_numbers() {
     recorder.call(1);
     recording.book.fold(&first);
     let is_reset = |digest: &mut Digest, _| digest.nesting.tree().by_region().is_empty();
+    let folder = AtomicU64::new(0);
 
     std::thread::scope(|threads| {
         // The reset has to wait for the second log, while the first folds a new call.
@@ -287,8 +302,14 @@ fn a_fold_during_a_reset_does_not_use_the_old_frame_numbers() {
                 std::thread::yield_now();
             }
             recorder.call(2);
-            threads.spawn(|| recording.book.fold(&first));
-            std::thread::sleep(std::time::Duration::from_millis(20));
+            threads.spawn(|| {
+                folder.store(crate::os::thread_id(), SeqCst);
+                recording.book.fold(&first);
+            });
+            // It has folded, or waits for the reset.
+            while folder.load(SeqCst) == 0 || !has_come_to_rest(folder.load(SeqCst)) {
+                std::thread::yield_now();
+            }
         });
         held.unwrap();
     });

@@ -94,11 +94,17 @@ impl Recorder {
     }
 
     fn enter(&mut self, region: u32) -> bool {
-        self.cursor.stamp(event::enter(region)).is_ok() || self.writer.enter(&self.cursor, region)
+        self.cursor
+            .stamp_at(self.cursor.tick(), event::enter(region))
+            .is_ok()
+            || self.writer.enter(&self.cursor, region)
     }
 
     fn exit(&mut self, region: u32) {
-        if let Err(tick) = self.cursor.stamp(event::exit(region)) {
+        if let Err(tick) = self
+            .cursor
+            .stamp_at(self.cursor.tick(), event::exit(region))
+        {
             self.writer.exit(&self.cursor, region, tick);
         }
     }

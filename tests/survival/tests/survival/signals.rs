@@ -1,4 +1,6 @@
+use std::os::fd::AsRawFd;
 use std::os::unix::process::ExitStatusExt;
+use std::time::Duration;
 
 use libc::{SIGINT, SIGTERM, SIGUSR1};
 
@@ -57,7 +59,7 @@ fn a_signal_that_interrupts_a_flush_is_not_lost() {
         let mut job = started(&scratch, "SCOPE_SIGNALS=1 start simulate");
         let mut reports = job.stdout.take().unwrap();
         std::thread::spawn(move || std::io::copy(&mut reports, &mut std::io::sink()));
-        std::thread::sleep(std::time::Duration::from_millis(delay_ms));
+        std::thread::sleep(Duration::from_millis(delay_ms));
         Command::new("sh")
             .args(["-c", &format!("kill -TERM {}", job.id())])
             .succeeds();
@@ -87,4 +89,28 @@ fn an_ignored_sigint_stays_ignored_in_the_programs_children() {
         "ignore={SIGINT} start calls=1 child-outlives={SIGINT}"
     ));
     assert!(output.status.success(), "{output:?}");
+}
+
+#[test]
+fn a_rank_that_has_saved_ends_only_when_no_other_is_saving() {
+    let scratch = Scratch::mappable();
+    fs::create_dir(scratch.join("traces")).unwrap();
+    let slow_rank = fs::File::open(scratch.join("traces")).unwrap();
+    #[allow(unsafe_code)]
+    // SAFETY: the call takes no pointer.
+    let status = unsafe { libc::flock(slow_rank.as_raw_fd(), libc::LOCK_SH) };
+    assert_eq!(status, 0);
+
+    let script = format!("SCOPE_SIGNALS=1 start calls=6 raise={SIGTERM}");
+    let mut rank = survivor(&scratch, &script);
+    let mut rank = rank.env("OMPI_COMM_WORLD_SIZE", "2").spawn().unwrap();
+    while !scratch.join(TRACE).exists() && rank.try_wait().unwrap().is_none() {
+        std::thread::sleep(Duration::from_millis(5));
+    }
+    // Longer than the grace that it gives in any case.
+    std::thread::sleep(Duration::from_millis(600));
+    assert_eq!(rank.try_wait().unwrap(), None);
+    drop(slow_rank);
+    assert_eq!(rank.wait().unwrap().signal(), Some(SIGTERM));
+    assert_eq!(calls(scratch.join(TRACE), "work"), 6);
 }

@@ -1,0 +1,75 @@
+//! What each thread keeps for the recorder.
+
+use std::cell::Cell;
+use std::mem::ManuallyDrop;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::{AtomicU64, compiler_fence};
+
+use super::writer::Writer;
+use crate::log::Cursor;
+
+thread_local! {
+    // Having no destructor, it costs no check to reach and outlives every other thread-local.
+    pub(super) static LOCAL: ManuallyDrop<Local> = const {
+        ManuallyDrop::new(Local {
+            cursor: Cursor::new(),
+            gate: Gate(AtomicU64::new(Gate::CLOSED)),
+            log: Cell::new((0, 0)),
+            rests_until_ns: Cell::new(0),
+            refusals: Cell::new(0),
+            writer: Cell::new(None),
+        })
+    };
+}
+
+pub(super) struct Local {
+    pub(super) cursor: Cursor,
+    pub(super) gate: Gate,
+    /// The epoch that this thread last recorded in, and the index of its log there.
+    pub(super) log: Cell<(u64, usize)>,
+    /// Memory has just run out. Until this time, calls are dropped without asking for more.
+    pub(super) rests_until_ns: Cell<i64>,
+    /// How often the gate was found busy since the last slow path.
+    pub(super) refusals: Cell<u32>,
+    pub(super) writer: Cell<Option<Box<Writer>>>,
+}
+
+/// The epoch for which the fast path may use the cursor, or else the reason why it may not.
+///
+/// Only its own thread uses it, and that thread's signal handlers.
+pub(super) struct Gate(AtomicU64);
+
+impl Gate {
+    /// The slow path has to open it.
+    pub(super) const CLOSED: u64 = 0;
+    /// The fast path is using the cursor.
+    pub(super) const WRITING: u64 = u64::MAX;
+    /// Brief work is under way, perhaps with a lock.
+    pub(super) const LOCKING: u64 = u64::MAX - 1;
+    /// The thread is in `fork`, and has all locks.
+    pub(super) const FORKING: u64 = u64::MAX - 2;
+
+    #[inline(always)]
+    pub(super) fn get(&self) -> u64 {
+        self.0.load(Relaxed)
+    }
+
+    /// The fences are no instructions. They keep the compiler from moving work across the store.
+    #[inline(always)]
+    pub(super) fn set(&self, state: u64) {
+        compiler_fence(SeqCst);
+        self.0.store(state, Relaxed);
+        compiler_fence(SeqCst);
+    }
+
+    /// Whether our own code is under way, with signals free to interrupt it.
+    #[inline(always)]
+    pub(super) fn is_busy(&self) -> bool {
+        self.get() >= Self::FORKING
+    }
+
+    #[inline(always)]
+    pub(super) fn may_hold_lock(&self) -> bool {
+        matches!(self.get(), Self::LOCKING | Self::FORKING)
+    }
+}

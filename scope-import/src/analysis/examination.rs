@@ -7,6 +7,7 @@ use super::idle::IdleWatcher;
 use super::mpi::{self, MessageReader, MpiUse};
 use super::pass::Analysis;
 use super::profile::{DurationCounter, Durations, Profile};
+use super::samples::{SampleCounter, Samples};
 use super::steps::{self, Series, StepCollector};
 use crate::error::Result;
 use crate::run::Run;
@@ -27,6 +28,7 @@ pub(crate) struct Examination<'a> {
     /// Empty unless they were asked for.
     pub durations: Durations,
     pub mpi: Option<MpiUse>,
+    pub samples: Option<Samples>,
     pub series: Option<Series>,
     /// The region whose calls are the steps of `series`, unless the program recorded frames.
     pub step_region: Option<RegionId>,
@@ -54,7 +56,10 @@ impl<'a> Examination<'a> {
         let messages = MessageReader::new(run);
         let steps = StepCollector::new(run, named.or(guess));
         let idle = IdleWatcher::new(run);
+        let counter = SampleCounter::new(run);
+        let also = (&counter, also);
         let profile = run.profile_with(&(&durations, (&messages, (&steps, (&idle, also)))))?;
+        let samples = counter.map(|it| it.into_samples(&profile)).transpose()?;
 
         let subject = Subject::new(run, &profile);
         // Only the profile tells whether the guess covers enough of the run.
@@ -66,7 +71,10 @@ impl<'a> Examination<'a> {
         let series = steps.map(|steps| steps::series(run, &steps)).transpose()?;
         let mpi = mpi::explain(&subject.numbers, messages)?;
         let alone = idle.map(IdleWatcher::into_alone);
-        let findings = findings::find(&subject, mpi.as_ref(), series.as_ref(), alone.as_ref())?;
+        let mut findings = findings::find(&subject, mpi.as_ref(), series.as_ref(), alone.as_ref())?;
+        if let Some(samples) = &samples {
+            findings::add_lines(&subject, samples, &mut findings);
+        }
         Ok(Self {
             run,
             profile,
@@ -74,6 +82,7 @@ impl<'a> Examination<'a> {
                 .map(DurationCounter::into_durations)
                 .unwrap_or_default(),
             mpi,
+            samples,
             series,
             step_region: named.or(confirmed),
             unexamined_steps: apparent.filter(|_| is_too_large),

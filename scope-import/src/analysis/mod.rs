@@ -10,5 +10,6 @@ pub(crate) mod mpi;
 pub(crate) mod numbers;
 pub(crate) mod pass;
 pub(crate) mod profile;
+pub(crate) mod samples;
 pub(crate) mod steps;
 pub(crate) mod timeline;

@@ -1,5 +1,7 @@
 //! `scope-import inspect`: a run as a table or as JSON.
 
+use std::path::{Path, PathBuf};
+
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use scope_trace::table::Across;
 
@@ -7,7 +9,8 @@ use super::input::Inputs;
 use super::values::percentage;
 use crate::analysis::examination::{Examination, Questions};
 use crate::analysis::numbers::{Sort, Threads, View};
-use crate::error::Result;
+use crate::error::{At, Result};
+use crate::output::sources::Root;
 use crate::output::{json, sink, text};
 
 /// In a run of more calls, no time is spent on steps that nobody asked for.
@@ -41,6 +44,12 @@ pub(crate) struct Args {
     /// Which threads share a tree
     #[arg(long, value_enum, default_value_t)]
     threads: Threads,
+    /// Unfold the sampled functions: all of them, or those inside this region or function
+    #[arg(long, value_name = "NAME", require_equals = true)]
+    callees: Option<Option<String>>,
+    /// Quote hot lines from this directory only [default: the git checkout around the working directory, or that directory]
+    #[arg(long, value_name = "DIR")]
+    source_root: Option<PathBuf>,
     /// List the slowest time steps, and the region that made each slow
     #[arg(long)]
     frames: bool,
@@ -53,6 +62,12 @@ fn across_parser() -> impl TypedValueParser<Value = Across> {
 pub(crate) fn run(args: &Args) -> Result<()> {
     let runs = args.inputs.open_with_journals()?;
     let (run, frame_region) = (&runs[0], args.inputs.part.window.frame_region());
+    let callees = args.callees.as_ref().map(Option::as_deref);
+    if callees.is_some() {
+        run.require_samples("--callees")?;
+    }
+    let chosen = args.source_root.as_deref();
+    let root = Root::new(chosen).at(chosen.unwrap_or(Path::new(".")))?;
     let view = View {
         is_flat: args.flat,
         lists_steps: args.frames || frame_region.is_some(),
@@ -77,10 +92,10 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     if view.lists_steps && examination.series.is_none() {
         return Err(run.no_frames(frame_region));
     }
-    let write = if args.json {
-        json::inspect::write
-    } else {
-        text::inspect::write
-    };
-    sink::print(|out| Ok(write(out, &examination, &view)?))
+    sink::print(|out| {
+        Ok(match args.json {
+            true => json::inspect::write(out, &examination, &view, callees),
+            false => text::inspect::write(out, &examination, &view, callees, &root),
+        }?)
+    })
 }

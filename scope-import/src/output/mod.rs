@@ -6,4 +6,5 @@ pub(crate) mod json;
 pub(crate) mod plots;
 pub(crate) mod report;
 pub(crate) mod sink;
+pub(crate) mod sources;
 pub(crate) mod text;

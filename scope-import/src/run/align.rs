@@ -91,6 +91,7 @@ fn displacement(span: &Range<i64>, first: &Range<i64>) -> Option<i64> {
 fn set_clock(rank: &mut Rank, clock: Clock) {
     for thread in &mut rank.threads {
         thread.span = clock.align_span(&thread.span);
+        thread.sampled.life = clock.align_span(&thread.sampled.life);
         for stats in thread
             .summary
             .iter_mut()

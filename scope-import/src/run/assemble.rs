@@ -3,6 +3,7 @@
 use std::collections::btree_map::{BTreeMap, Entry};
 use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use scope_trace::RegionInfo;
 
@@ -11,7 +12,7 @@ use super::model::Run;
 use super::window::Window;
 use super::{align, jobs, merge};
 use crate::error::{Error, Result};
-use crate::input::{Input, Part, Rank};
+use crate::input::{Input, Part, RANKS_AT_ONCE, Rank};
 
 /// How the warning about missing ranks begins.
 const MISSING: &str = "missing:";
@@ -153,6 +154,9 @@ impl Assembly {
             self.ranks.insert(id, rank);
         }
         run.ranks = self.ranks.into_values().collect();
+        for batch in run.ranks.chunks_mut(RANKS_AT_ONCE) {
+            batch.par_iter_mut().try_for_each(Rank::survey_samples)?;
+        }
         if run.ranks.is_empty()
             && run.incompleteness().is_some()
             && let Some(cause) = run.notes.first()

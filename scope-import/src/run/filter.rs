@@ -21,8 +21,14 @@ impl Filter {
         !(self.include.is_empty() && self.exclude.is_empty())
     }
 
-    pub(super) fn shows(&self, name: &str) -> bool {
-        let matches = |patterns: &[Regex]| patterns.iter().any(|pattern| pattern.is_match(name));
+    pub(crate) fn shows(&self, name: &str) -> bool {
+        self.shows_any(&[name])
+    }
+
+    /// For what goes by several names: one of them must be included, and none excluded.
+    pub(crate) fn shows_any(&self, names: &[&str]) -> bool {
+        let is_match = |pattern: &Regex| names.iter().any(|name| pattern.is_match(name));
+        let matches = |patterns: &[Regex]| patterns.iter().any(is_match);
         (self.include.is_empty() || matches(&self.include)) && !matches(&self.exclude)
     }
 }

@@ -11,6 +11,13 @@ pub(super) fn join(driver: Rank, mut rank: Rank, warnings: &mut Vec<String>) -> 
         let cause = "has only totals, so it cannot be merged: nesting needs the single calls";
         return Err(Error::file(summary.sources[0].path(), cause));
     }
+    if driver.sampler().is_some() && rank.sampler().is_some() {
+        let path = driver.sources[0].path().display();
+        warnings.push(format!(
+            "{path}: the samples of rank {} are left out, as its trace has its own",
+            rank.id
+        ));
+    }
     let (outer, inner) = (driver.span(), rank.span());
     let is_apart = inner.end < outer.start || outer.end < inner.start;
     if is_apart && driver.call_count() > 0 && rank.call_count() > 0 {

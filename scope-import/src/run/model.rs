@@ -16,7 +16,7 @@ use super::lists::rank_list;
 use super::window::Window;
 use crate::error::{Error, Result};
 use crate::input::symbols::{self, Names};
-use crate::input::{self, RANKS_AT_ONCE, Rank, hull};
+use crate::input::{self, RANKS_AT_ONCE, Rank, Thread, hull};
 use crate::progress::Progress;
 
 /// All the ranks of one execution of a program.
@@ -109,6 +109,7 @@ impl Run {
     }
 
     /// From the start of the first call to the end of the last. Empty if there are none.
+    /// A sampled run also spans all the time that it was sampled.
     /// For a profile that was imported with a window, it is that window.
     pub fn span(&self) -> Range<i64> {
         let window = self.window.iter().map(|window| window.span.clone());
@@ -133,6 +134,23 @@ impl Run {
     pub(crate) fn has_calls_to_show(&self) -> bool {
         let mut threads = self.ranks.iter().flat_map(|rank| &rank.threads);
         threads.any(|thread| thread.walked_calls() > 0)
+    }
+
+    /// How many samples it has.
+    pub(crate) fn sample_count(&self) -> u64 {
+        let counts = self.ranks.iter().map(Rank::sample_count);
+        counts.fold(0, u64::saturating_add)
+    }
+
+    /// Whether sampling saw any of its threads. They may have slept, and left no sample.
+    pub(crate) fn is_sampled(&self) -> bool {
+        let mut threads = self.ranks.iter().flat_map(|rank| &rank.threads);
+        threads.any(Thread::is_sampled)
+    }
+
+    /// Whether it has neither calls nor a sampled thread.
+    pub(crate) fn is_empty(&self) -> bool {
+        self.call_count() == 0 && !self.is_sampled()
     }
 
     /// How many calls were made but could not be recorded.
@@ -199,6 +217,17 @@ impl Run {
         Ok(())
     }
 
+    /// Refuses a run that was not sampled on behalf of `what`.
+    pub(crate) fn require_samples(&self, what: &str) -> Result<()> {
+        if self.is_sampled() {
+            return Ok(());
+        }
+        Err(Error::usage(format!(
+            "{what} needs samples, but {} has none; run the program with SCOPE_SAMPLE=1",
+            self.label
+        )))
+    }
+
     /// Whether `--include` and `--exclude` let a region be shown. They never change a number.
     pub(crate) fn shows(&self, region: RegionId) -> bool {
         self.hidden.get(region.index()) != Some(&true)
@@ -225,7 +254,8 @@ impl Run {
             for (index, &region) in (self.first_stand_in..).zip(&self.stood_for) {
                 self.hidden[index] = self.hidden[region.index()];
             }
-            if !self.hidden.contains(&false) {
+            // In a sampled run, it may be meant for functions.
+            if !self.hidden.contains(&false) && !self.is_sampled() {
                 return Err(Error::usage(format!(
                     "the filter matches no region of {label}"
                 )));

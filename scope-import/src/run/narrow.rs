@@ -91,7 +91,7 @@ impl Run {
                 .map(|(rank, clip)| recount(rank, clip));
             has_all_records &= recounted.try_reduce(|| true, |a, b| Ok(a && b))?;
         }
-        if self.call_count() == 0 {
+        if self.is_empty() {
             return Err(empty);
         }
 

@@ -51,8 +51,12 @@ pub(super) fn recount(rank: &mut Rank, mut clip: Clip) -> Result<bool> {
         }
     }
     put_first(rank, cut_rows);
-    let [inside, all] = totals(rank, &clip)?;
+    let [inside, mut all] = totals(rank, &clip)?;
     rank.clip = Some(clip);
+    rank.survey_samples()?;
+    // Sampling's totals are read only in a summary, which has no windows.
+    all.samples.clone_from(&rank.totals.samples);
+    all.thread_times.clone_from(&rank.totals.thread_times);
     Ok(std::mem::replace(&mut rank.totals, inside) == all)
 }
 

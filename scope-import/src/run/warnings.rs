@@ -14,7 +14,7 @@ impl Run {
     /// as [`profile`](Self::profile) does.
     pub fn warnings(&self) -> Vec<String> {
         let mut warnings = self.notes.clone();
-        if self.call_count() == 0 {
+        if self.is_empty() {
             warnings.push(self.why_no_calls().to_owned());
         }
         if self.dropped() > 0 {

@@ -46,6 +46,7 @@ impl Side for ThreadTime {
     fn total(&self) -> Option<ThreadTimes> {
         Some(ThreadTimes {
             thread: self.thread,
+            start: self.time.saturating_sub(self.wall_ns),
             wall_ns: self.wall_ns,
             cpu_ns: self.cpu_ns,
             kernel_ns: self.kernel_ns,
@@ -58,6 +59,8 @@ impl Side for ThreadTime {
 pub struct ThreadTimes {
     /// The thread's native id.
     pub thread: u64,
+    /// When the first began.
+    pub start: i64,
     /// For how long it was watched.
     pub wall_ns: i64,
     /// The part of that on a CPU.
@@ -65,7 +68,7 @@ pub struct ThreadTimes {
     /// The part of that in the kernel.
     pub kernel_ns: i64,
 }
-wire_struct!(ThreadTimes: thread, wall_ns, cpu_ns, kernel_ns);
+wire_struct!(ThreadTimes: thread, start, wall_ns, cpu_ns, kernel_ns);
 
 impl Total for ThreadTimes {
     fn key(&self) -> impl Ord {
@@ -73,6 +76,7 @@ impl Total for ThreadTimes {
     }
 
     fn add(&mut self, other: &Self) {
+        self.start = self.start.min(other.start);
         self.wall_ns = self.wall_ns.saturating_add(other.wall_ns);
         self.cpu_ns = self.cpu_ns.saturating_add(other.cpu_ns);
         self.kernel_ns = self.kernel_ns.saturating_add(other.kernel_ns);

@@ -12,14 +12,14 @@ use super::subtree::Subtree;
 use crate::analysis::mpi::is_mpi;
 use crate::analysis::numbers::Row;
 
-const HOTSPOT: Rule = Rule {
+pub const HOTSPOT: Rule = Rule {
     name: "hotspot",
     label: "Hotspot",
     section: "tree",
 };
 
 /// A hotspot has at least this part of the run.
-const HOTSPOT_SHARE: f64 = 0.10;
+pub const HOTSPOT_SHARE: f64 = 0.10;
 
 /// The region with the most own time, and if that is an MPI call, the one with the most outside
 /// MPI. With them comes any region that has more, but divides it among the regions inside it.

@@ -5,6 +5,7 @@
 mod callers;
 mod finding;
 mod hotspots;
+mod lines;
 mod memory;
 mod ranks;
 mod regions;
@@ -14,6 +15,7 @@ mod subject;
 mod subtree;
 
 pub(crate) use finding::{Finding, OTHER_REGIONS, shown};
+pub(crate) use lines::add_lines;
 pub(crate) use steps::step_region;
 pub(crate) use subject::Subject;
 

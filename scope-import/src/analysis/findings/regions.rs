@@ -7,7 +7,7 @@ use super::subject::Subject;
 use crate::analysis::mpi::is_mpi;
 use crate::analysis::numbers::Row;
 
-const UNRECORDED: Rule = Rule {
+pub const UNRECORDED: Rule = Rule {
     name: "unrecorded",
     label: "Unrecorded",
     section: "timeline",
@@ -32,9 +32,8 @@ pub fn unrecorded(subject: &Subject) -> Option<Finding> {
     if share <= 0.0 || share >= COVERED_SHARE {
         return None;
     }
-    let evidence = format!(
-        "Regions add up to {}{}{}, {} of its {}. Put regions around more of the program to see \
-         where the rest goes.",
+    let mut evidence = format!(
+        "Regions add up to {}{}{}, {} of its {}.",
         duration(subject.recorded_ns),
         if subject.numbers.is_threaded() {
             " of thread time"
@@ -45,6 +44,9 @@ pub fn unrecorded(subject: &Subject) -> Option<Finding> {
         percent(share, 1.0),
         duration(subject.numbers.run_ns as f64),
     );
+    if !subject.run.is_sampled() {
+        evidence += " Put regions around more of the program to see where the rest goes.";
+    }
     let headline = "Most of the run is in no region.".to_owned();
     Some(subject.finding(UNRECORDED, None, headline, evidence))
 }

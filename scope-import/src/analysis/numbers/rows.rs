@@ -41,10 +41,22 @@ impl<'a> Numbers<'a> {
         Self {
             run,
             profile,
-            teams: team::teams(run, profile, grouping),
+            teams: team::teams(run, grouping, |rank, thread| {
+                !profile.ranks[rank].threads[thread.index()].is_empty()
+            }),
             run_ns: run_ns(run, profile),
             across,
             is_outermost: outermost(profile.nodes()),
+        }
+    }
+
+    /// With teams of the threads that were sampled, whether or not they have calls.
+    pub(crate) fn of_sampled_threads(run: &'a Run, profile: &'a Profile) -> Self {
+        let is_sampled =
+            |rank: usize, thread: ThreadId| run.ranks()[rank].thread(thread).is_sampled();
+        Self {
+            teams: team::teams(run, Grouping::Pools, is_sampled),
+            ..Self::new(run, profile)
         }
     }
 
@@ -164,15 +176,28 @@ impl<'a> Numbers<'a> {
     /// The time of something that is not in the profile, such as a wait. `ns` gives that of a
     /// thread, from the index of its rank and its own.
     pub(crate) fn time(&self, ns: impl Fn(usize, ThreadId) -> Option<i64>) -> Time {
-        let of_team = |(index, team): (usize, &Team)| {
-            let times = team.members.iter().enumerate().map(|(at, member)| {
-                let threads = member.threads.iter();
-                let times = threads.filter_map(|&thread| ns(member.rank, thread));
-                (at, times.map(|ns| ns as f64).sum())
-            });
+        self.time_of(self.all_teams(), ns)
+    }
+
+    /// As [`time`](Self::time), of some teams only.
+    pub(crate) fn time_of(
+        &self,
+        teams: Range<usize>,
+        ns: impl Fn(usize, ThreadId) -> Option<i64>,
+    ) -> Time {
+        let of_team = |index: usize| {
+            let times = self.teams[index]
+                .members
+                .iter()
+                .enumerate()
+                .map(|(at, member)| {
+                    let threads = member.threads.iter();
+                    let times = threads.filter_map(|&thread| ns(member.rank, thread));
+                    (at, times.map(|ns| ns as f64).sum())
+                });
             (index, Vec::from_iter(times))
         };
-        self.combine(self.teams.iter().enumerate().map(of_team))
+        self.combine(teams.map(of_team))
     }
 
     /// The own time of each of `regions` on each rank. The mean of a row is the region's own time.

@@ -7,7 +7,6 @@ use scope_trace::ids::ThreadId;
 use scope_trace::table::units::{count, counted};
 use scope_trace::table::{Across, Spread};
 
-use crate::analysis::profile::Profile;
 use crate::run::{Rank, Run};
 
 /// Which threads are a team. The main threads of all ranks always are one.
@@ -100,15 +99,16 @@ enum Key {
     Thread(ThreadId, String),
 }
 
-/// The teams of the threads that have calls.
-pub(super) fn teams(run: &Run, profile: &Profile, grouping: Grouping) -> Vec<Team> {
+/// The teams of the threads that count, which `counts` knows by their rank's index and their own.
+pub(super) fn teams(
+    run: &Run,
+    grouping: Grouping,
+    counts: impl Fn(usize, ThreadId) -> bool,
+) -> Vec<Team> {
     let mut teams = BTreeMap::<Key, (usize, Vec<Member>)>::new();
-    for (index, (rank, calls)) in run.ranks().iter().zip(&profile.ranks).enumerate() {
+    for (index, rank) in run.ranks().iter().enumerate() {
         let mut alike = BTreeMap::<Key, Vec<ThreadId>>::new();
-        for thread in rank
-            .thread_ids()
-            .filter(|&it| !calls.threads[it.index()].is_empty())
-        {
+        for thread in rank.thread_ids().filter(|&it| counts(index, it)) {
             let name = &rank.thread(thread).name;
             let key = match grouping {
                 _ if rank.thread(thread).is_main => Key::Main,
@@ -149,11 +149,11 @@ pub(super) fn teams(run: &Run, profile: &Profile, grouping: Grouping) -> Vec<Tea
 
 /// Puts threads into the fewest lists in which each ends before the next begins.
 fn relays(rank: &Rank, mut threads: Vec<ThreadId>) -> Vec<Vec<ThreadId>> {
-    threads.sort_by_key(|&thread| rank.thread(thread).span.start);
+    threads.sort_by_key(|&thread| rank.thread(thread).life().start);
     let mut relays = Vec::<Vec<ThreadId>>::new();
     let mut ends = BinaryHeap::<Reverse<(i64, usize)>>::new();
     for thread in threads {
-        let span = &rank.thread(thread).span;
+        let span = rank.thread(thread).life();
         let relay = match ends.peek() {
             Some(&Reverse((end, relay))) if end <= span.start => {
                 ends.pop();

@@ -58,7 +58,18 @@ impl Clip {
     /// Whether a thread's side record is in the window. One that follows the rank's last call, as
     /// the end of a future can, goes with that call.
     pub(crate) fn has_record(&self, thread: ThreadId, record: &Record) -> bool {
-        self.has(thread, record.time.min(self.lifetime.end.saturating_sub(1)))
+        self.has_moment(thread, record.time)
+    }
+
+    /// As [`has`](Self::has), but the rank's last moment belongs to the time before it.
+    pub(super) fn has_moment(&self, thread: ThreadId, time: i64) -> bool {
+        self.has(thread, time.min(self.lifetime.end.saturating_sub(1)))
+    }
+
+    /// How much of some true times a thread has in the window, and where the last of that ends.
+    pub(super) fn overlap(&self, thread: ThreadId, times: Range<i64>) -> Option<(i64, i64)> {
+        let own = self.threads[thread.index()].own.as_ref();
+        own.unwrap_or(&self.periods).overlap(times)
     }
 
     /// Whether a call that ends at this shown time may have been cut there.

@@ -6,11 +6,11 @@ use std::io;
 use std::ops::Range;
 use std::sync::Arc;
 
-use scope_trace::Extras;
 use scope_trace::ids::ThreadId;
 use scope_trace::side::Record;
 use scope_trace::spx::{self, Block, Checksum};
 use scope_trace::tree::FrameTime;
+use scope_trace::{Extras, SampleSource};
 
 use super::file::{FileRange, InputFile};
 use crate::error::{At, Result};
@@ -25,6 +25,16 @@ pub(crate) struct Companion {
     pub region_ids: Vec<Option<u32>>,
     /// Whether a later version put sections in it.
     pub has_unknown_sections: bool,
+    pub sampler: Option<Sampler>,
+}
+
+/// How a process was sampled. Its stacks can be many, and stay in the file.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Sampler {
+    pub source: SampleSource,
+    /// The time in user code that a sample stands for.
+    pub period_ns: i64,
+    pub lost: u64,
 }
 
 impl Companion {
@@ -38,12 +48,18 @@ impl Companion {
             range,
             blocks: Vec::new(),
             has_unknown_sections: false,
+            sampler: None,
             region_ids: Vec::new(),
         };
         let contents = companion.read(spx::read)?;
         companion.blocks = contents.blocks;
         companion.blocks.sort_by_key(|block| block.thread);
         companion.has_unknown_sections = !contents.extras.unknown.is_empty();
+        companion.sampler = contents.extras.sampling.as_ref().map(|it| Sampler {
+            source: it.source,
+            period_ns: it.period_ns,
+            lost: it.lost,
+        });
         Ok((companion, contents.extras, contents.trace))
     }
 

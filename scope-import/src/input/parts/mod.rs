@@ -8,6 +8,7 @@ mod options;
 mod part;
 mod periods;
 mod rank;
+mod samples;
 pub(super) mod scan;
 mod side;
 mod slice;

@@ -41,6 +41,15 @@ impl Periods {
             .is_ok()
     }
 
+    /// How much of `times` is in a period, and where the last of that ends, if any is.
+    pub(super) fn overlap(&self, times: Range<i64>) -> Option<(i64, i64)> {
+        let later = &self.0[self.0.partition_point(|period| period.end <= times.start)..];
+        let met = later.iter().take_while(|period| period.start < times.end);
+        met.map(|period| (period.start.max(times.start), period.end.min(times.end)))
+            .map(|(from, to)| (to.saturating_sub(from), to))
+            .reduce(|so_far, next| (so_far.0.saturating_add(next.0), next.1))
+    }
+
     /// From the first moment of `start..end` that is in a period to the last, if it has any.
     pub(super) fn cut(&self, start: i64, end: i64) -> Option<(i64, i64)> {
         if start == end {

@@ -68,6 +68,7 @@ pub struct Thread {
     pub(crate) slices: Vec<Slice>,
     /// The call tree that stands in for the calls in a summary.
     pub(crate) summary: Option<Vec<Node>>,
+    pub(crate) sampled: Sampled,
     /// Its calls that had not ended, in start order.
     pub(crate) open: Vec<Unended>,
 }
@@ -78,6 +79,21 @@ pub(crate) struct Unended {
     pub call: OpenCall,
     /// The region that it is shown as, unless it is leaked. See `run/open_calls.rs`.
     pub stand_in: Option<RegionId>,
+}
+
+/// What sampling saw of a thread. All is 0 if it was not sampled.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Sampled {
+    /// How many samples it has.
+    pub count: u64,
+    /// From when to when it was watched.
+    pub life: Range<i64>,
+    /// How much of that the kernel accounts for,
+    pub wall_ns: i64,
+    /// the part of that on a CPU,
+    pub cpu_ns: i64,
+    /// and the part of that in the kernel.
+    pub kernel_ns: i64,
 }
 
 impl Thread {
@@ -104,6 +120,16 @@ impl Thread {
         self.call_count()
             .saturating_add(self.enclosing_calls().count() as u64)
     }
+
+    /// From its first event to its last, be they calls or samples.
+    pub(crate) fn life(&self) -> Range<i64> {
+        hull([self.span.clone(), self.sampled.life.clone()])
+    }
+
+    /// Whether sampling saw it, even if only asleep.
+    pub(crate) fn is_sampled(&self) -> bool {
+        self.sampled.count > 0 || self.sampled.wall_ns > 0
+    }
 }
 
 impl Rank {
@@ -120,9 +146,10 @@ impl Rank {
         (0..self.threads.len()).map(ThreadId::at)
     }
 
-    /// From the start of its first call to the end of its last, or `0..0` if it has none.
+    /// From the start of its first call to the end of its last, or `0..0` if it has none. If it was
+    /// sampled, this takes in all of that time too.
     pub fn span(&self) -> Range<i64> {
-        hull(self.threads.iter().map(|thread| thread.span.clone()))
+        hull(self.threads.iter().map(Thread::life))
     }
 
     /// How many calls it made.

@@ -21,10 +21,18 @@ impl Rank {
     /// A thread's records of one kind, in the order it made them. One block is in memory at a
     /// time, and no file is held open in between.
     pub(crate) fn side<S: Side>(&self, thread: ThreadId) -> impl Iterator<Item = Result<S>> {
-        let blocks = self
-            .blocks(thread)
-            .filter(|(_, block)| block.kind == S::KIND);
-        blocks.flat_map(|(companion, block)| {
+        self.companions()
+            .flat_map(move |companion| self.side_of(companion, thread))
+    }
+
+    /// As [`side`](Self::side), from one of its companions.
+    pub(super) fn side_of<'a, S: Side>(
+        &'a self,
+        companion: &'a Companion,
+        thread: ThreadId,
+    ) -> impl Iterator<Item = Result<S>> {
+        let blocks = companion.blocks_of(thread).iter();
+        blocks.filter(|it| it.kind == S::KIND).flat_map(|block| {
             let mut values = Vec::new();
             let read = self.read_block(companion, block, |it| values.extend(S::decode(it)));
             values.into_iter().map(Ok).chain(read.err().map(Err))

@@ -31,7 +31,10 @@ struct Questions {
 pub(crate) fn look_up(ranks: &[Rank]) -> Names {
     let (mut names, mut questions) = (Names::new(), Questions::default());
     for batch in ranks.chunks(rayon::current_num_threads()) {
-        let read = |rank: &Rank| rank.companion.as_ref().map(|it| it.extras());
+        let read = |rank: &Rank| {
+            let companion = rank.sampled_companion().or(rank.companion.as_ref());
+            companion.map(|it| it.extras())
+        };
         let extras: Vec<_> = batch.par_iter().map(read).collect();
         for (rank, extras) in batch.iter().zip(extras) {
             match extras {

@@ -23,5 +23,4 @@ mod names;
 mod table;
 
 pub(crate) use lookup::look_up;
-#[allow(unused_imports)]
-pub(crate) use names::{Names, RankNames, hint};
+pub(crate) use names::{Names, hint};

@@ -38,8 +38,15 @@ pub(super) struct Loaded {
 }
 
 impl Names {
+    /// Stands for all of the profiler's own code.
+    pub(crate) const SCOPE: FunctionId = FunctionId(0);
+    /// Stands for the outer frames of a stack that could not be followed to its start.
+    pub(crate) const CUT: FunctionId = FunctionId(1);
+
     pub(super) fn new() -> Self {
         let mut table = Table::default();
+        table.nameless("scope", false);
+        table.nameless("unknown callers", false);
         let function = table.nameless("unknown", false);
         Self {
             table,
@@ -70,7 +77,6 @@ impl Names {
     }
 
     /// The path that the compiler gave it.
-    #[allow(dead_code)]
     pub(crate) fn file(&self, id: FileId) -> &str {
         &self.table.files[id.index()]
     }
@@ -90,7 +96,6 @@ pub(crate) struct RankNames<'a> {
 
 impl<'a> RankNames<'a> {
     /// The function that holds an address, and then those that were inlined into it there.
-    #[allow(dead_code)]
     pub(crate) fn at(self, module: Option<u32>, address: u64) -> &'a [Place] {
         let found = module.and_then(|module| {
             let missing = || Some(&self.binary(module)?.0.missing.as_ref()?[..]);
@@ -112,7 +117,6 @@ impl<'a> RankNames<'a> {
 }
 
 /// How to get the lines of a function that has none.
-#[allow(dead_code)]
 pub(crate) fn hint(function: &Function) -> Option<String> {
     let Function { name, library, .. } = function;
     let lack = match function.is_named {

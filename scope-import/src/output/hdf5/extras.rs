@@ -14,7 +14,7 @@ use std::io::{self, BufWriter, Read, Seek, Write};
 
 use rustc_hash::FxHashMap;
 use scope_trace::output::Draft;
-use scope_trace::side::{OpenCall, Side};
+use scope_trace::side::{OpenCall, Sample, Side, ThreadTime};
 use scope_trace::spx::{Checksum, Writer};
 use scope_trace::tree::{FrameTime, Node};
 use scope_trace::{ClockOffset, Extras, Message, RegionInfo, Slice, Summary, ThreadInfo};
@@ -88,7 +88,7 @@ fn write_image(out: impl Write, run: &Run, profile: &Profile, index: usize) -> R
         let mut written = Ok(());
         rank.for_each_record(thread, |mut record| {
             // These follow below, with both their ends aligned and cut.
-            if record.kind == OpenCall::KIND {
+            if [OpenCall::KIND, Sample::KIND, ThreadTime::KIND].contains(&record.kind) {
                 return;
             }
             if let Some(clip) = &rank.clip {
@@ -116,6 +116,13 @@ fn write_image(out: impl Write, run: &Run, profile: &Profile, index: usize) -> R
                 },
             )?;
         }
+        let slot = slot.unwrap_or(0) as u32;
+        for sample in rank.samples(thread) {
+            writer.side(slot, &sample?)?;
+        }
+        for stretch in rank.thread_times(thread) {
+            writer.side(slot, &stretch?)?;
+        }
     }
 
     let rows = index::regions(run, profile, index).into_iter();
@@ -127,6 +134,7 @@ fn write_image(out: impl Write, run: &Run, profile: &Profile, index: usize) -> R
     let slices = slices.collect();
     let mut totals = rank.totals.clone();
     totals.for_each_region(|region| *region = regions.local(*region));
+    totals.thread_times = rank.thread_time_sums();
     let threads = thread_table(rank, &slots);
     let frames = rank.frames()?;
     let mut summary = None;
@@ -151,16 +159,9 @@ fn write_image(out: impl Write, run: &Run, profile: &Profile, index: usize) -> R
         offset_ns: 0,
         ..*offset
     };
-    let (symbols, modules, sampling) = match &rank.companion {
-        Some(companion) if !rank.totals.thread_times.is_empty() => {
-            let extras = companion.extras()?;
-            (
-                run.names().pack(rank, &extras),
-                extras.modules,
-                extras.sampling,
-            )
-        }
-        _ => Default::default(),
+    let (symbols, modules, sampling) = match rank.sampled_extras()? {
+        Some(it) => (run.names().pack(rank, &it), it.modules, it.sampling),
+        None => Default::default(),
     };
     // No `..`, so that a new section cannot be forgotten here.
     let extras = Extras {

@@ -10,6 +10,7 @@ use serde_json::{Map, Value};
 
 use super::figures::Figures;
 use super::open;
+use super::samples::samples;
 use super::sections::sections;
 use crate::analysis::examination::Examination;
 use crate::analysis::numbers::{Numbers, Row, Threads, View};
@@ -32,6 +33,8 @@ struct Document<'a> {
     tree: Vec<Path<'a>>,
     teams: Vec<Team<'a>>,
     threads: Vec<Thread<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    samples: Option<Value>,
     #[serde(flatten)]
     more: Map<String, Value>,
 }
@@ -114,7 +117,13 @@ struct Thread<'a> {
     tree: Option<Vec<Path<'a>>>,
 }
 
-pub(crate) fn write(out: &mut dyn Write, examination: &Examination, view: &View) -> io::Result<()> {
+/// `callees` asks for the tree of sampled functions, or for the named part of it.
+pub(crate) fn write(
+    out: &mut dyn Write,
+    examination: &Examination,
+    view: &View,
+    callees: Option<Option<&str>>,
+) -> io::Result<()> {
     let Examination {
         run,
         profile,
@@ -153,6 +162,10 @@ pub(crate) fn write(out: &mut dyn Write, examination: &Examination, view: &View)
         tree: paths(numbers, &numbers.merged_paths(), open, view),
         teams: teams.collect(),
         threads: threads(numbers, open, view),
+        samples: examination
+            .samples
+            .as_ref()
+            .map(|it| samples(numbers, it, view, callees)),
         more: sections(examination, view),
     };
     serde_json::to_writer_pretty(&mut *out, &document)?;

@@ -4,4 +4,5 @@ pub(crate) mod compare;
 pub(crate) mod figures;
 pub(crate) mod inspect;
 pub(crate) mod open;
+mod samples;
 mod sections;

@@ -11,11 +11,16 @@ use crate::run::Run;
 pub(super) fn print(out: &mut dyn Write, run: &Run) -> io::Result<()> {
     let ranks = run.ranks().len();
     let threads = run.ranks().iter().flat_map(|rank| &rank.threads);
-    let threads = threads.filter(|thread| thread.walked_calls() > 0).count();
+    let threads = threads
+        .filter(|thread| thread.walked_calls() > 0 || thread.sampled.count > 0)
+        .count();
     let sizes = [
         Some(units::counted(ranks as u64, "rank")),
         (threads > ranks).then(|| units::counted(threads as u64, "thread")),
-        Some(units::counted(run.call_count(), "call")),
+        (run.call_count() > 0 || !run.is_sampled())
+            .then(|| units::counted(run.call_count(), "call")),
+        run.is_sampled()
+            .then(|| units::counted(run.sample_count(), "sample")),
         (run.dropped() > 0).then(|| format!("{} more dropped", units::count(run.dropped()))),
         (run.wall_ns() > 0).then(|| format!("{} wall time", units::duration(run.wall_ns() as f64))),
     ];
@@ -41,7 +46,7 @@ pub(super) fn print(out: &mut dyn Write, run: &Run) -> io::Result<()> {
             writeln!(out, "  {name:<10} {}", plain(&value))?;
         }
     }
-    if run.call_count() == 0 {
+    if run.is_empty() {
         writeln!(out, "\n{}", run.why_no_calls())?;
     }
     Ok(())

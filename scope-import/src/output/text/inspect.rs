@@ -2,13 +2,22 @@
 
 use std::io::{self, Write};
 
-use super::{findings, flat, heading, mpi, steps, tree, unfinished};
+use super::{findings, flat, heading, mpi, samples, steps, tree, unfinished};
 use crate::analysis::examination::Examination;
 use crate::analysis::numbers::{Numbers, View};
 use crate::analysis::profile::Profile;
+use crate::output::sources::Root;
 use crate::run::Run;
 
-pub(crate) fn write(out: &mut dyn Write, examination: &Examination, view: &View) -> io::Result<()> {
+/// `callees` asks for the tree of sampled functions, or for the named part of it.
+/// Hot lines are quoted from the files under `root`.
+pub(crate) fn write(
+    out: &mut dyn Write,
+    examination: &Examination,
+    view: &View,
+    callees: Option<Option<&str>>,
+    root: &Root,
+) -> io::Result<()> {
     let Examination {
         run,
         profile,
@@ -25,6 +34,15 @@ pub(crate) fn write(out: &mut dyn Write, examination: &Examination, view: &View)
         tree::print(out, run, profile, view)?;
     }
     flat::print_futures(out, &numbers)?;
+    if let Some(sampled) = &examination.samples {
+        let callees = callees.map(|name| samples::callees(&numbers, sampled, view, name));
+        let sections = callees
+            .into_iter()
+            .chain(samples::sections(&numbers, sampled, view, root));
+        for section in sections.filter(|section| !section.is_empty()) {
+            write!(out, "\n{section}")?;
+        }
+    }
     let sections = [
         Some(unfinished::section(run)),
         mpi.as_ref().map(|mpi| mpi::section(run, mpi)),

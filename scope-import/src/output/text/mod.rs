@@ -7,6 +7,8 @@ mod flat;
 mod heading;
 pub(crate) mod inspect;
 mod mpi;
+mod quotes;
+mod samples;
 mod steps;
 mod tree;
 pub(crate) mod unfinished;

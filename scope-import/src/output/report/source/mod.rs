@@ -1,6 +1,5 @@
 //! The source files that a report embeds.
 
-mod find;
 mod highlight;
 
 use std::fs;
@@ -12,13 +11,11 @@ use rayon::prelude::*;
 use scope_trace::Location;
 use serde::Serialize;
 
-pub use find::Root;
-
-use self::find::Found;
 use self::highlight::Highlighter;
 use crate::analysis::findings::shown;
+pub use crate::output::sources::Root;
+use crate::output::sources::{self, Found};
 
-const LARGEST_FILE: u64 = 16 << 20;
 /// Of a longer file, only the parts around its regions are kept.
 const LONGEST_WHOLE_FILE: usize = 1500;
 /// The lines kept before and after a region.
@@ -90,19 +87,11 @@ fn load(wanted: &Wanted, root: &Root, budget: &mut usize) -> Result<Loaded, Stri
             BUDGET >> 20
         )
     };
-    let unreadable = |error| format!("could not be read: {error}");
     let found = root.find(wanted.name).map_err(|why| why.to_string())?;
     if *budget == 0 {
         return Err(no_room());
     }
-    if fs::metadata(&found.path).map_err(unreadable)?.len() > LARGEST_FILE {
-        return Err(format!(
-            "is larger than {} MiB, so it is not shown",
-            LARGEST_FILE >> 20
-        ));
-    }
-    let bytes = fs::read(&found.path).map_err(unreadable)?;
-    let text = String::from_utf8_lossy(bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&bytes));
+    let text = sources::read(&found.path)?;
     let lines = Vec::from_iter(text.lines());
     let kept = kept_lines(lines.len(), &wanted.places);
     let size = kept
@@ -111,11 +100,7 @@ fn load(wanted: &Wanted, root: &Root, budget: &mut usize) -> Result<Loaded, Stri
         .map(|line| line.len() + 1)
         .sum();
     *budget = budget.checked_sub(size).ok_or_else(no_room)?;
-    Ok(Loaded {
-        found,
-        text: text.into_owned(),
-        kept,
-    })
+    Ok(Loaded { found, text, kept })
 }
 
 fn kept_lines(count: usize, places: &[&Location]) -> Vec<Range<usize>> {

@@ -13,6 +13,7 @@ const SOURCE_ENDINGS: [&str; 24] = [
     "rs", "f", "for", "ftn", "fpp", "f77", "f90", "f95", "f03", "f08", "f18", "fypp", "cuf", "inc",
     "c", "h", "cc", "cpp", "cxx", "hh", "hpp", "hxx", "cu", "py",
 ];
+const LARGEST_FILE: u64 = 16 << 20;
 /// The search by name gives up after this many directory entries, the shallowest first.
 const MOST_ENTRIES: usize = 200_000;
 
@@ -117,6 +118,20 @@ impl Root {
     pub fn relative<'a>(&self, path: &'a Path) -> &'a Path {
         path.strip_prefix(&self.path).unwrap_or(path)
     }
+}
+
+/// The text of a file that was found, or why not, as the rest of a sentence about it.
+pub fn read(path: &Path) -> Result<String, String> {
+    let unreadable = |error| format!("could not be read: {error}");
+    if fs::metadata(path).map_err(unreadable)?.len() > LARGEST_FILE {
+        return Err(format!(
+            "is larger than {} MiB, so it is not shown",
+            LARGEST_FILE >> 20
+        ));
+    }
+    let bytes = fs::read(path).map_err(unreadable)?;
+    let text = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&bytes);
+    Ok(String::from_utf8_lossy(text).into_owned())
 }
 
 /// How well the ends of two paths agree. The better is the greater.

@@ -1,0 +1,148 @@
+//! The time that no sample can see: in the kernel, and off the CPU.
+//!
+//! The kernel measures both for each thread. For a region they can only be estimated: its samples
+//! explain part of its own time, and the rest was one or the other. What is unexplained in all of a
+//! thread's regions is scaled to the measured sum, which evens out the chance in the samples.
+
+use std::collections::BTreeMap;
+
+use scope_trace::ids::{NodeId, RegionId, ThreadId};
+
+use super::model::Samples;
+use crate::analysis::numbers::{Numbers, Time};
+use crate::analysis::profile::Profile;
+use crate::run::{Run, Thread};
+
+/// A thread's time while it was sampled, in three parts that add up to it.
+#[derive(Clone, Copy, Debug, Default, serde::Serialize)]
+pub(crate) struct ThreadUse {
+    pub user_ns: i64,
+    pub kernel_ns: i64,
+    /// Asleep, blocked, or waiting for a free CPU.
+    pub off_cpu_ns: i64,
+}
+
+impl ThreadUse {
+    pub(crate) fn of(thread: &Thread) -> Self {
+        // They are counted by different clocks, so a part can come out larger than its whole.
+        let cpu_ns = thread.sampled.cpu_ns.min(thread.sampled.wall_ns);
+        let kernel_ns = thread.sampled.kernel_ns.min(cpu_ns);
+        Self {
+            user_ns: cpu_ns - kernel_ns,
+            kernel_ns,
+            off_cpu_ns: thread.sampled.wall_ns - cpu_ns,
+        }
+    }
+}
+
+/// The same for the mean thread of a team.
+#[derive(Clone, Debug)]
+pub(crate) struct TeamTime {
+    /// Such as `worker-*, mean of 8 threads`.
+    pub caption: String,
+    pub user: Time,
+    pub kernel: Time,
+    pub off_cpu: Time,
+}
+
+/// One for each team of sampled threads, the main threads first.
+pub(crate) fn team_times(run: &Run, profile: &Profile) -> Vec<TeamTime> {
+    let numbers = Numbers::of_sampled_threads(run, profile);
+    let of_team = |team: usize| {
+        let time = |part: fn(ThreadUse) -> i64| {
+            numbers.time_of(team..team + 1, |rank, thread| {
+                Some(part(ThreadUse::of(run.ranks()[rank].thread(thread))))
+            })
+        };
+        let (title, caption) = (&numbers.teams[team].title, numbers.caption(team));
+        TeamTime {
+            caption: match caption.as_str() {
+                "" => title.clone(),
+                _ if caption.starts_with(title) => caption,
+                statistic => format!("{title}, {statistic}"),
+            },
+            user: time(|it| it.user_ns),
+            kernel: time(|it| it.kernel_ns),
+            off_cpu: time(|it| it.off_cpu_ns),
+        }
+    };
+    (0..numbers.teams.len()).map(of_team).collect()
+}
+
+impl Samples {
+    /// A thread's estimated time in the kernel or off the CPU, by node of the profile. `None` is
+    /// outside every region. Which of the two it was, samples cannot tell.
+    pub(crate) fn unsampled(
+        &self,
+        run: &Run,
+        profile: &Profile,
+        rank: usize,
+        thread: ThreadId,
+    ) -> Vec<(Option<NodeId>, i64)> {
+        let of_thread = run.ranks()[rank].thread(thread);
+        let calls = profile.ranks[rank].threads[thread.index()].iter();
+        let mut own = BTreeMap::from_iter(calls.map(|(node, it)| (Some(*node), it.exclusive_ns)));
+        let outside = (own.values()).fold(of_thread.sampled.wall_ns, |a, &b| a.saturating_sub(b));
+        own.insert(None, outside);
+
+        let mut unexplained = own.clone();
+        for count in self.of_thread(rank, thread) {
+            let rest = unexplained.entry(count.node).or_default();
+            *rest = rest.saturating_sub_unsigned(count.tally.ns);
+        }
+        unexplained.retain(|_, ns| *ns > 0);
+        let all: f64 = unexplained.values().map(|&ns| ns as f64).sum();
+        let used = ThreadUse::of(of_thread);
+        let scale = (used.kernel_ns + used.off_cpu_ns) as f64 / all;
+        let scaled = |(node, ns)| (node, own[&node].min((ns as f64 * scale).round() as i64));
+        let estimates = unexplained.into_iter().map(scaled);
+        estimates.filter(|&(_, ns)| ns > 0).collect()
+    }
+
+    /// The same by region, as a row's time, for the `most` regions with the most of it.
+    pub(crate) fn unsampled_regions(
+        &self,
+        numbers: &Numbers,
+        most: usize,
+    ) -> Vec<(RegionId, Time)> {
+        let Numbers { run, profile, .. } = *numbers;
+        let mut regions = BTreeMap::<RegionId, BTreeMap<(usize, ThreadId), i64>>::new();
+        for (rank, of_rank) in run.ranks().iter().enumerate() {
+            for thread in of_rank.thread_ids() {
+                for (node, ns) in self.unsampled(run, profile, rank, thread) {
+                    let Some(node) = node else { continue };
+                    let region = regions.entry(profile.node(node).region());
+                    let sum = region.or_default().entry((rank, thread)).or_default();
+                    *sum = sum.saturating_add(ns);
+                }
+            }
+        }
+        let mut regions = Vec::from_iter(regions.into_iter().filter(|it| run.shows(it.0)));
+        regions.sort_by_cached_key(|(_, ns)| ns.values().fold(0_i64, |a, &b| a.saturating_sub(b)));
+        let rows = regions.into_iter().take(most).map(|(region, ns)| {
+            let time = numbers.time(|rank, thread| ns.get(&(rank, thread)).copied());
+            (region, time)
+        });
+        let mut rows = Vec::from_iter(rows);
+        rows.sort_by(|a, b| b.1.ns.total_cmp(&a.1.ns));
+        rows
+    }
+
+    /// The time in user code that has no samples beyond what chance explains, summed over threads.
+    /// A thread that blocks the signal has such time, and so has one that was never seen.
+    pub(crate) fn missed_ns(&self, run: &Run) -> i64 {
+        // The kernel divides user from kernel time by its ticks, which is itself sampling.
+        const TICK_NS: f64 = 1e7;
+        let mut missed = self.unseen_ns as f64;
+        for rank in run.ranks() {
+            let period_ns = rank.sampler().map_or(0, |it| it.period_ns) as f64;
+            for thread in &rank.threads {
+                let user_ns = ThreadUse::of(thread).user_ns as f64;
+                let rest = user_ns - thread.sampled.count as f64 * period_ns;
+                let chance = 2.0 * (user_ns * TICK_NS.max(period_ns)).sqrt();
+                missed += if rest > chance { rest } else { 0.0 };
+            }
+        }
+        missed as i64
+    }
+}

@@ -1,0 +1,313 @@
+//! What the samples say: where the threads' time went, the hot functions and the hot lines.
+
+use std::collections::BTreeSet;
+
+use scope_trace::ids::RegionId;
+use scope_trace::names::SourceLine;
+use scope_trace::table::Align::{self, Left, Right};
+use scope_trace::table::units::{count, counted, duration, percent};
+use scope_trace::table::{Table, indented, plain, shortened};
+use scope_trace::{Location, SampleSource};
+
+use super::quotes::Quotes;
+use crate::analysis::numbers::{Numbers, Time, View};
+use crate::analysis::profile::Profile;
+use crate::analysis::samples::{Count, Label, LineRow, Samples, Tally, team_times};
+use crate::input::symbols::hint;
+use crate::output::sources::Root;
+use crate::run::Run;
+
+/// Unless the view says otherwise, a table has this many rows at most,
+const ROWS: usize = 10;
+/// and none with a smaller share.
+const LEAST_SHARE: f64 = 0.01;
+/// Code without lines gets a hint from this share of the samples.
+const HINT_SHARE: f64 = 0.05;
+/// Longer names and lines are cut, so that a row fits a wide terminal.
+const NAME_WIDTH: usize = 60;
+
+/// The sections, of which any can be empty.
+pub(super) fn sections(
+    numbers: &Numbers,
+    samples: &Samples,
+    view: &View,
+    root: &Root,
+) -> [String; 5] {
+    let Numbers { run, profile, .. } = *numbers;
+    let view = match view.uncut() {
+        Some(_) => *view,
+        None => View {
+            top: Some(ROWS),
+            min_share: Some(LEAST_SHARE),
+            ..*view
+        },
+    };
+    let mut quotes = Quotes::new(run, samples, root);
+    [
+        threads(run, profile),
+        waiting_regions(numbers, samples),
+        functions(run, samples, &view),
+        lines(run, profile, samples, &view, &mut quotes),
+        String::from_iter(
+            (caveats(run, samples).into_iter().chain(quotes.problems()))
+                .map(|note| format!("note: {}\n", plain(&note))),
+        ),
+    ]
+}
+
+fn threads(run: &Run, profile: &Profile) -> String {
+    let figures = [
+        "in user code",
+        "%",
+        "in the kernel",
+        "%",
+        "off the CPU",
+        "%",
+    ];
+    let mut table = Table::new(
+        [("threads", Left)]
+            .into_iter()
+            .chain(figures.map(|it| (it, Right))),
+    );
+    let mut teams = team_times(run, profile);
+    teams.sort_by(|a, b| b.user.thread_ns.total_cmp(&a.user.thread_ns));
+    // Libraries start threads that sleep through the run, and are of no interest.
+    let is_busy = |share: f64| share >= LEAST_SHARE;
+    let busy = teams.iter().enumerate();
+    let busy = busy.filter(|(at, it)| *at == 0 || is_busy(it.user.share + it.kernel.share));
+    let busy = Vec::from_iter(busy.take(ROWS));
+    for (_, team) in &busy {
+        let cells = |time: Time| [duration(time.ns), percent(time.share, 1.0)];
+        let times = [team.user, team.kernel, team.off_cpu].map(cells);
+        table.row([team.caption.clone()].into_iter().chain(times.concat()));
+    }
+    let more = match teams.len() - busy.len() {
+        0 => String::new(),
+        more => format!(
+            "and {} of threads that did less\n",
+            counted(more as u64, "team")
+        ),
+    };
+    format!("Threads, with shares of the run\n{table}{more}")
+}
+
+fn waiting_regions(numbers: &Numbers, samples: &Samples) -> String {
+    let mut rows = samples.unsampled_regions(numbers, ROWS);
+    rows.retain(|(_, time)| time.share >= HINT_SHARE);
+    if rows.is_empty() {
+        return String::new();
+    }
+    let mut table = Table::new([("region", Left), ("own", Right), ("% of the run", Right)]);
+    for (region, time) in rows {
+        let figures = [duration(time.ns), percent(time.share, 1.0)].map(|it| format!("~{it}"));
+        table.row(
+            [numbers.run.name_of(region).to_owned()]
+                .into_iter()
+                .chain(figures),
+        );
+    }
+    format!(
+        "In the kernel or off the CPU, estimated from what a region's samples leave unexplained\n{table}"
+    )
+}
+
+fn functions(run: &Run, samples: &Samples, view: &View) -> String {
+    let basis = format!(
+        "{} of user code ({})",
+        counted(samples.all.samples, "sample"),
+        method(run)
+    );
+    if samples.all.samples == 0 {
+        return format!("There are {basis}: the program computed too little for one.\n");
+    }
+    let mut table = estimates(
+        "own %",
+        [("total %", Right), ("function", Left), ("location", Left)],
+    );
+    for row in samples.shown_functions(run, view) {
+        let function = run.names().function(row.function);
+        let place = function.declared.map(|line| location(run, line));
+        let rest = [
+            about(row.total, samples.all),
+            name(&function.name),
+            place.unwrap_or_else(|| function.library.clone()),
+        ];
+        table.row(estimate(row.own, samples.all).into_iter().chain(rest));
+    }
+    format!("Hot functions, with shares of the {basis}\n{table}")
+}
+
+fn lines(
+    run: &Run,
+    profile: &Profile,
+    samples: &Samples,
+    view: &View,
+    quotes: &mut Quotes,
+) -> String {
+    let rows = samples.shown_lines(run, profile, view);
+    if rows.is_empty() {
+        return String::new();
+    }
+    let has_regions = rows.iter().any(|row| row.group.is_some());
+    let columns = [("line", Left), ("function", Left)].into_iter();
+    let columns = columns.chain(has_regions.then_some(("region", Left)));
+    let mut table = estimates("share", columns.chain([("source", Left)]));
+    for row in &rows {
+        let mut cells = Vec::from(estimate(row.own, samples.all));
+        cells.extend([
+            location(run, row.line),
+            name(&run.names().function(row.function).name),
+        ]);
+        cells.extend(has_regions.then(|| row.group.map_or("-".into(), |it| name(run.name_of(it)))));
+        let text = quotes.line(row.line, row.function).map(name);
+        cells.push(Vec::from_iter(text.into_iter().chain(callee(run, row))).join("  "));
+        table.row(cells);
+    }
+    format!("Hot lines, with shares of the same samples\n{table}")
+}
+
+/// Such as `[80% in memcpy]`, for a line that spends much of its time in a library.
+fn callee(run: &Run, row: &LineRow<Option<RegionId>>) -> Option<String> {
+    let (callee, tally) = row.callee.filter(|it| it.1.share(row.own) >= 0.25)?;
+    let callee = name(&run.names().function(callee).name);
+    Some(format!(
+        "(~{:.0}% in {callee})",
+        100.0 * tally.share(row.own)
+    ))
+}
+
+/// The regions' call paths, continued into functions. `wanted` names the part to unfold.
+pub(super) fn callees(
+    numbers: &Numbers,
+    samples: &Samples,
+    view: &View,
+    wanted: Option<&str>,
+) -> String {
+    let Numbers { run, profile, .. } = *numbers;
+    let view = View {
+        min_share: view.min_share.or(view.top.is_none().then_some(LEAST_SHARE)),
+        ..*view
+    };
+    let rows = samples.shown_tree(run, profile, &view, wanted);
+    if rows.is_empty() {
+        let place = wanted.map(|name| format!(" in {:?}", plain(name)));
+        return format!(
+            "No callee{} has enough samples to be shown.\n",
+            place.unwrap_or_default()
+        );
+    }
+    let mut table = estimates(
+        "total %",
+        [("own %", Right), ("function", Left), ("location", Left)],
+    );
+    for (branch, depth) in rows {
+        let own = name(branch.label.name(run));
+        let (label, place) = match branch.label {
+            Label::Region(region) => (
+                format!("region {own}"),
+                run.location_of(region).map(ToString::to_string),
+            ),
+            Label::Function(function) => {
+                let function = run.names().function(function);
+                let place = function.declared.map(|line| location(run, line));
+                (own, place.or_else(|| Some(function.library.clone())))
+            }
+        };
+        let rest = [about(branch.own, samples.all), indented(depth, &label)];
+        table.row(
+            estimate(branch.total, samples.all)
+                .into_iter()
+                .chain(rest)
+                .chain(place),
+        );
+    }
+    format!(
+        "Callees, with shares of all {}\n{table}",
+        counted(samples.all.samples, "sample")
+    )
+}
+
+/// Such as `perf events, 1,000 a CPU second`.
+fn method(run: &Run) -> String {
+    let samplers = run.ranks().iter().filter_map(|rank| rank.sampler());
+    let methods = BTreeSet::from_iter(samplers.map(|sampler| {
+        let source = match sampler.source {
+            SampleSource::Perf => "perf events",
+            SampleSource::Timer => "CPU timer",
+        };
+        let rate = (1e9 / sampler.period_ns as f64).round() as u64;
+        format!("{source}, {} a CPU second", count(rate))
+    }));
+    Vec::from_iter(methods).join("; ")
+}
+
+/// What the tables lack.
+fn caveats(run: &Run, samples: &Samples) -> Vec<String> {
+    let mut notes = Vec::new();
+    let unsampled = run
+        .ranks()
+        .iter()
+        .filter(|rank| rank.sampler().is_none())
+        .count();
+    if unsampled > 0 {
+        notes.push(format!(
+            "{unsampled} of the {} ranks were not sampled",
+            run.ranks().len()
+        ));
+    }
+    if samples.lost > 0 {
+        let lost = counted(samples.lost, "more sample");
+        notes.push(format!("the program lost {lost} for lack of room"));
+    }
+    if samples.cut.samples > 0 {
+        let cut = counted(samples.cut.samples, "stack");
+        notes.push(format!(
+            "{cut} could not be followed to the start, so callers' totals lack them"
+        ));
+    }
+    let missed_ns = samples.missed_ns(run) as f64;
+    if missed_ns > LEAST_SHARE * samples.all.ns as f64 && samples.all.samples > 0 {
+        notes.push(format!(
+            "{} of CPU time got no samples, in threads that blocked the signal or ended before \
+             they were seen",
+            duration(missed_ns),
+        ));
+    }
+    let lacks_line = |count: &Count| samples.stacks.frame(count.stack).program_line.is_none();
+    let without = samples.tally(lacks_line);
+    if without.share(samples.all) >= HINT_SHARE && without != samples.all {
+        let share = about(without, samples.all);
+        notes.push(format!(
+            "{share} of the samples lead to no line of the program"
+        ));
+    }
+    let rows = samples.functions(run, |_| true).into_iter();
+    let rows = rows.filter(|row| samples.stacks.is_programs(row.function));
+    let mut rows =
+        rows.filter(|row| without == samples.all || row.own.share(samples.all) >= HINT_SHARE);
+    notes.extend(rows.find_map(|row| hint(run.names().function(row.function))));
+    notes
+}
+
+/// A table that begins with the columns of [`estimate`].
+fn estimates<'a>(share: &'a str, more: impl IntoIterator<Item = (&'a str, Align)>) -> Table {
+    let first = [share, "±", "samples"].map(|heading| (heading, Right));
+    Table::new(first.into_iter().chain(more))
+}
+
+fn estimate(part: Tally, all: Tally) -> [String; 3] {
+    let margin = format!("{:.1}", 100.0 * part.margin(all));
+    [about(part, all), margin, count(part.samples)]
+}
+
+fn about(part: Tally, all: Tally) -> String {
+    format!("~{}", percent(part.share(all), 1.0))
+}
+
+fn location(run: &Run, line: SourceLine) -> String {
+    Location::new(run.names().file(line.file), Some(line.line)).to_string()
+}
+
+fn name(text: &str) -> String {
+    shortened(&plain(text), NAME_WIDTH).into_owned()
+}

@@ -3,7 +3,7 @@
 use clap::ValueEnum;
 use clap::builder::PossibleValue;
 
-use crate::analysis::compare::Metric;
+use crate::analysis::compare::{By, Metric};
 use crate::analysis::numbers::{Sort, Threads};
 use crate::output::exports::{FORMATS, Format};
 
@@ -36,6 +36,11 @@ choices!(Metric {
     P95 = "p95": "The duration that 95% of the calls stay within",
     P99 = "p99": "The duration that 99% of the calls stay within",
     Wall = "wall": "The time from the run's first call to its last",
+});
+
+choices!(By {
+    Region = "region",
+    Function = "function",
 });
 
 choices!(Sort {

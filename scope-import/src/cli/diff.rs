@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use scope_trace::table::Across;
 
 use super::input::{Opened, Part};
-use crate::analysis::compare::{Budget, Comparison, Metric, Sides};
+use crate::analysis::compare::{Budget, By, Comparison, Metric, Sides};
 use crate::error::{Error, Result};
 use crate::output::{json, sink, text};
 
@@ -30,6 +30,9 @@ pub(crate) struct Args {
     /// What to compare
     #[arg(long, value_enum, default_value_t)]
     pub metric: Metric,
+    /// Compare only regions or only sampled functions [default: all that the runs have]
+    #[arg(long, value_enum)]
+    by: Option<By>,
     /// How to combine the ranks' times and counts: mean, sum, min, max or median
     #[arg(long, value_name = "HOW", default_value_t)]
     across: Across,
@@ -77,6 +80,7 @@ impl Args {
             candidate,
             metric: self.metric,
             across: self.across,
+            by: self.by,
         }
     }
 

@@ -6,6 +6,7 @@ use super::input::Runs;
 use crate::error::{Error, Result};
 use crate::output::exports::{Format, Options};
 use crate::output::sink;
+use crate::run::Run;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -20,6 +21,9 @@ pub(crate) struct Args {
     /// With json: list every call too
     #[arg(long)]
     calls: bool,
+    /// Leave out the samples, and export the regions alone
+    #[arg(long)]
+    no_samples: bool,
     /// The run's id in a frame export, which selects schema 3; repeat it for each run
     #[arg(long, value_name = "ID")]
     run_id: Vec<String>,
@@ -27,7 +31,10 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args) -> Result<()> {
     let path = args.destination()?;
-    let runs = args.runs.open()?;
+    let mut runs = args.runs.open()?;
+    if args.no_samples {
+        runs.0.iter_mut().for_each(Run::forget_samples);
+    }
     for run in runs.iter() {
         if args.calls || args.format.needs_calls {
             run.require_calls(&args.command())?;

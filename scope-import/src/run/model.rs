@@ -142,6 +142,12 @@ impl Run {
         counts.fold(0, u64::saturating_add)
     }
 
+    /// How many more found no room in the program, whatever the window.
+    pub(crate) fn lost_samples(&self) -> u64 {
+        let samplers = self.ranks.iter().filter_map(Rank::sampler);
+        samplers.map(|it| it.lost).fold(0, u64::saturating_add)
+    }
+
     /// Whether sampling saw any of its threads. They may have slept, and left no sample.
     pub(crate) fn is_sampled(&self) -> bool {
         let mut threads = self.ranks.iter().flat_map(|rank| &rank.threads);
@@ -263,6 +269,11 @@ impl Run {
         }
         self.filter = filter;
         Ok(())
+    }
+
+    /// Makes it a run of calls alone.
+    pub(crate) fn forget_samples(&mut self) {
+        self.ranks.iter_mut().for_each(Rank::forget_samples);
     }
 
     /// Shows the progress of one pass over the calls, until the result is dropped.

@@ -23,6 +23,8 @@ pub(crate) enum Verdict {
     BelowFloor,
     /// Over the percentage, but repeated runs differ by as much.
     WithinSpread,
+    /// Over the percentage, but by no more than the chance in the samples.
+    WithinSamplingError,
     New,
     Gone,
     Regression,
@@ -61,11 +63,12 @@ impl Budget {
             return Verdict::New;
         };
         // Multiplying keeps growth of exactly the budget within it, and needs no case for a base of 0.
-        let is_over = 100.0 * row.change() > self.max_regression * base.median;
+        let is_over = |change: f64| 100.0 * change > self.max_regression * base.median;
         match row.candidate {
             None => Verdict::Gone,
-            _ if !is_over => Verdict::Ok,
+            _ if !is_over(row.change()) => Verdict::Ok,
             _ if row.change() <= self.floor() => Verdict::BelowFloor,
+            _ if !is_over(row.change() - row.sampling_error) => Verdict::WithinSamplingError,
             _ if row.is_within_spread() => Verdict::WithinSpread,
             _ => Verdict::Regression,
         }
@@ -76,7 +79,10 @@ impl Budget {
             Verdict::Regression => true,
             Verdict::New => self.fail_on_new,
             Verdict::Gone => self.fail_on_gone,
-            Verdict::Ok | Verdict::BelowFloor | Verdict::WithinSpread => false,
+            Verdict::Ok
+            | Verdict::BelowFloor
+            | Verdict::WithinSpread
+            | Verdict::WithinSamplingError => false,
         }
     }
 }

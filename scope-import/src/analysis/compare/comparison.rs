@@ -1,5 +1,6 @@
 //! Two sets of runs, region by region.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use scope_trace::Location;
@@ -9,24 +10,28 @@ use super::measures::Measures;
 use super::metric::Metric;
 
 /// What changed from a base to a candidate.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Comparison<'a> {
     /// Every region of either side, the largest change first.
     pub regions: Vec<Difference<'a>>,
     /// The regions together, if the metric has such a value.
     pub overall: Option<Difference<'a>>,
+    /// The sampled functions in the same order, and last their sum. Empty unless they are compared.
+    pub functions: Vec<Difference<'a>>,
 }
 
-/// One region on both sides.
-#[derive(Clone, Copy, Debug)]
+/// One region or function on both sides.
+#[derive(Clone, Debug)]
 pub(crate) struct Difference<'a> {
     pub name: &'a str,
     /// In the candidate if it is there, since that is the code at hand.
-    pub location: Option<&'a Location>,
+    pub location: Option<Cow<'a, Location>>,
     /// `None` if the region is new.
     pub base: Option<Values>,
     /// `None` if the region is gone.
     pub candidate: Option<Values>,
+    /// How far from the truth chance can have put the change. It is 0 for what was measured.
+    pub sampling_error: f64,
 }
 
 /// A value over the runs of one side.
@@ -46,7 +51,10 @@ impl<'a> Comparison<'a> {
         let names = runs().flat_map(|run| run.regions.keys().copied());
         let row = |name| Difference {
             name,
-            location: runs().find_map(|run| run.regions.get(name)?.location),
+            location: runs()
+                .find_map(|run| run.regions.get(name)?.location)
+                .map(Cow::Borrowed),
+            sampling_error: 0.0,
             base: Values::of_region(base, name, metric),
             candidate: Values::of_region(candidate, name, metric),
         };
@@ -63,16 +71,24 @@ impl<'a> Comparison<'a> {
                 _ => "(all regions)",
             },
             location: None,
+            sampling_error: 0.0,
             base: overall(base),
             candidate: overall(candidate),
         };
-        let overall = overall.sides().map(|_| overall);
-        Self { regions, overall }
+        let overall = Some(overall).filter(|it| it.sides().is_some());
+        Self {
+            regions,
+            overall,
+            functions: Vec::new(),
+        }
     }
 
-    /// The regions, and then their sum.
+    /// The regions, their sum, and then the same of the functions.
     pub(crate) fn rows(&self) -> impl Iterator<Item = &Difference<'a>> {
-        self.regions.iter().chain(&self.overall)
+        self.regions
+            .iter()
+            .chain(&self.overall)
+            .chain(&self.functions)
     }
 }
 
@@ -92,6 +108,11 @@ impl Difference<'_> {
     pub(crate) fn percent(&self) -> Option<f64> {
         let (base, _) = self.sides().filter(|(base, _)| base.median > 0.0)?;
         Some(100.0 * self.change() / base.median)
+    }
+
+    /// Whether the change is no more than the chance in the samples.
+    pub(crate) fn is_within_sampling_error(&self) -> bool {
+        self.change() != 0.0 && self.change().abs() <= self.sampling_error
     }
 
     /// Whether repeating a run could account for the change: the ranges of the two sides overlap,
@@ -116,7 +137,7 @@ impl Values {
     }
 
     /// If there are fewer `values` than `runs`, the rest are 0.
-    fn of(values: &[f64], runs: usize) -> Option<Self> {
+    pub(super) fn of(values: &[f64], runs: usize) -> Option<Self> {
         let Spread { min, max, .. } = Spread::of(values.iter().copied(), runs);
         let median = Across::Median.of(values.iter().copied(), runs);
         (!values.is_empty()).then_some(Self {

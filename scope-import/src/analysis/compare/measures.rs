@@ -8,6 +8,7 @@ use scope_trace::table::Across;
 
 use super::metric::Metric;
 use crate::analysis::numbers::{Grouping, Numbers, Row};
+use crate::analysis::pass::Analysis;
 use crate::analysis::profile::{DurationCounter, Durations, Profile};
 use crate::error::{Error, Result};
 use crate::run::Run;
@@ -30,8 +31,14 @@ pub(crate) struct Measure<'a> {
 }
 
 impl<'a> Measures<'a> {
-    /// Reads the run. `across` combines its ranks, and the threads of a pool.
-    pub(crate) fn read(run: &'a Run, metric: Metric, across: Across) -> Result<Self> {
+    /// Reads the run, and feeds `also` in the same pass. `across` combines its ranks, and the
+    /// threads of a pool.
+    pub(super) fn read(
+        run: &'a Run,
+        metric: Metric,
+        across: Across,
+        also: impl Analysis,
+    ) -> Result<(Self, Profile)> {
         if metric == Metric::Wall && run.ranks().iter().any(|rank| rank.is_flat) {
             return Err(Error::usage(format!(
                 "{} has no wall time, only totals by region; choose another --metric",
@@ -42,11 +49,11 @@ impl<'a> Measures<'a> {
         if counter.is_some() {
             run.require_calls("a percentile")?;
         }
-        let profile = run.profile_with(&counter)?;
+        let profile = run.profile_with(&(&counter, also))?;
         let durations = counter
             .map(DurationCounter::into_durations)
             .unwrap_or_default();
-        Ok(Self::of(run, &profile, &durations, metric, across))
+        Ok((Self::of(run, &profile, &durations, metric, across), profile))
     }
 
     /// Only a percentile needs the `durations`.

@@ -2,6 +2,7 @@
 
 mod budget;
 mod comparison;
+mod functions;
 mod measures;
 mod metric;
 mod scaling;
@@ -13,4 +14,4 @@ pub(crate) use comparison::{Comparison, Difference, Values};
 pub(crate) use measures::Measures;
 pub(crate) use metric::Metric;
 pub(crate) use scaling::{Scaling, scaling};
-pub(crate) use sides::Sides;
+pub(crate) use sides::{By, Sides};

@@ -4,6 +4,7 @@ use scope_trace::ids::RankId;
 use scope_trace::table::units;
 
 use super::comparison::Comparison;
+use super::metric::Metric;
 use super::sides::Sides;
 use crate::error::{Error, Result};
 use crate::run::{PROBABLY_STALE, Run, rank_list};
@@ -23,8 +24,10 @@ pub(crate) fn require_whole(sides: &Sides, any_size: bool) -> Result<()> {
         } else if let Some(region) = run.choked_region() {
             let name = run.name_of(region);
             format!("stopped timing {name:?}, too many of whose calls never ended")
-        } else if run.call_count() == 0 {
+        } else if run.is_empty() {
             format!("is empty: {}", run.why_no_calls())
+        } else if let Some(fault) = sampling_fault(sides, run) {
+            fault
         } else if run.dropped() > 0 {
             let calls = units::counted(run.dropped(), "call");
             format!("dropped {calls}, so its times are too low to be judged")
@@ -53,7 +56,7 @@ pub(crate) fn require_whole(sides: &Sides, any_size: bool) -> Result<()> {
                 "has no calls on rank {rank}, where the base {} has some",
                 first.label()
             )
-        } else if let Some(pattern) = idle_pattern(run) {
+        } else if let Some(pattern) = idle_pattern(sides, run) {
             format!("has no region that --include {pattern} selects")
         } else {
             continue;
@@ -66,7 +69,11 @@ pub(crate) fn require_whole(sides: &Sides, any_size: bool) -> Result<()> {
 pub(crate) fn require_common_region(comparison: &Comparison) -> Result<()> {
     // The wall time has no regions to share.
     let is_of_whole_runs = comparison.regions.is_empty() && comparison.overall.is_some();
-    if is_of_whole_runs || comparison.regions.iter().any(|row| row.sides().is_some()) {
+    let is_of_functions = comparison.regions.is_empty() && !comparison.functions.is_empty();
+    if is_of_whole_runs
+        || is_of_functions
+        || comparison.regions.iter().any(|row| row.sides().is_some())
+    {
         return Ok(());
     }
     Err(Error::usage(
@@ -81,6 +88,33 @@ fn stale_ranks(run: &Run) -> Option<String> {
         .filter(|rank| rank.metadata.contains_key(PROBABLY_STALE));
     let ids = Vec::from_iter(stale.map(|rank| rank.id));
     (!ids.is_empty()).then(|| rank_list(ids))
+}
+
+/// Samples that are missing would make every function look faster.
+fn sampling_fault(sides: &Sides, run: &Run) -> Option<String> {
+    /// Of the samples that it has.
+    const MOST_LOST: f64 = 0.01;
+    let (count, lost) = (run.sample_count(), run.lost_samples());
+    if !sides.has_functions() {
+        let lacks_calls = run.call_count() == 0 && sides.metric != Metric::Wall;
+        return lacks_calls.then(|| {
+            "has only samples, which give a function's own or total time if every run has them"
+                .to_owned()
+        });
+    }
+    if count == 0 && run.call_count() == 0 {
+        return Some("has no samples: it computed too little for one".to_owned());
+    }
+    if let Some(rank) = run.ranks().iter().find(|rank| rank.sampler().is_none()) {
+        return Some(format!(
+            "was not sampled on rank {}; compare --by region",
+            rank.id
+        ));
+    }
+    (lost as f64 > MOST_LOST * count as f64).then(|| {
+        let lost = units::counted(lost, "sample");
+        format!("lost {lost}, so its functions' times are too low to be judged")
+    })
 }
 
 /// The first rank that the run must have had, and that is wanted but absent.
@@ -110,10 +144,12 @@ fn idle_rank(run: &Run, base: &Run) -> Option<RankId> {
 }
 
 /// A misspelt pattern must not hide behind another that matches.
-fn idle_pattern(run: &Run) -> Option<&str> {
-    let shown = || run.region_ids().filter(|&region| run.shows(region));
+fn idle_pattern<'a>(sides: &Sides, run: &'a Run) -> Option<&'a str> {
+    let regions = run.region_ids().map(|region| run.name_of(region));
+    let functions = sides.has_functions().then(|| run.names().functions());
+    let names = regions.chain(functions.into_iter().flatten().map(|it| it.name.as_str()));
+    let shown = Vec::from_iter(names.filter(|name| run.filter.shows(name)));
     let mut patterns = run.filter.include.iter();
-    let idle =
-        patterns.find(|pattern| !shown().any(|region| pattern.is_match(run.name_of(region))));
+    let idle = patterns.find(|pattern| !shown.iter().any(|name| pattern.is_match(name)));
     idle.map(|pattern| pattern.as_str())
 }

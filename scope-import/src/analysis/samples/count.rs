@@ -42,7 +42,7 @@ impl<'a> SampleCounter<'a> {
     pub(crate) fn into_samples(self, profile: &Profile) -> Result<Samples> {
         let mut raw = unlocked(self.ranks);
         let (mut stacks, mut built) = (Stacks::default(), BTreeMap::new());
-        let (mut counts, mut lost, mut unseen_ns) = (Vec::new(), 0_u64, 0_i64);
+        let (mut counts, mut unseen_ns) = (Vec::new(), 0_i64);
         for (index, rank) in self.run.ranks().iter().enumerate() {
             let Some(Extras {
                 sampling: Some(sampling),
@@ -79,7 +79,6 @@ impl<'a> SampleCounter<'a> {
             let seen = rank.threads.iter().map(|thread| thread.sampled.cpu_ns);
             let unseen = seen.fold(sampling.process_cpu_ns, i64::saturating_sub);
             unseen_ns = unseen_ns.saturating_add(unseen.max(0));
-            lost = lost.saturating_add(sampling.lost);
         }
         let cut = counts.iter().filter(|it| stacks.frame(it.stack).is_cut);
         Ok(Samples {
@@ -88,7 +87,6 @@ impl<'a> SampleCounter<'a> {
             stacks,
             built,
             counts,
-            lost,
             unseen_ns,
         })
     }

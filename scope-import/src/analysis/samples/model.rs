@@ -20,8 +20,6 @@ pub(crate) struct Samples {
     pub all: Tally,
     /// Those whose outer frames could not be had. Their functions' callers lack them in `total`.
     pub cut: Tally,
-    /// How many found no room in the program, over the whole of its run.
-    pub lost: u64,
     /// The CPU time of threads that began and ended before the sampler saw them.
     pub unseen_ns: i64,
 }

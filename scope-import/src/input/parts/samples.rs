@@ -144,6 +144,15 @@ impl Rank {
         sums
     }
 
+    pub(crate) fn forget_samples(&mut self) {
+        for companion in self.companion.iter_mut().chain(&mut self.driver) {
+            companion.sampler = None;
+        }
+        for thread in &mut self.threads {
+            thread.sampled = Sampled::default();
+        }
+    }
+
     /// Of the two sides of a merge, only one has its samples read: a process has one sampler.
     pub(crate) fn sampled_companion(&self) -> Option<&Companion> {
         self.companions().find(|it| it.sampler.is_some())

@@ -1,5 +1,5 @@
 //! The Trace Event Format, which Perfetto reads: a process for each rank, a slice for each call
-//! and an arrow for each MPI message.
+//! and an arrow for each MPI message. A thread's samples are slices on a track of their own.
 
 use std::{fmt, io};
 
@@ -8,6 +8,7 @@ use scope_trace::tree::Open;
 use serde_json::{Value, json};
 
 use super::format::Out;
+use super::sampled::Sampled;
 use super::stream::{self, Array, Sink, quoted};
 use super::titles::{rank_title, title};
 use crate::analysis::mpi::{self, Endpoint, Transfer};
@@ -106,6 +107,33 @@ fn write_rank(
                 json!({"name": name}),
             ))?;
         }
+    }
+    write_samples(events, run, rank, pid, spare_tid, origin)
+}
+
+fn write_samples(
+    events: &mut Array,
+    run: &Run,
+    rank: &Rank,
+    pid: usize,
+    first_tid: usize,
+    origin: i64,
+) -> Result<()> {
+    let Some(sampled) = Sampled::of(run, rank)? else {
+        return Ok(());
+    };
+    for (tid, thread) in (first_tid..).zip(sampled.threads()) {
+        let name = format!("{}, estimated from samples", rank.thread_label(thread));
+        events.push(&metadata("thread_name", pid, tid, json!({"name": name})))?;
+        sampled.stays(thread, |function, start, end| {
+            let start = start.max(origin);
+            let (ts, dur) = (Micros::between(origin, start), Micros::between(start, end));
+            let name = quoted(&run.names().function(function).name);
+            write!(
+                events.item()?,
+                r#"{{"ph":"X","pid":{pid},"tid":{tid},"ts":{ts},"dur":{dur},"cat":"sample","name":{name}}}"#
+            )
+        })?;
     }
     Ok(())
 }

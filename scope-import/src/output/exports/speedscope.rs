@@ -1,4 +1,4 @@
-//! speedscope's own format: one evented profile for each thread.
+//! speedscope's own format: for each thread, an evented profile of its calls and a sampled one.
 
 use std::io;
 
@@ -6,10 +6,11 @@ use scope_trace::tree::{Closed, Open};
 use serde_json::json;
 
 use super::format::Out;
+use super::sampled::Sampled;
 use super::stream::{self, Array, Sink, quoted, threads};
 use super::titles::{rank_title, title};
 use crate::error::Result;
-use crate::run::Run;
+use crate::run::{Rank, Run};
 
 const SCHEMA: &str = "https://www.speedscope.app/file-format-schema.json";
 const EXPORTER: &str = concat!("scope-import@", env!("CARGO_PKG_VERSION"));
@@ -32,6 +33,16 @@ pub(super) fn write(runs: &[Run], out: Out) -> Result<()> {
             }
         }
         frames.push(&frame)?;
+    }
+    for names in runs.iter().filter(|run| run.is_sampled()).map(Run::names) {
+        for function in names.functions() {
+            let mut frame = json!({"name": function.name});
+            if let Some(at) = function.declared {
+                frame["file"] = names.file(at.file).into();
+                frame["line"] = at.line.into();
+            }
+            frames.push(&frame)?;
+        }
     }
     frames.end()?;
 
@@ -67,8 +78,55 @@ pub(super) fn write(runs: &[Run], out: Out) -> Result<()> {
         }
         first_frame += run.regions().len();
     }
+    for run in runs.iter().filter(|run| run.is_sampled()) {
+        for rank in run.ranks() {
+            write_samples(
+                &mut profiles,
+                &rank_title(runs, run, rank),
+                run,
+                rank,
+                first_frame,
+            )?;
+        }
+        first_frame += run.names().functions().len();
+    }
     profiles.end()?;
     Ok(out.write_all(b"}\n")?)
+}
+
+fn write_samples(
+    profiles: &mut Array,
+    title: &str,
+    run: &Run,
+    rank: &Rank,
+    first_frame: usize,
+) -> Result<()> {
+    let Some(sampled) = Sampled::of(run, rank)? else {
+        return Ok(());
+    };
+    for thread in sampled.threads() {
+        let name = quoted(&format!("{title}, {}, samples", rank.thread_label(thread)));
+        let out = profiles.item()?;
+        write!(
+            out,
+            r#"{{"type":"sampled","name":{name},"unit":"nanoseconds","samples":"#
+        )?;
+        let (mut stacks, mut count) = (Array::begin(out)?, 0_i64);
+        sampled.walk(thread, |sample| {
+            count += 1;
+            stacks.push(&Vec::from_iter(
+                sample.functions.iter().map(|it| first_frame + it.index()),
+            ))
+        })?;
+        stacks.end()?;
+        let end = count.saturating_mul(sampled.period_ns);
+        write!(out, r#","startValue":0,"endValue":{end},"weights":"#)?;
+        let mut weights = Array::begin(out)?;
+        (0..count).try_for_each(|_| weights.push(&sampled.period_ns))?;
+        weights.end()?;
+        out.write_all(b"}")?;
+    }
+    Ok(())
 }
 
 struct Events<'a> {

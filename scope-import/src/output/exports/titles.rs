@@ -12,14 +12,18 @@ pub(super) fn rank_title(runs: &[Run], run: &Run, rank: &Rank) -> String {
     }
 }
 
-/// The runs' labels, each with its window, an early ending and how many calls it lacks.
+/// The runs' labels, each with its window, an early ending, the calls it lacks and its samples.
 pub(super) fn title(runs: &[Run]) -> String {
     let title = |run: &Run| {
         let window = run.window().map(|window| format!(" (window: {window})"));
         let ending = run.early_ending().map(|ending| format!(" ({ending})"));
         let dropped = (run.dropped() > 0)
             .then(|| format!(" ({} dropped)", units::counted(run.dropped(), "call")));
-        [Some(run.label().to_owned()), window, ending, dropped]
+        let samples = units::counted(run.sample_count(), "sample");
+        let samples = run
+            .is_sampled()
+            .then(|| format!(" (functions estimated from {samples})"));
+        [Some(run.label().to_owned()), window, ending, dropped, samples]
             .into_iter()
             .flatten()
             .collect::<String>()

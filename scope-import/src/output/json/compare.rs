@@ -24,6 +24,15 @@ pub(crate) fn write(
         "overall": comparison.overall.as_ref().map(row),
     });
     document["regions"] = comparison.regions.iter().map(row).collect();
+    if let Some((all, functions)) = comparison.functions.split_last() {
+        let estimate = |of: &Difference| {
+            let mut fields = self::row(of, budget);
+            fields["sampling_error"] = of.sampling_error.into();
+            fields
+        };
+        document["functions"] = functions.iter().map(estimate).collect();
+        document["all_functions"] = estimate(all);
+    }
     if let Some(budget) = budget {
         let failed = Vec::from_iter(comparison.rows().filter(|row| budget.fails(row)));
         document["max_regression_percent"] = budget.max_regression.into();
@@ -42,6 +51,7 @@ fn run(run: &Run) -> Value {
         "ranks": run.ranks().len(),
         "calls": run.call_count(),
         "ended": run.ended().map(scope_trace::Ended::name),
+        "samples": run.sample_count(),
         "dropped": run.dropped(),
         "wall_ns": run.wall_ns(),
         "warnings": run.warnings(),
@@ -51,8 +61,8 @@ fn run(run: &Run) -> Value {
 fn row(row: &Difference, budget: Option<&Budget>) -> Value {
     let mut fields = json!({
         "name": row.name,
-        "file": row.location.map(|location| &location.file),
-        "line": row.location.and_then(|location| location.line),
+        "file": row.location.as_ref().map(|location| &location.file),
+        "line": row.location.as_ref().and_then(|location| location.line),
         "base": row.base,
         "candidate": row.candidate,
         "change": row.change(),

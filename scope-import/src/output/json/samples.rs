@@ -54,7 +54,7 @@ pub(super) fn samples(
     let sampler = run.ranks().iter().find_map(|rank| rank.sampler());
     let mut document = json!({
         "count": samples.all.samples,
-        "lost": samples.lost,
+        "lost": run.lost_samples(),
         "cut": samples.cut.samples,
         "source": sampler.map(|sampler| match sampler.source {
             SampleSource::Perf => "perf",

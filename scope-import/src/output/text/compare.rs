@@ -16,30 +16,13 @@ pub(crate) fn write(
     for (side, run) in sides.runs() {
         writeln!(out, "{side:<9}  {}", plain(&describe(run)))?;
     }
-    writeln!(out, "{:<9}  {}\n", "metric", heading(sides))?;
-
-    let mut table = Table::new([
-        ("region", Align::Left),
-        ("base", Align::Right),
-        ("candidate", Align::Right),
-        ("change", Align::Right),
-        ("%", Align::Right),
-        ("calls", Align::Right),
-        ("", Align::Left),
-        ("source", Align::Left),
-    ]);
-    let cells = |row| cells(row, sides.metric, budget);
-    comparison
-        .regions
-        .iter()
-        .for_each(|row| table.row(cells(row)));
-    if let Some(overall) = &comparison.overall {
-        if !comparison.regions.is_empty() {
-            table.rule();
-        }
-        table.row(cells(overall));
+    writeln!(out, "{:<9}  {}", "metric", heading(sides))?;
+    if !comparison.regions.is_empty() || comparison.functions.is_empty() {
+        write!(out, "\n{}", regions(comparison, sides.metric, budget))?;
     }
-    write!(out, "{table}")?;
+    if !comparison.functions.is_empty() {
+        write!(out, "\n{}", functions(&comparison.functions, sides, budget))?;
+    }
     match budget {
         Some(budget) => writeln!(
             out,
@@ -50,11 +33,67 @@ pub(crate) fn write(
     }
 }
 
+fn regions(comparison: &Comparison, metric: Metric, budget: Option<&Budget>) -> Table {
+    let mut table = Table::new([
+        ("region", Align::Left),
+        ("base", Align::Right),
+        ("candidate", Align::Right),
+        ("change", Align::Right),
+        ("%", Align::Right),
+        ("calls", Align::Right),
+        ("", Align::Left),
+        ("source", Align::Left),
+    ]);
+    let cells = |row| cells(row, metric, budget);
+    comparison
+        .regions
+        .iter()
+        .for_each(|row| table.row(cells(row)));
+    if let Some(overall) = &comparison.overall {
+        if !comparison.regions.is_empty() {
+            table.rule();
+        }
+        table.row(cells(overall));
+    }
+    table
+}
+
+/// The last of `rows` is their sum.
+fn functions(rows: &[Difference], sides: &Sides, budget: Option<&Budget>) -> String {
+    let figures = ["base", "candidate", "change", "±", "%"].map(|name| (name, Align::Right));
+    let columns = [("function", Align::Left)].into_iter().chain(figures);
+    let mut table = Table::new(columns.chain([("", Align::Left), ("source", Align::Left)]));
+    for (index, row) in rows.iter().enumerate() {
+        if index > 0 && index + 1 == rows.len() {
+            table.rule();
+        }
+        let [name, base, candidate, change, percent, _, remark, source] =
+            cells(row, sides.metric, budget);
+        let [base, candidate] =
+            [base, candidate].map(|it| if it == "-" { it } else { format!("~{it}") });
+        let error = units::duration(row.sampling_error);
+        table.row([
+            name, base, candidate, change, error, percent, remark, source,
+        ]);
+    }
+    let ranks = match sides.across {
+        _ if sides.runs().all(|(_, run)| run.ranks().len() == 1) => "",
+        Across::Sum => ", summed over ranks",
+        _ => ", mean per rank",
+    };
+    format!(
+        "CPU time of all threads{ranks}, estimated from samples; ± is what chance can change\n{table}"
+    )
+}
+
 fn describe(run: &Run) -> String {
-    let mut facts = vec![
-        units::counted(run.ranks().len() as u64, "rank"),
-        units::counted(run.call_count(), "call"),
-    ];
+    let mut facts = vec![units::counted(run.ranks().len() as u64, "rank")];
+    if run.call_count() > 0 || !run.is_sampled() {
+        facts.push(units::counted(run.call_count(), "call"));
+    }
+    if run.is_sampled() {
+        facts.push(units::counted(run.sample_count(), "sample"));
+    }
     if run.dropped() > 0 {
         facts.push(format!("{} more dropped", units::count(run.dropped())));
     }
@@ -105,7 +144,10 @@ fn cells(row: &Difference, metric: Metric, budget: Option<&Budget>) -> [String; 
             [calls, _] => calls.unwrap_or_default(),
         },
         remark(row, budget).to_owned(),
-        row.location.map(ToString::to_string).unwrap_or_default(),
+        row.location
+            .as_ref()
+            .map(ToString::to_string)
+            .unwrap_or_default(),
     ]
 }
 
@@ -115,6 +157,8 @@ fn remark(row: &Difference, budget: Option<&Budget>) -> &'static str {
         _ if row.candidate.is_none() => "gone",
         Some(Verdict::Regression) => "REGRESSION",
         Some(Verdict::BelowFloor) => "below floor",
+        Some(Verdict::WithinSamplingError) => "within sampling error",
+        None if row.is_within_sampling_error() => "within sampling error",
         Some(Verdict::WithinSpread) | None if row.is_within_spread() => "within spread",
         _ => "",
     }

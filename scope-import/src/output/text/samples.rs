@@ -255,8 +255,8 @@ fn caveats(run: &Run, samples: &Samples) -> Vec<String> {
             run.ranks().len()
         ));
     }
-    if samples.lost > 0 {
-        let lost = counted(samples.lost, "more sample");
+    if run.lost_samples() > 0 {
+        let lost = counted(run.lost_samples(), "more sample");
         notes.push(format!("the program lost {lost} for lack of room"));
     }
     if samples.cut.samples > 0 {

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::super::folded;
+use super::super::paths::{self, Path, Paths};
 use crate::error::Result;
 use crate::run::Run;
 
@@ -36,10 +36,16 @@ impl Layout {
                 top += 1;
             }
             let first = layout.names.len();
-            layout.names.extend(folded::distinct_names(run, fit));
-            for (region, depth, own_ns) in folded::paths(run)? {
+            let Paths { names, rows } = paths::of(run, fit)?;
+            layout.names.extend(names);
+            for Path {
+                name,
+                depth,
+                own_ns,
+            } in rows
+            {
                 let own_ns = own_ns.try_into().unwrap_or(0);
-                layout.push(first + region.index(), top + depth, own_ns);
+                layout.push(first + name, top + depth, own_ns);
             }
         }
         let parents = layout.parents();

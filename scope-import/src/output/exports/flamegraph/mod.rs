@@ -7,8 +7,8 @@ use askama::Template;
 use scope_trace::table::units::{count, counted, duration};
 
 use self::layout::{Frame, Layout};
-use super::folded;
 use super::format::Out;
+use super::paths::visible;
 use super::titles::title;
 use crate::error::Result;
 use crate::output::sink;
@@ -93,7 +93,7 @@ impl Graph {
 
 /// Apart from controls, these are the only characters that XML cannot hold.
 fn xml_text(text: &str) -> String {
-    folded::visible(text).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
+    visible(text).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
 }
 
 fn escaped_length(text: &str) -> usize {

@@ -1,22 +1,17 @@
-//! Parquet: one row for each call, with its parent.
+//! One row for each call, with its parent.
 
 use std::io;
-use std::sync::Arc;
 
-use parquet::basic::{Compression, Encoding};
-use parquet::data_type::{ByteArray, ByteArrayType, DataType, Int32Type, Int64Type};
+use parquet::data_type::{ByteArray, ByteArrayType, Int32Type, Int64Type};
 use parquet::errors::ParquetError;
-use parquet::file::metadata::KeyValue;
-use parquet::file::properties::WriterProperties;
-use parquet::file::writer::{SerializedFileWriter, SerializedRowGroupWriter};
-use parquet::schema::parser::parse_message_type;
+use parquet::file::writer::SerializedFileWriter;
 use scope_trace::ids::RegionId;
 use scope_trace::tree::{Closed, Open};
-use serde_json::{Value, json};
 
-use super::format::Out;
-use super::stream::{self, Sink, threads};
+use super::file::{self, Group, ROWS_PER_GROUP, unwrapped};
 use crate::error::Result;
+use crate::output::exports::format::Out;
+use crate::output::exports::stream::{self, Sink, threads};
 use crate::run::Run;
 
 const SCHEMA: &str = "message calls {
@@ -35,7 +30,6 @@ const SCHEMA: &str = "message calls {
     required int64 duration_ns;
     required int64 exclusive_ns;
 }";
-/// Nearly every value of these is new, but close to the one before.
 const DELTA_COLUMNS: [&str; 6] = [
     "id",
     "parent_id",
@@ -44,9 +38,6 @@ const DELTA_COLUMNS: [&str; 6] = [
     "duration_ns",
     "exclusive_ns",
 ];
-const ROWS_PER_GROUP: usize = 1 << 19;
-const ROWS_PER_BATCH: usize = 4096;
-
 pub(super) fn write(runs: &[Run], out: Out) -> Result<()> {
     let mut table = Table::new(out).map_err(unwrapped)?;
     for run in runs {
@@ -67,16 +58,6 @@ pub(super) fn write(runs: &[Run], out: Out) -> Result<()> {
         }
     }
     Ok(table.finish(runs).map_err(unwrapped)?)
-}
-
-/// A failed write as what it is, so that a closed pipe is recognised.
-fn unwrapped(error: ParquetError) -> io::Error {
-    match error {
-        ParquetError::External(cause) => cause
-            .downcast()
-            .map_or_else(io::Error::other, |cause| *cause),
-        other => io::Error::other(other),
-    }
 }
 
 struct Table<'a> {
@@ -150,15 +131,8 @@ impl Sink for Table<'_> {
 
 impl<'a> Table<'a> {
     fn new(out: Out<'a>) -> Result<Self, ParquetError> {
-        let mut properties = WriterProperties::builder().set_compression(Compression::SNAPPY);
-        for column in DELTA_COLUMNS {
-            properties = properties
-                .set_column_dictionary_enabled(column.into(), false)
-                .set_column_encoding(column.into(), Encoding::DELTA_BINARY_PACKED);
-        }
-        let schema = Arc::new(parse_message_type(SCHEMA)?);
         Ok(Self {
-            writer: SerializedFileWriter::new(out, schema, Arc::new(properties.build()))?,
+            writer: file::begin(out, SCHEMA, &DELTA_COLUMNS)?,
             rows: Vec::new(),
             regions: Vec::new(),
             threads: Vec::new(),
@@ -199,54 +173,6 @@ impl<'a> Table<'a> {
         if !self.rows.is_empty() {
             self.write_group()?;
         }
-        let about = runs.iter().map(|run| {
-            json!({
-                "label": run.label(),
-                "metadata": run.metadata(),
-                "window": run.window(),
-                "ended": run.ended().map(scope_trace::Ended::name),
-                "origin_ns": run.span().start,
-                "dropped": run.dropped(),
-                "warnings": run.warnings(),
-            })
-        });
-        let about = KeyValue::new("scope.runs".to_owned(), Value::from_iter(about).to_string());
-        self.writer.append_key_value_metadata(about);
-        self.writer.close().map(drop)
-    }
-}
-
-struct Group<'a, 'b> {
-    writer: SerializedRowGroupWriter<'a, Out<'b>>,
-    rows: &'a [CallRecord],
-}
-
-impl Group<'_, '_> {
-    /// Writes the next column. Only an optional one may have a `value` of `None`.
-    fn column<T: DataType>(
-        &mut self,
-        value: impl Fn(&CallRecord) -> Option<T::T>,
-    ) -> Result<(), ParquetError> {
-        let mut column = self
-            .writer
-            .next_column()?
-            .expect("the schema has this column");
-        let (mut values, mut levels) = (Vec::new(), Vec::new());
-        for batch in self.rows.chunks(ROWS_PER_BATCH) {
-            values.clear();
-            levels.clear();
-            for value in batch.iter().map(&value) {
-                levels.push(i16::from(value.is_some()));
-                values.extend(value);
-            }
-            column
-                .typed::<T>()
-                .write_batch(&values, Some(&levels), None)?;
-        }
-        column.close()
-    }
-
-    fn close(self) -> Result<(), ParquetError> {
-        self.writer.close().map(drop)
+        file::end(self.writer, runs)
     }
 }

@@ -91,7 +91,8 @@ impl Thread {
 
     /// The tree of a summary's `nodes`, with the calls that the thread is in. Where a path has
     /// completed calls too, a summary cannot tell their children from those of the open one.
-    pub(super) fn summary_tree(&self, nodes: &[Node]) -> CallTree {
+    /// Also returns where each of the nodes went.
+    pub(super) fn summary_tree(&self, nodes: &[Node]) -> (CallTree, Vec<Option<NodeId>>) {
         let (mut tree, mut holders) = (CallTree::default(), FxHashMap::default());
         let (mut outer, mut saved, mut rest) = (None, None, (0..).zip(nodes));
         for Unended { call, stand_in } in &self.open {
@@ -115,6 +116,12 @@ impl Thread {
                 Some(place)
             });
         }
-        tree
+        (tree, moved)
+    }
+
+    /// Where each node of its summary is in the tree that a walk returns.
+    pub(crate) fn summary_places(&self) -> Vec<Option<NodeId>> {
+        self.summary_tree(self.summary.as_deref().unwrap_or_default())
+            .1
     }
 }

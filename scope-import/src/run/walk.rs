@@ -27,7 +27,7 @@ impl Rank {
     /// nothing to visit.
     pub(crate) fn walk(&self, thread: ThreadId, visitor: &mut impl Visitor) -> Result<CallTree> {
         if let Some(nodes) = &self.thread(thread).summary {
-            return Ok(self.thread(thread).summary_tree(nodes));
+            return Ok(self.thread(thread).summary_tree(nodes).0);
         }
         let mut watched = Watched {
             visitor,

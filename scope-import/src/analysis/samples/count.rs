@@ -17,7 +17,7 @@ use super::tally::Tally;
 use crate::analysis::pass::{Analysis, RankVisitor, ThreadVisitor, locked, unlocked};
 use crate::analysis::profile::Profile;
 use crate::error::Result;
-use crate::run::{Rank, Run};
+use crate::run::{Rank, Run, Thread};
 
 /// A thread's samples, by the node of its own tree and the stack of its own rank.
 type RawCounts = FxHashMap<(Option<NodeId>, u32), u64>;
@@ -55,8 +55,12 @@ impl<'a> SampleCounter<'a> {
             let named = stacks.add(self.run.names(), rank, &sampling.frames);
             built.extend(modules.iter().filter_map(build_time));
             let mut threads = raw.remove(&rank.id()).unwrap_or_default();
+            let places = Vec::from_iter(rank.threads.iter().map(Thread::summary_places));
             for it in &sampling.folded {
-                let count = threads[it.thread as usize].entry((it.node.map(NodeId), it.stack));
+                let node = it
+                    .node
+                    .and_then(|node| places[it.thread as usize][node as usize]);
+                let count = threads[it.thread as usize].entry((node, it.stack));
                 let count = count.or_default();
                 *count = count.saturating_add(it.count);
             }

@@ -3,10 +3,9 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use scope_trace::Extras;
 use scope_trace::ids::ThreadId;
 use scope_trace::side::{Sample, ThreadTime, ThreadTimes};
-use scope_trace::tree::CallTree;
-use scope_trace::{Extras, FoldedSamples};
 
 use super::clip::Clip;
 use super::companion::{Companion, Sampler};
@@ -25,22 +24,13 @@ impl Rank {
         counts.fold(0, u64::saturating_add)
     }
 
-    /// Reads the extras that hold the stacks of its samples, if it was sampled. A summary's
-    /// samples name the nodes of the trees that `walk` returns.
+    /// Reads the extras that hold the stacks of its samples, if it was sampled.
     pub(crate) fn sampled_extras(&self) -> Result<Option<Extras>> {
         let Some(companion) = self.sampled_companion() else {
             return Ok(None);
         };
         let mut extras = companion.extras()?;
-        let Some(sampling) = &mut extras.sampling else {
-            return Ok(None);
-        };
-        let trees = extras.summary.iter().flat_map(|summary| &summary.trees);
-        let places = Vec::from_iter(trees.map(|tree| CallTree::default().merge(tree, |it| it)));
-        for FoldedSamples { thread, node, .. } in &mut sampling.folded {
-            *node = node.and_then(|node| places[*thread as usize][node as usize].map(|it| it.0));
-        }
-        if self.clip.is_some() {
+        if let Some(sampling) = extras.sampling.as_mut().filter(|_| self.clip.is_some()) {
             // It is known for the whole process only.
             sampling.process_cpu_ns = 0;
         }

@@ -23,10 +23,16 @@ pub(super) fn title(runs: &[Run]) -> String {
         let samples = run
             .is_sampled()
             .then(|| format!(" (functions estimated from {samples})"));
-        [Some(run.label().to_owned()), window, ending, dropped, samples]
-            .into_iter()
-            .flatten()
-            .collect::<String>()
+        [
+            Some(run.label().to_owned()),
+            window,
+            ending,
+            dropped,
+            samples,
+        ]
+        .into_iter()
+        .flatten()
+        .collect::<String>()
     };
     Vec::from_iter(runs.iter().map(title)).join(", ")
 }

@@ -16,7 +16,7 @@ use rustc_hash::FxHashMap;
 use scope_trace::output::Draft;
 use scope_trace::side::{OpenCall, Sample, Side, ThreadTime};
 use scope_trace::spx::{Checksum, Writer};
-use scope_trace::tree::{FrameTime, Node};
+use scope_trace::tree::{CallTree, FrameTime, Node};
 use scope_trace::{ClockOffset, Extras, Message, RegionInfo, Slice, Summary, ThreadInfo};
 
 use super::columns::{column, reserve, set, text, write_at};
@@ -137,13 +137,28 @@ fn write_image(out: impl Write, run: &Run, profile: &Profile, index: usize) -> R
     totals.thread_times = rank.thread_time_sums();
     let threads = thread_table(rank, &slots);
     let frames = rank.frames()?;
+    let (symbols, modules, mut sampling) = match rank.sampled_extras()? {
+        Some(it) => (run.names().pack(rank, &it), it.modules, it.sampling),
+        None => Default::default(),
+    };
     let mut summary = None;
     if run.is_summary() && !rank.is_flat {
-        let mut trees = vec![Vec::new(); threads.len()];
+        let (mut trees, mut places) = (vec![Vec::new(); threads.len()], Vec::new());
         for (thread, tree) in rank.thread_ids().zip(&mut trees) {
-            let (nodes, _) = run.without_stand_ins(rank.walk(thread, &mut ())?.pruned().nodes());
+            let mut pruned = CallTree::default();
+            let kept = pruned.merge(rank.walk(thread, &mut ())?.nodes(), |region| region);
+            let (nodes, moved) = run.without_stand_ins(pruned.nodes());
+            let walked = rank.thread(thread).summary_places().into_iter();
+            places.push(Vec::from_iter(
+                walked.map(|it| Some(moved[kept[it?.index()]?.index()].0)),
+            ));
             let local = |n: &Node| Node::new(n.parent, regions.local(n.region), n.stats);
             tree.extend(nodes.nodes().iter().map(local));
+        }
+        for it in sampling.iter_mut().flat_map(|it| &mut it.folded) {
+            it.node = it
+                .node
+                .and_then(|node| places[it.thread as usize][node as usize]);
         }
         let times = rank.frame_times(&frames)?.into_iter();
         let frame_times = times
@@ -158,10 +173,6 @@ fn write_image(out: impl Write, run: &Run, profile: &Profile, index: usize) -> R
         local_ns: rank.clock.align(offset.local_ns),
         offset_ns: 0,
         ..*offset
-    };
-    let (symbols, modules, sampling) = match rank.sampled_extras()? {
-        Some(it) => (run.names().pack(rank, &it), it.modules, it.sampling),
-        None => Default::default(),
     };
     // No `..`, so that a new section cannot be forgotten here.
     let extras = Extras {

@@ -40,7 +40,7 @@ pub(super) fn end(mut writer: SerializedFileWriter<Out>, runs: &[Run]) -> Result
             "label": run.label(),
             "metadata": run.metadata(),
             "window": run.window(),
-"ended": run.ended().map(scope_trace::Ended::name),
+        "ended": run.ended().map(scope_trace::Ended::name),
             "origin_ns": run.span().start,
             "dropped": run.dropped(),
             "warnings": run.warnings(),

@@ -15,7 +15,7 @@ use crate::{epoch, named};
 /// `scope_stats`.
 #[repr(C)]
 #[derive(Default)]
-struct Stats {
+struct CStats {
     calls: i64,
     total_ns: i64,
     min_ns: i64,
@@ -152,10 +152,10 @@ extern "C" fn scope_leave(call: Call) {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn scope_try_get_stats(handle: Handle, stats: Out<Stats>) -> c_int {
+extern "C" fn scope_try_get_stats(handle: Handle, stats: Out<CStats>) -> c_int {
     code(cleared(stats).and_then(|stats| {
         let (completed, _) = session::stats(handle)?;
-        *stats = Stats {
+        *stats = CStats {
             calls: completed.calls as i64,
             total_ns: completed.total_ns,
             min_ns: completed.min_ns,

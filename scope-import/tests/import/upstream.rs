@@ -61,6 +61,14 @@ fn the_cloverleaf_runs_have_upstreams_numbers_to_the_nanosecond() {
 }
 
 #[test]
+fn upstream_reads_a_window_that_leaves_some_regions_without_calls() {
+    let scratch = cloverleaf("base");
+    scratch.text("run --from 1s --to 2s -o times.h5");
+    scratch.text("run --within advection -o within.h5");
+    assert_agrees(&scratch, "times.h5 within.h5");
+}
+
+#[test]
 fn upstream_reads_overlapping_threads_and_a_summary_from_our_profiles() {
     let calls = |from| {
         vec![

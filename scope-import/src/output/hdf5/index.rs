@@ -1,5 +1,7 @@
 //! Writes `/region_table` and `/rank_region_index`, in the columnar or the aggregate layout.
 
+use std::collections::BTreeSet;
+
 use hdf5::Group;
 use scope_trace::ids::RegionId;
 use scope_trace::tree::Stats;
@@ -39,11 +41,6 @@ pub(super) fn write(
     written: &[Written],
     carried: &mut Carried,
 ) -> hdf5::Result<()> {
-    let names = file.create_group("region_table")?;
-    column(&names, "names", run.recorded_regions(), |region| {
-        text(&region.name)
-    })?;
-
     let mut rows = Vec::with_capacity(written.len());
     for (index, rank) in run.ranks().iter().enumerate() {
         let sums = profile.regions_of_rank(index);
@@ -56,9 +53,16 @@ pub(super) fn write(
             }
         }));
     }
+    // Upstream fails on a name without calls, as a window or side data can leave in the run.
+    let called = Vec::from_iter(BTreeSet::from_iter(rows.iter().map(|row| row.region)));
+    let names = file.create_group("region_table")?;
+    column(&names, "names", &called, |&region| {
+        text(run.name_of(region))
+    })?;
+    let place = |row: &RegionTotals| called.partition_point(|&other| other < row.region) as u32;
     let index = file.create_group("rank_region_index")?;
     column(&index, "ranks", &rows, |row| row.rank)?;
-    column(&index, "region_ids", &rows, |row| row.region.0)?;
+    column(&index, "region_ids", &rows, place)?;
     if run.is_summary() {
         write_aggregates(&index, &rows)?;
         // Upstream has the columns of the other layout here too, empty.

@@ -11,6 +11,8 @@ use scope_core::record::thread;
 
 /// A process id, above the number of helpers that run in that process. A fork copies no helper.
 static RUNNING: AtomicU64 = AtomicU64::new(0);
+/// The same for those that have been started, and may not have their name yet.
+static UNNAMED: AtomicU64 = AtomicU64::new(0);
 
 fn running(word: u64) -> u64 {
     match word >> 32 == u64::from(std::process::id()) {
@@ -19,10 +21,12 @@ fn running(word: u64) -> u64 {
     }
 }
 
-fn count(change: i64) {
+/// Returns the new count.
+fn count(helpers: &AtomicU64, change: i64) -> u64 {
     let pid = u64::from(std::process::id()) << 32;
     let changed = |word| Some(pid | running(word).saturating_add_signed(change));
-    let _ = RUNNING.fetch_update(SeqCst, SeqCst, changed);
+    let (Ok(before) | Err(before)) = helpers.fetch_update(SeqCst, SeqCst, changed);
+    running(before).saturating_add_signed(change)
 }
 
 /// Starts a thread that takes no signal and records nothing.
@@ -31,11 +35,18 @@ pub(crate) fn spawn<T: Send + 'static>(
     work: impl FnOnce() -> T + Send + 'static,
 ) -> io::Result<JoinHandle<T>> {
     let counted = || {
-        count(1);
+        count(&RUNNING, 1);
+        count(&UNNAMED, -1);
         let result = thread::unrecorded(work);
-        count(-1);
+        let is_alone = !has_company();
+        // The last thread ends the process. Left to the C library, that would run the exit handlers
+        // after this thread's locals are gone, and Rust code that they call would abort.
+        if count(&RUNNING, -1) == 0 && is_alone {
+            std::process::exit(0);
+        }
         result
     };
+    count(&UNNAMED, 1);
     // SAFETY: the sets are plain integers, in valid places. The new thread inherits the full
     // mask, and this one gets its own back.
     unsafe {
@@ -44,8 +55,13 @@ pub(crate) fn spawn<T: Send + 'static>(
         libc::pthread_sigmask(libc::SIG_SETMASK, &raw const all, &raw mut own);
         let spawned = Builder::new().name(name.into()).spawn(counted);
         libc::pthread_sigmask(libc::SIG_SETMASK, &raw const own, ptr::null_mut());
-        spawned
+        spawned.inspect_err(|_| _ = count(&UNNAMED, -1))
     }
+}
+
+/// Whether every helper can be told from the program's threads by its name, which begins `scope-`.
+pub(crate) fn all_are_named() -> bool {
+    running(UNNAMED.load(SeqCst)) == 0
 }
 
 /// Whether a thread of the program may still run. If not, a helper has to return: after
@@ -59,25 +75,43 @@ pub(crate) fn has_company() -> bool {
             .is_none_or(|tasks| others(tasks.nlink()) > 0)
 }
 
+/// Gives the calling thread an empty table of descriptors, which no other thread shares. What it
+/// opens then takes no number from the program, and the program can neither close nor inherit it.
+#[cfg(target_os = "linux")]
+pub(crate) fn leave_descriptors() -> bool {
+    // SAFETY: each call takes no pointer, and closes only this thread's copies.
+    unsafe {
+        if libc::syscall(
+            libc::SYS_close_range,
+            0,
+            u32::MAX,
+            libc::CLOSE_RANGE_UNSHARE,
+        ) == 0
+        {
+            return true;
+        }
+        // Before Linux 5.9.
+        if fs::read_dir("/proc/thread-self/fd").is_err() || libc::unshare(libc::CLONE_FILES) != 0 {
+            return false;
+        }
+        let open = fs::read_dir("/proc/thread-self/fd")
+            .into_iter()
+            .flatten()
+            .flatten();
+        let open = Vec::from_iter(open.filter_map(|it| it.file_name().to_str()?.parse().ok()));
+        open.into_iter()
+            .for_each(|descriptor| _ = libc::close(descriptor));
+    }
+    true
+}
+
 /// Does `work` on a thread whose descriptors are not the program's, and waits for it. The program
 /// can then neither close them, nor find the numbers that it expects taken.
 #[cfg(target_os = "linux")]
 pub(crate) fn with_own_descriptors<T: Send + 'static>(
     work: impl FnOnce() -> T + Send + 'static,
 ) -> Option<T> {
-    let apart = || {
-        // SAFETY: either call gives this thread a table of its own first, and changes no other.
-        let is_apart = unsafe {
-            libc::syscall(
-                libc::SYS_close_range,
-                0,
-                u32::MAX,
-                libc::CLOSE_RANGE_UNSHARE,
-            ) == 0
-                || libc::unshare(libc::CLONE_FILES) == 0
-        };
-        is_apart.then(work)
-    };
+    let apart = || leave_descriptors().then(work);
     // Not the caller itself: should that be the last thread, it runs the program's exit.
     spawn("scope-files", apart).ok()?.join().ok()?
 }

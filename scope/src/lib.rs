@@ -38,6 +38,14 @@ pub mod internal;
 mod launcher;
 #[cfg(feature = "tracing")]
 mod layer;
+#[cfg_attr(
+    not(all(
+        target_os = "linux",
+        any(target_arch = "x86_64", target_arch = "aarch64")
+    )),
+    path = "no_sample.rs"
+)]
+mod sample;
 mod session;
 mod settings;
 

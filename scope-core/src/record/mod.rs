@@ -1,6 +1,7 @@
 //! Connects each thread to the active recording, and gives its log room when that runs out.
 
 mod active;
+mod appender;
 mod inside;
 mod local;
 mod recording;
@@ -11,4 +12,5 @@ mod tests;
 pub mod thread;
 mod writer;
 
+pub use appender::Appender;
 pub use recording::{Recording, Storage};

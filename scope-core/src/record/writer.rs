@@ -93,11 +93,9 @@ impl Writer {
         }
     }
 
-    /// Appends side data.
-    pub(super) fn append(&mut self, cursor: &Cursor, record: [&[u64]; 2]) {
-        if self.make_room(cursor, record[0].len() + record[1].len()) {
-            cursor.append(record);
-        }
+    /// Appends side data. Returns whether there was room.
+    pub(super) fn append(&mut self, cursor: &Cursor, record: [&[u64]; 2]) -> bool {
+        self.make_room(cursor, record[0].len() + record[1].len()) && cursor.append(record)
     }
 
     /// Leaves the log holding no more memory than its words need.

@@ -123,9 +123,13 @@ impl Journal {
             }
         });
         let mut snapshot = Snapshot::take(book, noted.rank, Some(ending), Vec::new)?;
-        // A running job may have named more regions while its logs were read.
+        // A running job may have noted more regions and stacks while its logs were read.
         let names = if is_live {
-            Noted::read(&notes_path)?.regions
+            let later = Noted::read(&notes_path)?;
+            let stacks = later.book.ledger(|ledger| ledger.stacks.copy());
+            (snapshot.extras.modules, snapshot.extras.sampling) =
+                stacks.ok_or(io::ErrorKind::OutOfMemory)?;
+            later.regions
         } else {
             noted.regions
         };

@@ -3,10 +3,11 @@
 use std::io;
 
 use super::decode::{Event, Logged};
+use super::folded::{Folded, Folder};
 use super::frame_sums::FrameSums;
 use super::shelf::{Position, Reader, Shelf};
 use crate::model::Frame;
-use crate::side::{Record, Totals};
+use crate::side::{Record, Sample, Side, Totals};
 use crate::tree::{FrameTimes, Nesting, Visitor};
 
 /// The sums of a log up to some position.
@@ -18,6 +19,8 @@ pub struct Digest {
     pub(super) side: SideSums,
     /// Only filled in summary mode; otherwise the calls are still there to derive it from.
     pub(super) frame_times: FrameTimes,
+    /// Likewise.
+    pub(super) samples: Folded,
     /// Where the calls that can still be replayed begin.
     origin: Origin,
     /// The starts of the calls after `origin` whose exits were lost, or that were given up.
@@ -54,11 +57,12 @@ impl Digest {
         shelf: &Shelf,
         end: Position,
         frames: &[Frame],
+        samples: &[Sample],
     ) -> io::Result<()> {
         if frames.is_empty() {
-            self.advance_with(shelf, end, &mut ())
+            self.advance_with_samples(shelf, end, samples, &mut ())
         } else {
-            self.advance_by_frames(shelf, end, frames)
+            self.advance_by_frames(shelf, end, frames, samples)
         }
     }
 
@@ -69,10 +73,38 @@ impl Digest {
         shelf: &Shelf,
         end: Position,
         frames: &[Frame],
+        samples: &[Sample],
     ) -> io::Result<()> {
         let mut times = std::mem::take(&mut self.frame_times);
-        let result = self.advance_with(shelf, end, &mut FrameSums::new(frames, &mut times));
+        let result =
+            self.advance_with_samples(shelf, end, samples, &mut FrameSums::new(frames, &mut times));
         self.frame_times = times;
+        result
+    }
+
+    fn advance_with_samples(
+        &mut self,
+        shelf: &Shelf,
+        end: Position,
+        samples: &[Sample],
+        inner: &mut impl Visitor,
+    ) -> io::Result<()> {
+        if samples.is_empty() {
+            return self.advance_with(shelf, end, inner);
+        }
+        let mut folded = std::mem::take(&mut self.samples);
+        let mut folder = Folder {
+            samples,
+            folded: &mut folded,
+            inner,
+        };
+        let result = self.advance_with(shelf, end, &mut folder);
+        folder.finish(&self.nesting);
+        self.samples = folded;
+        self.side.records += samples.len() as u64;
+        samples
+            .iter()
+            .for_each(|it| it.encode(|record| self.side.totals.count(record)));
         result
     }
 
@@ -138,6 +170,7 @@ impl Digest {
         self.release_calls();
         self.nesting.discard_closed_calls();
         self.side = SideSums::default();
+        self.samples = Folded::default();
         self.frame_times = FrameTimes::default();
     }
 

@@ -53,7 +53,8 @@ pub(super) fn open_calls(digest: &Digest, ending: Ending) -> Vec<OpenCall> {
 }
 
 /// The tree that a summary saves: the paths that have calls, and that of the calls in `open`.
-pub(super) fn summary_tree(digest: &Digest, open: &[OpenCall]) -> Vec<Node> {
+/// Also returns where in it each of the digest's nodes went.
+pub(super) fn summary_tree(digest: &Digest, open: &[OpenCall]) -> (Vec<Node>, Vec<Option<NodeId>>) {
     let (mut holders, mut leaking) = (FxHashSet::default(), FxHashSet::default());
     for (call, nested) in open.iter().zip(digest.nesting.open_calls()) {
         match call.is_leaked {
@@ -77,5 +78,5 @@ pub(super) fn summary_tree(digest: &Digest, open: &[OpenCall]) -> Vec<Node> {
         tree.add(place, &node.stats);
         moved.push(Some(place));
     }
-    tree.nodes().to_vec()
+    (tree.nodes().to_vec(), moved)
 }

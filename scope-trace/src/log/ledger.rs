@@ -6,7 +6,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::note::{Note, Notebook};
-use crate::model::{Frame, FrameValue, Frames, ValueKind};
+use super::stack_table::StackTable;
+use crate::model::{Frame, FrameValue, Frames, Module, SampleSource, StackFrame, ValueKind};
 use crate::os::{can_allocate, interrupted_allocator, push_whole, reserve_one, shielded};
 use crate::spx::{ClockOffset, WallAnchor};
 
@@ -22,6 +23,7 @@ pub struct Ledger {
     pub(super) metadata: BTreeMap<String, String>,
     pub(super) wall_anchor: Option<WallAnchor>,
     pub(super) clock_offsets: Vec<ClockOffset>,
+    pub(crate) stacks: StackTable,
     /// The last one may be open.
     frames: Frames,
     name_ids: FxHashMap<String, u32>,
@@ -62,6 +64,41 @@ impl Ledger {
     pub fn add_clock_offset(&mut self, offset: ClockOffset) {
         self.note(|| Note::ClockOffset { offset });
         self.clock_offsets.push(offset);
+    }
+
+    /// Says that the threads are sampled from now on.
+    pub fn begin_sampling(&mut self, source: SampleSource, period_ns: i64) {
+        self.change_stacks(Note::SamplingBegan { source, period_ns });
+    }
+
+    /// Returns the module's index, if there is room for it.
+    pub fn add_module(&mut self, module: &Module) -> Option<u32> {
+        let (index, module) = (self.stacks.module_count() as u32, module.clone());
+        self.change_stacks(Note::Module { module }).then_some(index)
+    }
+
+    /// Adds to the tree of stacks, if there is room.
+    pub fn add_stack_frames(&mut self, frames: &[StackFrame]) -> bool {
+        can_allocate(4 * size_of_val(frames))
+            && self.change_stacks(Note::StackFrames {
+                frames: frames.into(),
+            })
+    }
+
+    /// Sets the number of lost samples, and the CPU time of the whole process.
+    pub fn set_sample_counts(&mut self, lost: u64, process_cpu_ns: i64) {
+        self.change_stacks(Note::SampleCounts {
+            lost,
+            process_cpu_ns,
+        });
+    }
+
+    fn change_stacks(&mut self, note: Note) -> bool {
+        let is_made = self.stacks.apply(&note);
+        if is_made {
+            self.note(|| note);
+        }
+        is_made
     }
 
     /// Begins a frame, ending the open one. Returns its ticket, or nothing if there is no room.
@@ -229,6 +266,7 @@ impl Ledger {
         self.clock_offsets
             .iter()
             .for_each(|&offset| journal.note(&Note::ClockOffset { offset }));
+        self.stacks.notes().for_each(|note| journal.note(&note));
         self.journal = Some(journal);
     }
 
@@ -246,7 +284,7 @@ impl Ledger {
             } => _ = self.add_value(kind, name, value),
             Note::FrameEnded { time } => self.end_frame(time),
             Note::Reset { .. } => self.discard_ended_frames(),
-            _ => {}
+            _ => _ = self.stacks.apply(note),
         }
     }
 

@@ -1,9 +1,11 @@
 //! All that a recording holds: the log of each thread, and the ledger.
 
-use std::io;
-use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::{Arc, Weak};
+use std::{fmt, io};
+
+use rustc_hash::FxHashMap;
 
 use super::digest::Digest;
 use super::ledger::Ledger;
@@ -12,8 +14,15 @@ use super::shelf::{Position, Shelf};
 use super::thread_log::Log;
 use crate::ids::RegionId;
 use crate::os::Latch;
+use crate::side::Sample;
 use crate::sync::{Mutex, Unpoisoned};
 use crate::tree::Stats;
+
+/// Holds the samples that have been taken and are not in a log yet.
+pub trait SampleInbox: fmt::Debug + Send + Sync {
+    /// Hands over those of one thread, in order of time.
+    fn take(&self, native_id: u64, book: &Logbook) -> Vec<Sample>;
+}
 
 /// A running session fills one, and recovery rebuilds one from a journal.
 ///
@@ -27,7 +36,10 @@ pub struct Logbook {
     /// Reach it through [`ledger`](Self::ledger).
     pub ledger: Latch<Ledger>,
     logs: Mutex<Vec<Arc<Log>>>,
+    /// By native id, the log that each thread writes itself. Others may write logs about it.
+    own_logs: Mutex<FxHashMap<u64, Arc<Log>>>,
     is_summary: AtomicBool,
+    sample_inbox: Mutex<Option<Weak<dyn SampleInbox>>>,
 }
 
 impl Logbook {
@@ -44,7 +56,8 @@ impl Logbook {
         self.is_summary.store(true, Relaxed);
     }
 
-    pub(super) fn is_summary(&self) -> bool {
+    /// Whether it keeps only sums.
+    pub fn is_summary(&self) -> bool {
         self.is_summary.load(Relaxed)
     }
 
@@ -54,8 +67,17 @@ impl Logbook {
         work(&mut self.ledger.write())
     }
 
-    /// Returns the index of the new log, if there is memory for it.
+    /// Adds a thread's own log. Returns its index, if there is memory for it.
     pub fn add_log(&self, log: Log) -> Option<usize> {
+        let mut own_logs = self.own_logs.lock().unpoisoned();
+        own_logs.try_reserve(1).ok()?;
+        let (native_id, index) = (log.thread.native_id, self.add_log_about(log)?);
+        own_logs.insert(native_id, self.log(index));
+        Some(index)
+    }
+
+    /// Adds a log of side data that one thread writes about another. A snapshot joins the two.
+    pub fn add_log_about(&self, log: Log) -> Option<usize> {
         let mut logs = self.logs.lock().unpoisoned();
         logs.try_reserve(1).ok()?;
         logs.push(Arc::new(log));
@@ -79,11 +101,42 @@ impl Logbook {
         log: &Log,
         then: impl FnOnce(&mut Digest, Shelf) -> T,
     ) -> io::Result<T> {
-        if self.is_summary() {
-            log.digest(Position::END, self.ledger.read().spans(), then)
-        } else {
-            log.digest(Position::END, &[], then)
+        if !self.is_summary() {
+            return log.digest(Position::END, &[], then);
         }
+        // A summary must have a thread's samples before it lets go of the calls that they fall in.
+        let native_id = log.thread.native_id;
+        let inbox = self
+            .sample_inbox
+            .lock()
+            .unpoisoned()
+            .as_ref()
+            .and_then(Weak::upgrade);
+        let inbox = inbox.filter(|_| {
+            self.own_log(native_id)
+                .is_some_and(|own| std::ptr::eq(&*own, log))
+        });
+        let _folding = inbox.as_ref().map(|_| log.folding.lock().unpoisoned());
+        let samples = inbox.map_or(Vec::new(), |inbox| inbox.take(native_id, self));
+        let ledger = self.ledger.read();
+        log.digest_with_samples(Position::END, ledger.spans(), &samples, then)
+    }
+
+    fn own_log(&self, native_id: u64) -> Option<Arc<Log>> {
+        self.own_logs.lock().unpoisoned().get(&native_id).cloned()
+    }
+
+    /// Says where a summary gets its samples from.
+    pub fn set_sample_inbox(&self, inbox: Weak<dyn SampleInbox>) {
+        *self.sample_inbox.lock().unpoisoned() = Some(inbox);
+    }
+
+    /// Has a summary count the samples that `take` returns, which are of the thread that `about` is.
+    pub fn fold_samples(&self, about: &Log, take: impl FnOnce() -> Vec<Sample>) {
+        if let Some(own) = self.own_log(about.thread.native_id) {
+            return self.fold(&own);
+        }
+        let _ = about.digest_with_samples(Position::END, &[], &take(), |_, _| ());
     }
 
     /// Adds up what `log` holds, and frees the chunks behind the sums.

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::shelf::Position;
-use crate::model::{Ended, RegionInfo, ThreadInfo, ValueKind};
+use crate::model::{Ended, Module, RegionInfo, SampleSource, StackFrame, ThreadInfo, ValueKind};
 use crate::spx::{ClockOffset, WallAnchor};
 use crate::wire::wire_enum;
 
@@ -59,6 +59,21 @@ pub enum Note {
     FrameEnded {
         time: i64,
     },
+    Module {
+        module: Module,
+    },
+    SamplingBegan {
+        source: SampleSource,
+        period_ns: i64,
+    },
+    /// They follow those of the notes before.
+    StackFrames {
+        frames: Vec<StackFrame>,
+    },
+    SampleCounts {
+        lost: u64,
+        process_cpu_ns: i64,
+    },
     /// How far each log had come.
     Reset {
         positions: Vec<Position>,
@@ -82,4 +97,8 @@ wire_enum!(Note:
     FrameEnded { time } = 9,
     Reset { positions } = 10,
     Ended { how, time } = 20,
+    Module { module } = 11,
+    SamplingBegan { source, period_ns } = 12,
+    StackFrames { frames } = 13,
+    SampleCounts { lost, process_cpu_ns } = 14,
 );

@@ -80,7 +80,7 @@ impl Snapshot {
     fn write_records(&self, writer: &mut spx::Writer<Draft>) -> io::Result<()> {
         for (index, thread) in (0..).zip(&self.threads) {
             let mut written = Ok(());
-            if let Some(events) = thread.events.as_ref().filter(|_| thread.has_records) {
+            for events in thread.side_logs() {
                 events.records(|record| {
                     if written.is_ok() {
                         written = writer.record(index, record);

@@ -4,13 +4,14 @@ use std::io;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::digest::Events;
-use super::ending::{self, Ending};
+use super::ending::Ending;
 use super::logbook::Logbook;
-use crate::model::{RegionInfo, ThreadInfo};
+use super::thread_calls::{self, ThreadCalls};
+use crate::model::{FoldedSamples, RegionInfo, Sampling};
 use crate::os::can_allocate;
 use crate::side::{OpenCall, Side};
 use crate::spx::{Extras, Summary};
-use crate::tree::{CallTree, FrameSplit, FrameTime, Nesting, Stats};
+use crate::tree::{CallTree, FrameSplit, FrameTime, Nesting};
 
 /// The calls and frames that had ended when it was taken. It shares the log's chunks.
 #[derive(Debug)]
@@ -25,15 +26,6 @@ pub struct Snapshot {
     pub(super) threads: Vec<ThreadCalls>,
 }
 
-#[derive(Debug)]
-pub(super) struct ThreadCalls {
-    pub(super) tree: CallTree,
-    /// Nothing in summary mode.
-    pub(super) events: Option<Events>,
-    pub(super) has_records: bool,
-    pub(super) open: Vec<OpenCall>,
-}
-
 impl Snapshot {
     /// `regions` is asked for last, so that it names every region that was met. One that is to be
     /// saved has an `ending`, and with it the calls that are open.
@@ -46,49 +38,48 @@ impl Snapshot {
         let mut extras = facts(book).ok_or(io::ErrorKind::OutOfMemory)?;
         let is_summary = book.is_summary();
         extras.ended = ending.map(|ending| ending.how);
-        let (mut threads, mut trees) = (Vec::new(), Vec::new());
+        let (mut logs, mut lost_samples) = (Vec::new(), 0);
         let (mut frame_times, mut has_gaps) = (Vec::new(), false);
         for log in book.each_log() {
             let calls = book.digest(&log, |digest, shelf| {
                 extras.totals.add(&digest.side.totals);
                 has_gaps |= digest.frame_times.has_gaps();
+                lost_samples += digest.samples.lost;
                 let times = || digest.frame_times.iter();
                 frame_times.try_reserve_exact(times().count()).ok()?;
                 frame_times.extend(times());
-                let open = ending.map_or(Vec::new(), |it| ending::open_calls(digest, it));
-                let summary = is_summary.then(|| ending::summary_tree(digest, &open));
-                let calls = ThreadCalls {
-                    tree: digest.nesting.tree().pruned(),
-                    events: (!is_summary).then(|| digest.events(shelf)),
-                    has_records: digest.side.records > 0,
-                    open,
-                };
-                Some((calls, summary))
+                ThreadCalls::new(&log.thread, digest, (!is_summary).then_some(shelf), ending)
             })?;
-            let (calls, summary) = calls.ok_or(io::ErrorKind::OutOfMemory)?;
-            for open in &calls.open {
-                open.encode(|record| extras.totals.count(record));
-            }
-            let mut all = Stats::default();
-            calls
-                .tree
-                .nodes()
-                .iter()
-                .for_each(|node| all.add(&node.stats));
-            if all.calls > 0 || calls.has_records || !calls.open.is_empty() {
-                let (start, end) = (all.first_start, all.last_end);
-                extras.threads.push(ThreadInfo {
-                    start,
-                    end,
-                    ..log.thread.clone()
-                });
-                threads.push(calls);
-                trees.extend(summary);
+            logs.try_reserve(1)?;
+            logs.push(calls.ok_or(io::ErrorKind::OutOfMemory)?);
+        }
+        let mut threads = thread_calls::join(logs);
+        for open in threads.iter().flat_map(|thread| &thread.open) {
+            open.encode(|record| extras.totals.count(record));
+        }
+        extras.threads = threads.iter().map(|thread| thread.info.clone()).collect();
+
+        // These too come after the logs, so that they have every stack that a sample names.
+        let stacks = book.ledger.read().stacks.copy();
+        (extras.modules, extras.sampling) = stacks.ok_or(io::ErrorKind::OutOfMemory)?;
+        if let Some(Sampling { folded, lost, .. }) = &mut extras.sampling {
+            *lost += lost_samples;
+            for (thread, calls) in (0..).zip(&mut threads) {
+                folded.try_reserve(calls.samples.len())?;
+                folded.extend(
+                    calls
+                        .samples
+                        .drain(..)
+                        .map(|it| FoldedSamples { thread, ..it }),
+                );
             }
         }
         extras.regions = regions();
         extras.summary = is_summary.then(|| Summary {
-            trees,
+            trees: threads
+                .iter_mut()
+                .map(|it| std::mem::take(&mut it.summary))
+                .collect(),
             frame_times: settled(frame_times, extras.frames.list.len()),
         });
         Ok(Self {

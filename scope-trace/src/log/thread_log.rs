@@ -5,17 +5,20 @@ use std::io;
 use super::digest::Digest;
 use super::shelf::{Position, Shelf};
 use crate::model::{Frame, ThreadInfo};
+use crate::side::Sample;
 use crate::sync::{Mutex, Unpoisoned};
 
 /// The writer takes `shelf` for a moment at each new chunk, and `digest` only in summary mode,
 /// so a reader never holds it up. Whoever needs both takes `digest` first.
 #[derive(Debug)]
 pub struct Log {
-    /// Who writes it.
+    /// The thread that it is about.
     pub thread: ThreadInfo,
     /// Its words.
     pub shelf: Mutex<Shelf>,
     digest: Mutex<Digest>,
+    /// Held in summary mode from taking the thread's samples until they are counted.
+    pub(super) folding: Mutex<()>,
 }
 
 impl Log {
@@ -25,6 +28,7 @@ impl Log {
             thread,
             shelf: Mutex::new(shelf),
             digest: Mutex::default(),
+            folding: Mutex::default(),
         }
     }
 
@@ -36,9 +40,20 @@ impl Log {
         frames: &[Frame],
         then: impl FnOnce(&mut Digest, Shelf) -> T,
     ) -> io::Result<T> {
+        self.digest_with_samples(end, frames, &[], then)
+    }
+
+    /// The same, and also counts `samples` by the call path that they fall in.
+    pub(super) fn digest_with_samples<T>(
+        &self,
+        end: Position,
+        frames: &[Frame],
+        samples: &[Sample],
+        then: impl FnOnce(&mut Digest, Shelf) -> T,
+    ) -> io::Result<T> {
         let mut digest = self.digest.lock().unpoisoned();
         let shelf = self.shelf.lock().unpoisoned().clone();
-        digest.advance(&shelf, end, frames)?;
+        digest.advance(&shelf, end, frames, samples)?;
         let result = then(&mut digest, shelf);
 
         let mut shelf = self.shelf.lock().unpoisoned();

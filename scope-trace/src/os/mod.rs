@@ -26,3 +26,8 @@ pub use memory::{can_allocate, push_whole, reserve_one};
 pub use others::{has_ended, is_locked_by_writer, pid_space, writer_of};
 pub use shield::{KeepErrno, interrupted_allocator, is_shielded, shielded};
 pub use signals::BlockedSignals;
+#[cfg(all(
+    target_os = "linux",
+    any(target_arch = "x86_64", target_arch = "aarch64")
+))]
+pub use stack::run_on_stack;

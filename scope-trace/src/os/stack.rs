@@ -12,7 +12,7 @@ pub(super) fn run_on_our_own(work: &mut dyn FnMut()) {
     target_os = "linux",
     any(target_arch = "x86_64", target_arch = "aarch64")
 ))]
-pub(super) use switched::run_on_our_own;
+pub use switched::{run_on_our_own, run_on_stack};
 
 #[cfg(all(
     target_os = "linux",
@@ -34,17 +34,29 @@ mod switched {
     static IDLE: [AtomicPtr<c_void>; 64] = [const { AtomicPtr::new(null_mut()) }; 64];
 
     /// With no memory for a stack, the caller's has to do.
-    pub(in super::super) fn run_on_our_own(work: &mut dyn FnMut()) {
-        extern "C" fn call(work: &mut &mut dyn FnMut()) {
-            work();
-        }
+    pub fn run_on_our_own(work: &mut dyn FnMut()) {
         let Some(stack) = borrow() else { return work() };
         let mut outcome = Ok(());
         let mut caught = || outcome = panic::catch_unwind(AssertUnwindSafe(&mut *work));
-        // SAFETY: the stack is ours alone, its top is aligned, and nothing unwinds out of `call`.
-        unsafe { switch(&mut (&mut caught as _), call, stack.byte_add(BYTES)) };
+        // SAFETY: the stack is ours alone, its top is aligned, and nothing unwinds out of it.
+        unsafe { run_on_stack(stack.byte_add(BYTES), &mut caught) };
         give_back(stack);
         outcome.unwrap_or_else(|payload| panic::resume_unwind(payload));
+    }
+
+    /// Runs `work` with the stack pointer at `top`. It touches no thread-local, and so is safe in
+    /// any signal handler. A panic in `work` aborts.
+    ///
+    /// # Safety
+    ///
+    /// `top` is a multiple of 16, at the end of enough memory that nothing else uses.
+    #[inline]
+    pub unsafe fn run_on_stack(top: *mut c_void, mut work: &mut dyn FnMut()) {
+        extern "C" fn call(work: &mut &mut dyn FnMut()) {
+            work();
+        }
+        // SAFETY: by the caller's word.
+        unsafe { switch(&mut work, call, top) };
     }
 
     fn borrow() -> Option<*mut c_void> {

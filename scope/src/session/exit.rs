@@ -83,7 +83,7 @@ fn save_beside(state: &State, control: &mut Control, how: Ended) -> Result<(), E
     control.stop_pulse();
     state.note_ending(how);
     let mut snapshot = state.take_snapshot(control, Some(how))?;
-    let is_news = extent(&snapshot) != (0, 0) && Some(extent(&snapshot)) != control.saved;
+    let is_news = extent(&snapshot) != [0; 3] && Some(extent(&snapshot)) != control.saved;
     match state.recording.storage() {
         Storage::Journal(spool) if !is_news => spool.remove(),
         Storage::Journal(spool) if spool.is_mapped() => {}

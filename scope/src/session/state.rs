@@ -16,6 +16,7 @@ use super::owner::Owner;
 use super::place::Place;
 use super::storage;
 use crate::error::{Error, warn};
+use crate::sample::Sampler;
 use crate::settings::Config;
 
 /// A recording, and where it goes.
@@ -38,8 +39,9 @@ pub(super) struct Control {
     pub(super) is_finished: bool,
     /// The program has tried to flush or finish, so the trace is its own to decide on.
     pub(super) was_asked_to_save: bool,
-    /// The calls and frames in the last snapshot, unless there was a reset since.
-    pub(super) saved: Option<(u64, usize)>,
+    /// The extent of the last snapshot, unless there was a reset since.
+    pub(super) saved: Option<Extent>,
+    sampler: Option<Sampler>,
     #[cfg(target_os = "linux")]
     pulse: Option<super::pulse::Pulse>,
 }
@@ -49,6 +51,13 @@ impl Control {
     pub(super) fn stop_pulse(&mut self) {
         #[cfg(target_os = "linux")]
         drop(self.pulse.take());
+    }
+
+    fn collect_samples(&self) {
+        self.sampler
+            .iter()
+            .filter_map(|sampler| sampler.collect(&self.stem()))
+            .for_each(warn);
     }
 
     pub(super) fn stem(&self) -> PathBuf {
@@ -70,6 +79,7 @@ impl State {
             is_finished: false,
             was_asked_to_save: false,
             saved: None,
+            sampler: None,
             #[cfg(target_os = "linux")]
             pulse: None,
         });
@@ -137,9 +147,10 @@ impl State {
     pub fn reset(&self) -> Result<(), Error> {
         self.while_recording(|control| {
             control.saved = None;
-            self.recording
-                .reset()
-                .map_err(|error| Error::writing(&control.trace(), &error))
+            control.collect_samples();
+            let reset = self.recording.reset();
+            control.sampler.iter().for_each(Sampler::restart_counts);
+            reset.map_err(|error| Error::writing(&control.trace(), &error))
         })
     }
 
@@ -218,6 +229,12 @@ impl State {
                 .ledger(|ledger| crate::frames::on_start(&config, ledger));
             (control.config, control.owner) = (config, owner);
             self.set_rank(control, rank);
+            if control.config.sample && control.sampler.is_none() {
+                let started =
+                    Sampler::start(&self.recording, &control.stem(), control.config.sample_rate);
+                let explain = |error| warn(format_args!("recording without samples: {error}"));
+                control.sampler = started.map_err(explain).ok();
+            }
             Ok(())
         })
     }
@@ -235,6 +252,7 @@ impl State {
         control: &Control,
         how: Option<Ended>,
     ) -> Result<Snapshot, Error> {
+        control.collect_samples();
         let ending = how.map(|how| Ending {
             how,
             time: now_ns(),
@@ -262,6 +280,7 @@ impl State {
 
     fn end(&self, control: &mut Control, remove_journal: bool) {
         control.is_finished = true;
+        control.sampler = None;
         control.stop_pulse();
         if self.is_active() {
             registry::lock().follow(None);
@@ -301,9 +320,22 @@ pub(super) fn save_as(snapshot: &mut Snapshot, trace: &Path) -> Result<(), Error
         .map_err(|error| Error::writing(trace, &error))
 }
 
-/// How many calls and frames it has.
-pub(super) fn extent(snapshot: &Snapshot) -> (u64, usize) {
-    (snapshot.calls(), snapshot.extras.frames.list.len())
+/// How many calls, frames and samples a snapshot has.
+pub(super) type Extent = [u64; 3];
+
+pub(super) fn extent(snapshot: &Snapshot) -> Extent {
+    let samples = snapshot
+        .extras
+        .totals
+        .samples
+        .iter()
+        .map(|it| it.count)
+        .sum();
+    [
+        snapshot.calls(),
+        snapshot.extras.frames.list.len() as u64,
+        samples,
+    ]
 }
 
 fn explain_missing_calls(snapshot: &Snapshot, none_are_open: bool, owner: Owner) {
@@ -314,7 +346,10 @@ fn explain_missing_calls(snapshot: &Snapshot, none_are_open: bool, owner: Owner)
             "{dropped} calls were dropped: memory or disk space ran out, or a signal or fork handler \
              made them while the profiler was at work"
         ));
-    } else if extent(snapshot) == (0, 0) && owner == Owner::Rust {
+    } else if extent(snapshot) == [0; 3]
+        && snapshot.extras.sampling.is_none()
+        && owner == Owner::Rust
+    {
         warn(if none_are_open {
             "the session finished with no calls. Was it dropped at once, as by `let _ = ...`? \
              Did the annotated code run while it was active, and after the last reset?"

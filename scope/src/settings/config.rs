@@ -1,8 +1,14 @@
 //! The settings, as the code chooses them.
 
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use super::profiling::Profiling;
+
+/// A prime, so that it keeps in step with no loop that is timed in round numbers.
+const DEFAULT_SAMPLE_RATE: u32 = 401;
+/// A sample takes over 10 µs, so at more than this a thread would do little else.
+pub(super) const SAMPLE_RATES: RangeInclusive<u32> = 1..=10_000;
 
 /// The settings of a session.
 ///
@@ -19,6 +25,8 @@ pub struct Config {
     pub(crate) summary: bool,
     pub(crate) memory_limit: Option<u64>,
     pub(crate) signals: bool,
+    pub(crate) sample: bool,
+    pub(crate) sample_rate: u32,
     pub(crate) profiling: Profiling,
 }
 
@@ -34,6 +42,8 @@ impl Config {
             summary: false,
             memory_limit: None,
             signals: false,
+            sample: false,
+            sample_rate: DEFAULT_SAMPLE_RATE,
             profiling: Profiling::default(),
         }
     }
@@ -74,6 +84,18 @@ impl Config {
     /// Saves a snapshot on `SIGTERM`, `SIGINT` and `SIGUSR1`.
     pub fn signals(self, signals: bool) -> Self {
         Self { signals, ..self }
+    }
+
+    /// Samples the stack of every thread, to find the slow lines inside and outside the regions.
+    pub fn sample(self, sample: bool) -> Self {
+        Self { sample, ..self }
+    }
+
+    /// Turns sampling on, at this many samples in each second of a thread's CPU time. The default
+    /// is 401. A session does not start with fewer than 1, or more than 10,000.
+    pub fn sample_rate(mut self, per_second: u32) -> Self {
+        self.sample_rate = per_second;
+        self.sample(true)
     }
 
     /// Sets up the frame export and the timer table.

@@ -3,6 +3,7 @@
 use scope_trace::json::Value;
 use scope_trace::table::Across;
 
+use super::config::SAMPLE_RATES;
 use super::convert::{Convert, Expected};
 use super::{Config, ExportFormat};
 
@@ -41,6 +42,8 @@ pub(super) const KEYS: &[Key] = keys! {
     "summary" => |c, v| c.summary = v.flag()?,
     "memory_limit" => |c, v| c.memory_limit = Some(v.bytes()?),
     "signals" => |c, v| c.signals = v.flag()?,
+    "sample_rate" => |c, v| (c.sample_rate, c.sample) = (sample_rate(v)?, true),
+    "sample" => |c, v| c.sample = v.flag()?,
     "profiling.enabled" => |c, v| c.profiling.enabled = Some(v.flag()?),
     "profiling.format" => |c, v| c.profiling.format = format(v, &mut c.profiling.notices),
     "profiling.output" => |c, v| c.profiling.output = v.path()?,
@@ -76,6 +79,18 @@ fn format(value: &Value, notices: &mut Vec<String>) -> ExportFormat {
         "profiling.format = {value} {fault}; the export will be {written}"
     ));
     format
+}
+
+pub(super) fn sample_rate(value: &Value) -> Result<u32, Expected> {
+    let word = value.word();
+    let rate = word
+        .trim_end_matches("hz")
+        .trim_end()
+        .trim_end_matches(".0")
+        .parse()
+        .ok();
+    rate.filter(|rate| SAMPLE_RATES.contains(rate))
+        .ok_or("a whole number from 1 to 10000")
 }
 
 fn across(value: &Value) -> Result<Across, Expected> {

@@ -8,7 +8,7 @@ use std::path::Path;
 use scope_trace::json::{Table, Value, quoted};
 
 use super::convert::Convert;
-use super::keys::{KEYS, Key};
+use super::keys::{KEYS, Key, sample_rate};
 use super::{Config, file};
 use crate::Error;
 
@@ -52,6 +52,16 @@ impl Config {
     pub(crate) fn resolve(self) -> Result<Self, Error> {
         let environment = Environment::current();
         let mut config = self.layered(&environment).map_err(Error::Settings)?;
+        let rate = Value::from(config.sample_rate);
+        if let Err(expected) = sample_rate(&rate)
+            && config.enabled
+        {
+            return Err(Error::Settings(refusal(
+                "Config::sample_rate",
+                &rate,
+                expected,
+            )));
+        }
         // The program may change its directory before it finishes.
         if let Ok(absolute) = std::path::absolute(&config.profiling.output) {
             config.profiling.output = absolute;

@@ -1,0 +1,119 @@
+//! One thread's part of a snapshot.
+
+use rustc_hash::FxHashMap;
+
+use super::digest::{Digest, Events};
+use super::ending::{self, Ending};
+use super::shelf::Shelf;
+use crate::model::{FoldedSamples, ThreadInfo};
+use crate::side::OpenCall;
+use crate::tree::{CallTree, Node, Stats};
+
+#[derive(Debug)]
+pub(super) struct ThreadCalls {
+    pub(super) info: ThreadInfo,
+    pub(super) tree: CallTree,
+    pub(super) open: Vec<OpenCall>,
+    /// Nothing in summary mode.
+    pub(super) events: Option<Events>,
+    /// Whether its own log has side data.
+    pub(super) has_records: bool,
+    /// The logs that others wrote about it, which hold only side data.
+    pub(super) about: Vec<Events>,
+    /// In summary mode, the tree to save and the samples in it. Their thread is still to be set.
+    pub(super) summary: Vec<Node>,
+    pub(super) samples: Vec<FoldedSamples>,
+}
+
+impl ThreadCalls {
+    /// `shelf` has the single calls, unless this is a summary. Returns nothing if memory is short.
+    pub(super) fn new(
+        thread: &ThreadInfo,
+        digest: &Digest,
+        shelf: Option<Shelf>,
+        ending: Option<Ending>,
+    ) -> Option<Self> {
+        let open = ending.map_or(Vec::new(), |it| ending::open_calls(digest, it));
+        let (summary, moved) = match shelf {
+            Some(_) => Default::default(),
+            None => ending::summary_tree(digest, &open),
+        };
+        let mut samples = Vec::new();
+        samples
+            .try_reserve_exact(digest.samples.counts.len())
+            .ok()?;
+        samples.extend(
+            digest
+                .samples
+                .counts
+                .iter()
+                .map(|(&(node, stack), &count)| {
+                    let node = node.and_then(|node| Some((*moved.get(node.index())?)?.0));
+                    FoldedSamples {
+                        thread: 0,
+                        node,
+                        stack,
+                        count,
+                    }
+                }),
+        );
+        let (tree, mut all) = (digest.nesting.tree().pruned(), Stats::default());
+        tree.nodes().iter().for_each(|node| all.add(&node.stats));
+        Some(Self {
+            info: ThreadInfo {
+                start: all.first_start,
+                end: all.last_end,
+                ..thread.clone()
+            },
+            tree,
+            open,
+            events: shelf.map(|shelf| digest.events(shelf)),
+            has_records: digest.side.records > 0,
+            about: Vec::new(),
+            summary,
+            samples,
+        })
+    }
+
+    fn has_calls(&self) -> bool {
+        !self.tree.nodes().is_empty() || !self.open.is_empty()
+    }
+
+    /// The logs that hold its side data.
+    pub(super) fn side_logs(&self) -> impl Iterator<Item = &Events> {
+        self.events
+            .iter()
+            .filter(|_| self.has_records)
+            .chain(&self.about)
+    }
+}
+
+/// Leaves out the logs that are empty, and gives each that has no calls to its thread's other log.
+pub(super) fn join(mut logs: Vec<ThreadCalls>) -> Vec<ThreadCalls> {
+    logs.retain(|log| log.has_calls() || log.has_records);
+    let mut hosts = FxHashMap::default();
+    for (index, log) in logs
+        .iter()
+        .enumerate()
+        .filter(|(_, log)| log.info.native_id != 0)
+    {
+        let host = hosts.entry(log.info.native_id).or_insert(index);
+        if log.has_calls() {
+            *host = index;
+        }
+    }
+    let mut stays = vec![true; logs.len()];
+    for index in 0..logs.len() {
+        if let Some(&host) = hosts.get(&logs[index].info.native_id)
+            && let Ok([guest, host]) = logs.get_disjoint_mut([index, host])
+            && !guest.has_calls()
+        {
+            host.about.extend(guest.events.take());
+            host.samples.append(&mut guest.samples);
+            stays[index] = false;
+        }
+    }
+    let mut stays = stays.into_iter();
+    logs.retain(|_| stays.next() == Some(true));
+    logs
+}

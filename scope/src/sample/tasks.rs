@@ -1,0 +1,80 @@
+//! What the kernel says about the threads of this process.
+
+use std::{fs, io};
+
+use super::system::{SIGNAL, Tid, is_readable};
+
+/// The calls that lift a thread's signal mask while they wait. `/proc` then shows it lifted.
+const UNMASKING: [libc::c_long; 6] = [
+    libc::SYS_rt_sigtimedwait,
+    libc::SYS_rt_sigsuspend,
+    libc::SYS_ppoll,
+    libc::SYS_pselect6,
+    libc::SYS_epoll_pwait,
+    libc::SYS_epoll_pwait2,
+];
+
+/// The ids of all threads, in order.
+pub(super) fn list() -> io::Result<Vec<Tid>> {
+    let names = fs::read_dir("/proc/self/task")?
+        .flatten()
+        .map(|entry| entry.file_name());
+    let mut tids = Vec::from_iter(names.filter_map(|name| name.to_str()?.parse().ok()));
+    tids.sort_unstable();
+    Ok(tids)
+}
+
+/// The first 15 bytes of a thread's name. One that was given none has its creator's.
+pub(super) fn name(tid: Tid) -> Option<String> {
+    let name = fs::read(format!("/proc/self/task/{tid}/comm")).ok()?;
+    Some(String::from_utf8_lossy(name.trim_ascii_end()).into_owned())
+}
+
+/// Whether the thread can be sent our signal without noticing.
+pub(super) fn takes_signal(tid: Tid) -> bool {
+    is_unblocked(tid) && !has_small_stack(tid)
+}
+
+/// The kernel puts some kilobytes on a thread's stack for each signal, before any code of ours
+/// runs. A stack that was cut to measure has no room for that.
+fn has_small_stack(tid: Tid) -> bool {
+    const SMALL: u64 = 32 << 10;
+    // The C library keeps this list at the top of a thread's stack, and a guard page at the bottom.
+    let (mut list, mut length) = (0_u64, 0_usize);
+    // SAFETY: both are valid places for the call to write to.
+    unsafe {
+        libc::syscall(
+            libc::SYS_get_robust_list,
+            tid,
+            &raw mut list,
+            &raw mut length,
+        )
+    };
+    let mut below = (0..=SMALL)
+        .step_by(4096)
+        .map(|depth| list.saturating_sub(depth));
+    tid != std::process::id() as Tid && list != 0 && !below.all(is_readable)
+}
+
+/// Whether the thread runs its own code with our signal unblocked. If it does not, the signal
+/// would wait, and then come out of a `sigwait` or cut a `ppoll` short.
+fn is_unblocked(tid: Tid) -> bool {
+    let is_unmasking = || {
+        let call = fs::read_to_string(format!("/proc/self/task/{tid}/syscall")).unwrap_or_default();
+        let number = call
+            .split(' ')
+            .next()
+            .and_then(|number| number.parse().ok());
+        number.is_some_and(|number| UNMASKING.contains(&number))
+    };
+    let status = fs::read(format!("/proc/self/task/{tid}/status")).unwrap_or_default();
+    let status = String::from_utf8_lossy(&status);
+    let field = |name| {
+        status
+            .lines()
+            .find_map(|line| Some(line.strip_prefix(name)?.trim()))
+    };
+    let blocked = field("SigBlk:").and_then(|mask| u64::from_str_radix(mask, 16).ok());
+    blocked.is_some_and(|mask| mask >> (SIGNAL - 1) & 1 == 0)
+        && (field("State:").is_some_and(|state| state.starts_with('R')) || !is_unmasking())
+}

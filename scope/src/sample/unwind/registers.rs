@@ -1,0 +1,57 @@
+//! All that differs between processors.
+
+#[cfg(target_arch = "x86_64")]
+mod numbers {
+    pub const COUNT: usize = 17;
+    pub const STACK_POINTER: usize = 7;
+    pub const RETURN_ADDRESS: usize = 16;
+    pub const ADDRESS_BITS: u64 = u64::MAX;
+}
+
+#[cfg(target_arch = "aarch64")]
+mod numbers {
+    pub const COUNT: usize = 32;
+    pub const STACK_POINTER: usize = 31;
+    pub const RETURN_ADDRESS: usize = 30;
+    /// The bits above these may sign a return address.
+    pub const ADDRESS_BITS: u64 = (1 << 48) - 1;
+}
+
+pub(super) use numbers::{ADDRESS_BITS, COUNT, RETURN_ADDRESS, STACK_POINTER};
+
+/// The integer registers of one frame.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::sample) struct Registers {
+    /// By DWARF's numbers.
+    pub(super) values: [u64; COUNT],
+    /// The next instruction.
+    pub(super) next: u64,
+}
+
+impl Registers {
+    /// Those of the code that a signal interrupted.
+    #[cfg(target_arch = "x86_64")]
+    pub(in crate::sample) fn of(context: &libc::mcontext_t) -> Self {
+        use libc::*;
+        let order = [
+            REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI, REG_RBP, REG_RSP, REG_R8, REG_R9,
+            REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP,
+        ];
+        let values = order.map(|place| context.gregs[place as usize] as u64);
+        Self {
+            values,
+            next: values[RETURN_ADDRESS],
+        }
+    }
+
+    /// Those of the code that a signal interrupted.
+    #[cfg(target_arch = "aarch64")]
+    pub(in crate::sample) fn of(context: &libc::mcontext_t) -> Self {
+        let mut values = [context.sp; COUNT];
+        values[..STACK_POINTER].copy_from_slice(&context.regs);
+        Self {
+            values,
+            next: context.pc,
+        }
+    }
+}

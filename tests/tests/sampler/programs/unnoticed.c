@@ -1,0 +1,135 @@
+/* Things that a program does, and that go wrong when a sampler is careless. */
+#include "work.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <poll.h>
+#include <pthread.h>
+#include <signal.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static volatile sig_atomic_t handled;
+static void count_signal(int signal) { handled += signal > 0; }
+
+static void system_calls(void) {
+    static char buffer[1 << 18];
+    int random = open("/dev/urandom", O_RDONLY);
+    for (int round = 0; round < 600; round++) {
+        errno = EDOM;
+        spin(50000);
+        CHECK(errno == EDOM);
+        CHECK(nanosleep(&(struct timespec){0, 1000}, NULL) == 0);
+        CHECK(ppoll(NULL, 0, &(struct timespec){0, 1000}, NULL) == 0);
+        CHECK(read(random, buffer, sizeof buffer) == sizeof buffer);
+    }
+    burn(50);
+}
+
+static void own_timer(void) {
+    signal(SIGPROF, count_signal);
+    setitimer(ITIMER_PROF, &(struct itimerval){.it_value = {0, 20000}}, NULL);
+    burn(200);
+    CHECK(handled == 1);
+}
+
+static void children(void) {
+    for (int round = 0; round < 10; round++) {
+        burn(3);
+        pid_t child = fork();
+        if (child == 0) {
+            burn(3);
+            execlp("sh", "sh", "-c", "ls -l /proc/$$/fd | grep -q perf_event || exit 7", NULL);
+        }
+        int status;
+        CHECK(waitpid(child, &status, 0) == child && WIFEXITED(status) && WEXITSTATUS(status) == 7);
+    }
+}
+
+static void descriptors(void) {
+    int ends[2];
+    closefrom(3);
+    for (int round = 0; round < 2000; round++) {
+        CHECK(pipe(ends) == 0 && ends[0] == 3 && ends[1] == 4);
+        spin(20000);
+        close(ends[1]);
+        CHECK(read(ends[0], &(char){0}, 1) == 0);
+        close(ends[0]);
+    }
+    burn(50);
+}
+
+APART static void *with_signals_blocked(void *unused) {
+    sigset_t all, pending;
+    sigfillset(&all);
+    for (int round = 0; round < 5; round++) {
+        CHECK(sigtimedwait(&all, NULL, &(struct timespec){0, 30000000}) == -1 && errno == EAGAIN);
+        burn(40);
+        sigpending(&pending);
+        CHECK(sigisemptyset(&pending));
+    }
+    return unused;
+}
+
+static void blocked(void) {
+    sigset_t all, before;
+    pthread_t thread;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    pthread_create(&thread, NULL, with_signals_blocked, NULL);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    pthread_join(thread, NULL);
+    burn(50);
+}
+
+APART static void *on_small_stack(void *unused) {
+    volatile char most[7 << 10];
+    most[0] = 0;
+    burn(150 + most[0]);
+    return unused;
+}
+
+static void small_stack(void) {
+    pthread_attr_t attributes;
+    pthread_t thread;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, (size_t)PTHREAD_STACK_MIN);
+    CHECK(pthread_create(&thread, &attributes, on_small_stack, NULL) == 0);
+    pthread_join(thread, NULL);
+}
+
+static void *outlives_main(void *unused) {
+    burn(100);
+    printf("done\n");
+    return unused;
+}
+
+static void own_urgent_handler(void) {
+    burn(200);
+    raise(SIGURG);
+    CHECK(handled == 1);
+}
+
+int main(int count, char **arguments) {
+    const char *what = arguments[count - 1];
+    if (strcmp(what, "own_urgent_handler") == 0) signal(SIGURG, count_signal);
+    CHECK(scope_init("traces/run", 0) == 0);
+#define RUN(name) if (strcmp(what, #name) == 0) name()
+    RUN(system_calls);
+    RUN(own_timer);
+    RUN(children);
+    RUN(descriptors);
+    RUN(blocked);
+    RUN(small_stack);
+    RUN(own_urgent_handler);
+    if (strcmp(what, "main_ends_first") == 0) {
+        pthread_create(&(pthread_t){0}, NULL, outlives_main, NULL);
+        pthread_exit(NULL);
+    }
+    CHECK(scope_finalize() == 0);
+    if (strcmp(what, "own_urgent_handler") != 0) CHECK(signal(SIGURG, SIG_DFL) == SIG_DFL);
+    printf("done\n");
+    return 0;
+}

@@ -1,0 +1,86 @@
+//! Whole stacks, of every thread.
+
+use scope_tests::{GFORTRAN, Run, Scratch, root};
+
+use crate::support::*;
+
+fn program() -> Program {
+    let scratch = Scratch::new();
+    let part = |name: &str, flags: &[&str]| {
+        let mut gcc = scratch.command("gcc");
+        gcc.arg("-I")
+            .arg(root().join("scope-fortran/include"))
+            .arg(source("part.c"));
+        gcc.args(["-O2", "-fPIC", &format!("-DNAME={name}")])
+            .args(flags)
+            .succeeds();
+    };
+    part("first_plugin", &["-shared", "-o", "first.so"]);
+    part("second_plugin", &["-shared", "-o", "second.so"]);
+    part(
+        "without_tables",
+        &[
+            "-c",
+            "-fno-asynchronous-unwind-tables",
+            "-fno-unwind-tables",
+        ],
+    );
+    let mut fortran = scratch.command(GFORTRAN);
+    fortran
+        .args(["-c", "-O2", "-fstack-arrays"])
+        .arg(source("callback.f90"))
+        .succeeds();
+    Program::build(scratch, "stacks.c", &["part.o", "callback.o"])
+}
+
+#[test]
+fn every_stack_is_unwound_to_its_end_or_keeps_its_top_from_either_source() {
+    let program = program();
+    for source in SOURCES {
+        assert_eq!(program.command(source).succeeds().stderr, "");
+        let run = program.recorded();
+        assert_eq!((run.sampling().source, run.sampling().lost), (source, 0));
+        let stacks = |function| {
+            let samples = run.samples_in(function);
+            assert!(
+                run.ms(samples.len()) >= 30.0,
+                "{function} from {source:?}: {samples:?}"
+            );
+            Vec::from_iter(samples.iter().map(|it| run.stack(it.stack).join(" ")))
+        };
+        for expected in [
+            "_start ? main large_frame under_large_frame",
+            "_start ? main aligned_frame under_aligned_frame",
+            "_start ? main through_fortran from_fortran",
+            "_start ? main sorts ? compare",
+            "_start ? main raises ? in_handler",
+            "(cut) without_tables",
+            "? early_thread",
+        ] {
+            for stack in stacks(expected.rsplit(' ').next().unwrap()) {
+                assert_eq!(stack, expected, "from {source:?}");
+            }
+        }
+        // Until the sampler has noticed a new thread or library, a sample may have only its top.
+        for expected in [
+            "? late_thread",
+            "_start ? main opens first_plugin",
+            "_start ? main opens second_plugin",
+        ] {
+            let function = expected.rsplit(' ').next().unwrap();
+            let mut stacks = stacks(function);
+            stacks.retain(|stack| *stack != format!("{CUT} {function}"));
+            stacks.dedup();
+            assert_eq!(stacks, [expected], "from {source:?}");
+        }
+        let deepest = format!("{CUT}{}", " too_deep".repeat(1024));
+        assert!(stacks("too_deep").contains(&deepest));
+
+        let main = Vec::from_iter(run.extras.threads.iter().map(|it| it.is_main));
+        assert_eq!(
+            main,
+            [true, false, false],
+            "the sampler's own threads are not among them"
+        );
+    }
+}

@@ -4,9 +4,9 @@ use scope::{Region, internal};
 
 use crate::handles::{self, Handle};
 use crate::site::Site;
-use crate::slot::{MAX_DEPTH, Slot, Step};
+use crate::slot::{Slot, Step, Verdict};
 use crate::status::{Fault, Result, or_warn};
-use crate::{named, thread};
+use crate::{named, overflow, thread};
 
 #[inline(always)]
 pub(crate) fn begin(epoch: u64, handle: Handle) -> Result {
@@ -59,29 +59,28 @@ fn take_back(epoch: u64, handle: Handle) -> Fault {
 #[cold]
 #[inline(never)]
 fn begin_slowly(epoch: u64, handle: Handle) -> Result {
-    let begun = with_slot(epoch, handle, |slot| {
-        Ok(slot.take(Step::Begin).ok_or_else(|| {
-            slot.take(Step::Refuse);
-            slot.depth()
-        }))
-    });
-    match begun.inspect_err(count_if_dropped)? {
-        Ok(region) => enter(epoch, handle, region),
-        Err(depth) => Err(explain_refusal(handle, depth)),
+    let here = 0_u8;
+    let stack = std::hint::black_box(&raw const here).addr();
+    let (region, verdict) = match thread::admit(epoch, handle, stack) {
+        Some(admitted) => admitted,
+        None => {
+            with_slot(epoch, handle, |slot| Ok(slot.admit(stack))).inspect_err(count_if_dropped)?
+        }
+    };
+    match verdict {
+        Verdict::Timed => {}
+        Verdict::Leaking => overflow::leaking(region),
+        Verdict::GivingUp(count) => overflow::give_up(region, count),
+        Verdict::TooDeep => return Err(overflow::too_deep(region)),
+        Verdict::InsideRefused => {
+            internal::count_dropped();
+            let name = handles::name(handle);
+            return Err(Fault::Depth.dropping_call(format_args!(
+                "a call of {name:?} is not timed, because the one around it was refused"
+            )));
+        }
     }
-}
-
-fn explain_refusal(handle: Handle, depth: u32) -> Fault {
-    let name = handles::name(handle);
-    if depth == MAX_DEPTH {
-        return Fault::Depth.because(format_args!(
-            "{name:?} is open {MAX_DEPTH} times on this thread; deeper calls are not timed"
-        ));
-    }
-    internal::count_dropped();
-    Fault::Depth.dropping_call(format_args!(
-        "a call of {name:?} is not timed, because the one around it was refused"
-    ))
+    enter(epoch, handle, region)
 }
 
 /// For a begin that failed before it reached the recorder, which counts its own refusals.

@@ -16,6 +16,7 @@ mod epoch;
 mod handles;
 mod named;
 mod names;
+mod overflow;
 mod reentry;
 mod session;
 mod site;

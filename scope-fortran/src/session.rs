@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use arrayvec::ArrayVec;
 use scope::internal::{self, Owner, Started, State};
 use scope::{Config, Region};
 use scope_trace::os::interrupted_allocator;
@@ -11,7 +12,7 @@ use scope_trace::tree::Stats;
 
 use crate::epoch::{self, SWITCHED_OFF};
 use crate::handles::{self, Handle};
-use crate::status::{Fault, Result};
+use crate::status::{Fault, Result, was_said};
 
 const MAX_PREFIX: usize = 512;
 /// Covers the small allocations of one operation. The large ones can fail without aborting.
@@ -124,7 +125,12 @@ pub(crate) fn finalize() -> Result {
     let Some(state) = ours() else { return Ok(()) };
     match &state.finish()?[..] {
         [] => Ok(()),
-        open => Err(Fault::OpenScopes.because(format_args!("the trace leaves out {}", Open(open)))),
+        // The leak that left them open has been pointed out already.
+        open @ &[first, ..] if open.iter().copied().all(was_said) => {
+            Err(Fault::OpenScopes
+                .once_for(first, format_args!("the times leave out {}", Open(open))))
+        }
+        open => Err(Fault::OpenScopes.because(format_args!("the times leave out {}", Open(open)))),
     }
 }
 
@@ -150,14 +156,21 @@ impl fmt::Display for Open<'_> {
         const SHOWN: usize = 4;
         let count = self.0.len();
         write!(f, "{count} open call{}:", if count == 1 { "" } else { "s" })?;
-        for (index, &region) in self.0.iter().take(SHOWN).enumerate() {
-            write!(
-                f,
-                "{} {:?}",
-                if index == 0 { "" } else { "," },
-                internal::name(region)
-            )?;
+        let mut shown = ArrayVec::<Region, SHOWN>::new();
+        for &region in self.0 {
+            if shown.contains(&region) {
+                continue;
+            }
+            let comma = if shown.is_empty() { "" } else { "," };
+            if shown.try_push(region).is_err() {
+                return f.write_str(", ...");
+            }
+            write!(f, "{comma} {}", internal::name_and_place(region))?;
+            match self.0.iter().filter(|&&other| other == region).count() {
+                1 => {}
+                times => write!(f, " {times} times")?,
+            }
         }
-        f.write_str(if count > SHOWN { ", ..." } else { "" })
+        Ok(())
     }
 }

@@ -6,11 +6,11 @@ use std::cell::RefCell;
 use std::ffi::{c_char, c_int};
 use std::fmt::{self, Write as _};
 use std::io::{self, Write as _};
-use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU32, AtomicU64};
 
 use arrayvec::ArrayString;
-use scope::{Error, internal};
+use scope::{Error, Region, internal};
 
 /// A failure, numbered as in `scope.h`. Made by [`Fault::because`], which keeps the explanation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,6 +47,8 @@ enum Kind {
     /// Has no `text`: every annotation outside a session ends up here, so it must cost little.
     Inactive,
     DroppedCall,
+    /// Printed once a process for the region of this id.
+    OnceFor(u32),
     Other,
 }
 
@@ -77,6 +79,12 @@ impl Fault {
     #[cold]
     pub(crate) fn dropping_call(self, cause: impl fmt::Display) -> Self {
         self.explain(&cause, Kind::DroppedCall)
+    }
+
+    /// For a fault that every later call of `region` may meet again.
+    #[cold]
+    pub(crate) fn once_for(self, region: Region, cause: impl fmt::Display) -> Self {
+        self.explain(&cause, Kind::OnceFor(region.id()))
     }
 
     #[cold]
@@ -154,11 +162,31 @@ pub(crate) fn warn(status: c_int) {
         if message.kind == Kind::DroppedCall && DROPPED_IN.swap(epoch, Relaxed) == epoch {
             return;
         }
+        if matches!(message.kind, Kind::OnceFor(region) if !is_first_for(region)) {
+            return;
+        }
         let mut line = ArrayString::<{ MAX_MESSAGE + 8 }>::new();
         let _ = writeln!(line, "scope: {}", message.text.trim_end_matches('\0'));
         // One write, so that the lines of many ranks stay whole.
         let _ = internal::unrecorded(|| io::stderr().write_all(line.as_bytes()));
     });
+}
+
+/// The regions that a line was printed for, each as its id plus 1. The trace names any more.
+static SAID: [AtomicU32; 32] = [const { AtomicU32::new(0) }; 32];
+
+fn is_first_for(region: u32) -> bool {
+    let claim = |place: &AtomicU32| match place.compare_exchange(0, region + 1, Relaxed, Relaxed) {
+        Ok(_) => Some(true),
+        Err(other) => (other == region + 1).then_some(false),
+    };
+    SAID.iter().find_map(claim) == Some(true)
+}
+
+/// Whether a fault that is printed [once](Fault::once_for) for `region` has been.
+pub(crate) fn was_said(region: Region) -> bool {
+    SAID.iter()
+        .any(|place| place.load(Relaxed) == region.id() + 1)
 }
 
 /// For entries that return no status.

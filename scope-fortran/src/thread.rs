@@ -12,7 +12,7 @@ use crate::handles::{self, Handle};
 use crate::names::Names;
 use crate::reentry::enter;
 use crate::site::{Cache, Site};
-use crate::slot::{Slot, Step};
+use crate::slot::{Slot, Step, Verdict};
 use crate::status::{Fault, Result};
 
 /// Room for the regions that a signal handler may yet name.
@@ -84,6 +84,13 @@ pub(crate) fn step(epoch: u64, handle: Handle, step: Step) -> Option<Region> {
     // SAFETY: a step only counts.
     let slots = &unsafe { peek(epoch) }?.slots;
     slots.get(handles::index(handle))?.take(step)
+}
+
+/// Has the slot of `handle` [admit](Slot::admit) a begin, if the thread already has one.
+pub(crate) fn admit(epoch: u64, handle: Handle, stack: usize) -> Option<(Region, Verdict)> {
+    // SAFETY: admitting only counts.
+    let slots = &unsafe { peek(epoch) }?.slots;
+    Some(slots.get(handles::index(handle))?.admit(stack))
 }
 
 /// The handle that the thread last found for `site`.

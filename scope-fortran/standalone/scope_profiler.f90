@@ -6,7 +6,7 @@
 ! SPDX-License-Identifier: MIT OR Apache-2.0
 module scope_profiler
    use, intrinsic :: iso_c_binding, only: c_char, c_funloc, c_funptr, c_int, c_long, c_null_char, &
-                                          c_associated, c_ptr, c_size_t
+                                          c_associated, c_intptr_t, c_loc, c_ptr, c_size_t
    use, intrinsic :: iso_fortran_env, only: error_unit, int32, int64
    implicit none
    private
@@ -44,6 +44,10 @@ module scope_profiler
       integer :: depth = 0
       !> Refused entries whose ends are still to come, and must not close an outer call.
       integer(int64) :: refused = 0
+      !> What `watch` has seen, and whether the user has been told that the region is too deep.
+      integer(c_intptr_t) :: stack = 0
+      integer :: latest = 0, repeated = 0, repeats = 0
+      logical :: leaks = .false., was_said = .false.
    end type region
 
    !> Lets the table grow without copying any region's calls.
@@ -191,8 +195,8 @@ contains
       integer :: id
 
       if (.not. ready(stat, errmsg)) return
-      if (open_regions() /= "") then
-         call fail(SP_ERR_OPEN_SCOPES, "cannot reset while regions are open:"//open_regions(), stat, errmsg)
+      if (open_regions(.false.) /= "") then
+         call fail(SP_ERR_OPEN_SCOPES, "cannot reset while regions are open:"//open_regions(.false.), stat, errmsg)
          return
       end if
       do id = 1, region_count
@@ -209,8 +213,9 @@ contains
       if (.not. active) return
       if (.not. saved(stat, errmsg)) return
       active = .false.
-      if (open_regions() /= "") then
-         call fail(SP_ERR_OPEN_SCOPES, "calls that are still open were left out:"//open_regions(), stat, errmsg)
+      ! Stderr is not told twice of the same region.
+      if (open_regions(.not. (present(stat) .or. present(errmsg))) /= "") then
+         call fail(SP_ERR_OPEN_SCOPES, "calls that are still open were left out:"//open_regions(.false.), stat, errmsg)
       end if
    end subroutine sp_finalize
 
@@ -324,9 +329,16 @@ contains
       if (.not. ready(stat, errmsg)) return
       if (.not. known(id, stat, errmsg)) return
       associate (r => regions(id)%it)
-         if (r%depth == SP_MAX_DEPTH .or. r%refused > 0) then
-            call refuse(r, SP_ERR_DEPTH, "not timed, being 64 calls deep or inside an entry that failed", stat, errmsg)
+         if (r%depth >= SP_MAX_DEPTH/2 .and. r%refused == 0) call watch(r)
+         if (r%depth == SP_MAX_DEPTH .and. (r%refused > 0 .or. .not. r%leaks)) then
+            r%refused = r%refused + 1
+            call say_once(r, "deeper calls are not timed; if it does not recurse,", stat, errmsg)
             return
+         else if (r%refused > 0) then
+            call refuse(r, SP_ERR_DEPTH, "not timed, being inside an entry that failed", stat, errmsg)
+            return
+         else if (r%depth == SP_MAX_DEPTH) then
+            call say_once(r, "only those that end are timed;")
          end if
          if (r%entries == r%capacity) call grow(r)
          if (r%entries == r%capacity) then
@@ -341,15 +353,56 @@ contains
          end if
          r%entries = r%entries + 1
          r%depth = r%depth + 1
-         r%open_slots(r%depth) = r%entries
+         if (r%depth <= SP_MAX_DEPTH) r%open_slots(r%depth) = r%entries
       end associate
    end subroutine sp_begin
+
+   !> Tells calls that a `return` left open from a recursion: they pile up without taking more stack,
+   !> while others complete in between. The limit on depth is then lifted.
+   recursive subroutine watch(r)
+      type(region), intent(inout) :: r
+      integer(c_int), target :: here
+      integer(c_intptr_t) :: stack
+
+      stack = transfer(c_loc(here), stack)
+      if (r%depth == SP_MAX_DEPTH/2) then
+         r%stack = stack
+         r%repeated = 0
+         r%repeats = 0
+         r%leaks = .false.
+      else if (r%depth == r%latest .and. r%depth > r%repeated) then
+         r%repeated = r%depth
+         r%repeats = r%repeats + 1
+      end if
+      r%latest = r%depth
+      if (r%depth >= SP_MAX_DEPTH - 8 .and. r%repeats >= 3 .and. stack >= r%stack) r%leaks = .true.
+   end subroutine watch
+
+   !> Reports that a region has reached the limit on depth: always to a caller that asks, once on stderr.
+   subroutine say_once(r, consequence, stat, errmsg)
+      type(region), intent(inout) :: r
+      character(len=*), intent(in) :: consequence
+      integer, intent(out), optional :: stat
+      character(len=*), intent(out), optional :: errmsg
+      character(len=1024) :: message
+
+      if (.not. (present(stat) .or. present(errmsg))) then
+         if (r%was_said) return
+         r%was_said = .true.
+      end if
+      message = "region"
+      call append_region(r, message)
+      message(len_trim(message) + 1:) = " has 64 calls open, and "//consequence// &
+                                        " look for a return between its begin and its end"
+      call fail(SP_ERR_DEPTH, message, stat, errmsg)
+   end subroutine say_once
 
    !> Leaves the innermost open call of a region.
    subroutine sp_end(id, stat, errmsg)
       integer, intent(in) :: id
       integer, intent(out), optional :: stat
       character(len=*), intent(out), optional :: errmsg
+      integer(int64) :: slot
 
       if (.not. ready(stat, errmsg)) return
       if (.not. known(id, stat, errmsg)) return
@@ -359,8 +412,16 @@ contains
          else if (r%depth == 0) then
             call fail_in(r%name, SP_ERR_UNMATCHED_END, NOT_OPEN, stat, errmsg)
          else
-            r%ends(r%open_slots(r%depth)) = next_stamp()
-            if (r%ends(r%open_slots(r%depth)) == NO_TIME) then
+            if (r%depth <= SP_MAX_DEPTH) then
+               slot = r%open_slots(r%depth)
+            else
+               slot = r%entries
+               do while (r%ends(slot) /= NO_TIME)
+                  slot = slot - 1
+               end do
+            end if
+            r%ends(slot) = next_stamp()
+            if (r%ends(slot) == NO_TIME) then
                call fail(SP_ERR_NO_CLOCK, "the clock cannot be read", stat, errmsg)
             end if
             r%depth = r%depth - 1
@@ -726,17 +787,42 @@ contains
    end subroutine fail_in
 
    !> The names of the open regions, as many as fit.
-   function open_regions() result(names)
+   function open_regions(but_said) result(names)
+      logical, intent(in) :: but_said
       character(len=4*SP_MAX_NAME) :: names
       integer :: id
 
       names = ""
       do id = 1, region_count
          associate (r => regions(id)%it)
-            if (r%depth > 0 .or. r%refused > 0) call append_quoted(r%name, names)
+            if (r%depth > 0 .or. r%refused > 0) then
+               if (.not. (but_said .and. r%was_said)) call append_region(r, names)
+            end if
          end associate
       end do
    end function open_regions
+
+   !> Its name, and its file and line if they are known.
+   subroutine append_region(r, message)
+      type(region), intent(in) :: r
+      character(len=*), intent(inout) :: message
+      integer :: first, i
+
+      call append_quoted(r%name, message)
+      if (r%file == "") return
+      first = len_trim(message) + 1
+      message(first:) = " ("
+      message(min(first + 2, len(message) + 1):) = r%file(max(1, len_trim(r%file) - 255):)
+      do i = first, len_trim(message)
+         if (ichar(message(i:i)) < ichar(" ")) message(i:i) = "?"
+      end do
+      if (r%line >= 0) message(len_trim(message) + 1:) = ":"
+      do i = 9, 0, -1
+         if (r%line < 10**i .and. (i > 0 .or. r%line < 0)) cycle
+         message(len_trim(message) + 1:) = achar(iachar("0") + mod(int(r%line)/10**i, 10))
+      end do
+      message(len_trim(message) + 1:) = ")"
+   end subroutine append_region
 
    !> Takes no memory from the heap, which may be what ran out, and keeps control characters off the terminal.
    subroutine append_quoted(name, message)

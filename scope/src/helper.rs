@@ -47,6 +47,12 @@ pub(crate) fn spawn<T: Send + 'static>(
         result
     };
     count(&UNNAMED, 1);
+    // The last thread to end runs the exit, which saves the trace when `thread::current` would
+    // panic. Seeding the names of temporary files calls that, so it is done beforehand.
+    let counted = || {
+        _ = fastrand::Rng::new();
+        counted()
+    };
     // SAFETY: the sets are plain integers, in valid places. The new thread inherits the full
     // mask, and this one gets its own back.
     unsafe {

@@ -43,9 +43,21 @@ pub fn add_location(region: Region, location: Location) {
     thread::with_registry(|registry| registry.locate(region.id(), location, Lifetime::Session));
 }
 
-/// The name of `region`.
-pub fn name(region: Region) -> String {
-    thread::with_registry(|registry| registry.name(region.id()).to_owned()).unwrap_or_default()
+/// Such as `"solve" (solver.f90:12)`, for a message. It takes no memory from the heap.
+pub fn name_and_place(region: Region) -> impl std::fmt::Display {
+    struct Named(u32);
+    impl std::fmt::Display for Named {
+        fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+            let written = thread::with_registry(|registry| {
+                write!(f, "{:?}", registry.name(self.0))?;
+                registry
+                    .location(self.0)
+                    .map_or(Ok(()), |at| write!(f, " ({at})"))
+            });
+            written.unwrap_or_else(|| f.write_str("a region"))
+        }
+    }
+    Named(region.id())
 }
 
 /// Begins a call in the session of `epoch`, which came from [`epoch`] and is not 0. If it returns

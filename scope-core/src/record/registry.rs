@@ -122,6 +122,11 @@ impl Registry {
         &self.entries[id as usize].name
     }
 
+    /// The first place that uses it.
+    pub fn location(&self, id: u32) -> Option<&Location> {
+        Some(&self.entries[id as usize].sites.first()?.location)
+    }
+
     /// Every region, by id.
     pub fn table(&self) -> Vec<RegionInfo> {
         self.entries.iter().map(Entry::info).collect()

@@ -3,12 +3,14 @@
 mod additions;
 mod c;
 mod conformance;
+mod endings;
 mod family;
 mod frames;
 mod hardship;
 mod host;
 #[cfg(target_arch = "x86_64")]
 mod interrupted;
+mod leaks;
 mod macros;
 mod program;
 mod saved;

@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 
 use scope_tests::{Run, Scratch, python};
+use scope_trace::side::{OpenCall, Record, Side};
+use scope_trace::{Ended, RegionInfo};
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -84,6 +86,26 @@ fn upstream_reads_overlapping_threads_and_a_summary_from_our_profiles() {
     crate::round_trip::summary(0).write(&scratch);
     scratch.text("run/p_rank00000.spt -o summary.h5");
     assert_agrees(&scratch, "threads.h5 summary.h5");
+}
+
+#[test]
+fn upstream_finds_the_completed_calls_alone_in_a_profile_with_open_ones() {
+    let mut trace = Trace::threaded(0, &[("", vec![("step", (20, 50)), ("work", (30, 40))])]);
+    let extras = trace.extras.as_mut().unwrap();
+    let record = Record {
+        kind: OpenCall::KIND,
+        time: 10,
+        head: extras.regions.len() as u32,
+        words: &[90, 60, 0],
+    };
+    extras.regions.push(RegionInfo::new("main", None));
+    extras.totals.count(record);
+    extras.ended = Some(Ended::Killed);
+    trace.records.push((0, record));
+    let scratch = run_of([trace]);
+    scratch.text("run -o open.h5");
+    assert_eq!(scratch.json("open.h5")["open"][0]["open_ns"], 90);
+    assert_agrees(&scratch, "open.h5");
 }
 
 #[test]

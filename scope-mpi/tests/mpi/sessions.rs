@@ -13,6 +13,7 @@ on_each_mpi!(
     the_programs_own_init_takes_the_session_over_and_may_finish_early,
     a_session_around_mpi_gathers_barrier_timed_frames_on_rank_0,
     abort_saves_the_ranks_trace,
+    a_deadlocked_job_that_is_killed_shows_where_each_rank_waited,
     a_call_that_never_returned_holds_nobody_up_in_finalize,
     frames_get_no_barrier_when_a_rank_would_never_come_to_it,
 );
@@ -123,6 +124,44 @@ fn a_call_that_never_returned_holds_nobody_up_in_finalize(job: Job) {
     assert_eq!(calls(&job.inspect("traces"), "MPI_Comm_rank"), 2);
 }
 
+fn a_deadlocked_job_that_is_killed_shows_where_each_rank_waited(job: Job) {
+    job.compile("deadlock.c", &[]);
+    alone(|| {
+        job.preloading(2)
+            .args(["SCOPE_JOURNAL=1", "./program"])
+            .fails()
+    });
+    let traces = job.scratch.join("traces");
+    scope_tests::scope_import()
+        .arg("recover")
+        .arg(&traces)
+        .succeeds();
+
+    let report = job.inspect("traces");
+    assert_eq!(report["ended"], "killed");
+    assert_eq!(
+        [calls(&report, "MPI_Barrier"), calls(&report, "MPI_Recv")],
+        [2, 0]
+    );
+    assert_eq!(rows(&report["open"]).len(), 2);
+    for (rank, open) in rows(&report["open"]).iter().enumerate() {
+        assert_eq!(
+            [&open["rank"], &open["name"]],
+            [&json!(rank), &json!("MPI_Recv")]
+        );
+        assert!(open["open_ns"].as_i64() > Some(1_000_000_000), "{open}");
+    }
+    let shown = scope_tests::scope_import()
+        .arg("inspect")
+        .arg(traces)
+        .succeeds()
+        .stdout;
+    assert!(
+        shown.contains("MPI_Recv (open)") && shown.contains("ranks 0-1, "),
+        "{shown}"
+    );
+}
+
 fn abort_saves_the_ranks_trace(job: Job) {
     job.compile("abort.c", &[]);
     for arguments in [&[][..], &["from an error handler"]] {
@@ -133,6 +172,7 @@ fn abort_saves_the_ranks_trace(job: Job) {
             [calls(&report, "MPI_Barrier"), calls(&report, "MPI_Abort")],
             [1, 1]
         );
+        assert_eq!(report["ended"], "killed");
         fs::remove_dir_all(job.scratch.join("traces")).unwrap();
     }
 }

@@ -15,9 +15,14 @@ static PROGRAM: LazyLock<Program> =
     LazyLock::new(|| Program::c("endings", &["cc", "-pthread"], "endings.c"));
 
 #[test]
-fn an_exit_from_a_handler_counts_as_a_signal_and_one_with_signals_blocked_does_not() {
+fn an_end_in_a_handler_counts_as_a_signal_and_one_with_signals_blocked_does_not() {
     let ended = |case| Saved::read(&PROGRAM.passes(case)).extras.ended;
     assert_eq!(ended("exit in a handler"), Some(Ended::Signal));
+    assert_eq!(ended("finalize in a handler"), Some(Ended::Signal));
+    assert_eq!(
+        ended("exit with a handled signal blocked"),
+        Some(Ended::Exit)
+    );
     assert_eq!(ended("exit with every signal blocked"), Some(Ended::Exit));
 }
 

@@ -22,6 +22,12 @@ static void leave(int signal) {
     exit(0);
 }
 
+static void finalize(int signal) {
+    (void)signal;
+    scope_try_finalize();
+    _exit(0);
+}
+
 static void *outlast_main(void *unused) {
     sleep(1);
     SCOPE_BEGIN("late");
@@ -41,6 +47,15 @@ int main(int argc, char **argv) {
         SCOPE_END("step");
     }
     if (CASE("exit in a handler")) raise(SIGTERM);
+    if (CASE("finalize in a handler")) {
+        signal(SIGTERM, finalize);
+        raise(SIGTERM);
+    }
+    if (CASE("exit with a handled signal blocked")) {
+        sigemptyset(&all);
+        sigaddset(&all, SIGTERM);
+        pthread_sigmask(SIG_BLOCK, &all, NULL);
+    }
     if (CASE("exit with every signal blocked")) {
         sigfillset(&all);
         pthread_sigmask(SIG_BLOCK, &all, NULL);

@@ -1,15 +1,24 @@
-//! Tells an exit from a signal's handler from any other, since it leaves a run half done.
+//! Notices a save or an exit in the handler of a signal that stops a job: its run is half done.
 #![allow(unsafe_code)]
 
 use scope_trace::Ended;
 
-/// How the session ends, now that this thread has called `exit`.
-pub(super) fn of_exit() -> Ended {
+/// `how`, unless this thread is in such a handler. Call it outside unrecorded work, where the
+/// signal mask is the program's.
+pub(super) fn or_signal(how: Ended) -> Ended {
     #[cfg(unix)]
-    if unix::is_in_handler() {
-        return Ended::Signal;
+    {
+        use scope_core::record::thread;
+        use scope_trace::os::{Caller, caller};
+        // The mask says which signal it would be, and the stack that the program did not set it.
+        if !thread::is_inside()
+            && unix::has_mask_of_handler()
+            && thread::unrecorded(caller) != Caller::Program
+        {
+            return Ended::Signal;
+        }
     }
-    Ended::Exit
+    how
 }
 
 #[cfg(unix)]
@@ -25,7 +34,7 @@ mod unix {
 
     /// While a handler runs, its signal and those of its mask are blocked. A thread that blocks
     /// more than that, as workers do, is taken to have done so itself.
-    pub(super) fn is_in_handler() -> bool {
+    pub(super) fn has_mask_of_handler() -> bool {
         // SAFETY: the sets and actions are plain data, and with no new ones the calls only read.
         unsafe {
             let mut mask: libc::sigset_t = mem::zeroed();

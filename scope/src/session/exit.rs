@@ -26,7 +26,7 @@ pub(super) extern "C" fn save() {
     #[cfg(unix)]
     super::signals::wait_for_snapshots();
     // This reads the signal mask, which is ours while we work.
-    let how = ending::of_exit();
+    let how = ending::or_signal(Ended::Exit);
     thread::unrecorded(|| save_active(how));
 }
 

@@ -132,7 +132,7 @@ impl State {
 
     /// Saves what has completed so far.
     pub fn flush(&self) -> Result<(), Error> {
-        self.flush_as(Ended::Snapshot)
+        self.flush_as(super::ending::or_signal(Ended::Snapshot))
     }
 
     /// Saves for a process that may be about to end in this way.
@@ -156,7 +156,7 @@ impl State {
 
     /// Saves and stops. Returns the regions of the calls that were still open.
     pub fn finish(&self) -> Result<Vec<Region>, Error> {
-        self.finish_as(Ended::Finished)
+        self.finish_as(super::ending::or_signal(Ended::Finished))
     }
 
     pub(super) fn finish_as(&self, how: Ended) -> Result<Vec<Region>, Error> {

@@ -8,6 +8,7 @@
 //! | Module | Holds |
 //! |---|---|
 //! | [`os`], [`sync`], [`wire`], [`output`], [`json`], [`table`] | tools: files, locks, encodings, text |
+//! | [`launcher`], [`supervisor`] | what a launcher and `scope run` put in the environment |
 //! | [`ids`], `model` | calls, regions, threads and frames |
 //! | [`names`] | the functions and lines that addresses stand for |
 //! | [`tree`] | nesting, and the call tree |
@@ -26,6 +27,7 @@ pub mod ids;
 pub mod job;
 pub mod journal;
 pub mod json;
+pub mod launcher;
 pub mod log;
 mod model;
 pub mod names;
@@ -35,6 +37,7 @@ pub mod side;
 pub mod spt;
 pub mod spx;
 pub mod steps;
+pub mod supervisor;
 pub mod sync;
 pub mod table;
 pub mod tree;

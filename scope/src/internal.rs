@@ -14,8 +14,8 @@ pub use scope_trace::os::can_allocate;
 
 pub use crate::error::warn;
 pub use crate::session::{
-    Owner, Started, State, add_clock_offset, keep_linked, latest, set_metadata, set_world_id,
-    set_world_rank, start,
+    Owner, Started, State, add_clock_offset, keep_linked, latest, other_recorders, set_metadata,
+    set_world_id, set_world_rank, start,
 };
 
 /// Frames, for a language that has no guards, and their gathering over MPI.

@@ -35,7 +35,6 @@ mod frames;
 mod helper;
 #[doc(hidden)]
 pub mod internal;
-mod launcher;
 #[cfg(feature = "tracing")]
 mod layer;
 #[cfg_attr(

@@ -7,11 +7,11 @@ use scope_core::clock::now_ns;
 use scope_trace::log::{Ledger, Snapshot};
 use scope_trace::steps::Part;
 use scope_trace::sync::Unpoisoned;
+use scope_trace::{launcher, supervisor};
 
 use super::publish::{FIRST_PID, NO_HDF5, publish_alone};
 use super::{gather, open};
 use crate::error::{Error, warn};
-use crate::launcher;
 use crate::settings::{Config, ExportFormat};
 
 /// A session starts, or is taken over.
@@ -22,7 +22,7 @@ pub(crate) fn on_start(config: &Config, ledger: &mut Ledger) {
     open::configure(settings, ledger);
 
     // A lone process may call itself any rank, and has nobody to speak for it.
-    if launcher::rank().unwrap_or(0) == 0 {
+    if launcher::rank().unwrap_or(0) == 0 && !supervisor::is_descendant() {
         let lacks_hdf5 = settings.format != ExportFormat::Json && !cfg!(feature = "hdf5");
         let foreseen = (settings.exports() && lacks_hdf5).then(|| NO_HDF5.to_owned());
         let mut said = SAID.lock().unpoisoned();

@@ -34,23 +34,31 @@ std::arch::global_asm!(
     state = sym STATE,
 );
 
-#[used]
-#[unsafe(link_section = ".init_array")]
-static ON_LOAD: extern "C" fn() = on_load;
-
-/// A linker takes from a static library only what is called. Code that finds no session calls
-/// this, so that a plugin which never starts one has the note too.
-#[inline(never)]
-pub fn keep_linked() {
-    std::hint::black_box(&ON_LOAD);
-}
-
-extern "C" fn on_load() {
+pub fn on_load() {
     let mut has_session = false;
     each_copy(&mut |_, state| has_session |= state.load(Relaxed) == HAS_STARTED);
     if has_session {
         thread::unrecorded(warn_of_idle_copy);
     }
+}
+
+/// The files of the other copies. The program's own has no name.
+pub fn other_recorders() -> Vec<CString> {
+    let mut files = Vec::new();
+    each_copy(&mut |file, state| files.extend((!ptr::eq(state, &STATE)).then(|| file.to_owned())));
+    files
+}
+
+/// Whether it falls to this copy to start the session that `SCOPE_START` asks for. That is the
+/// first that the program has linked, else the first that was preloaded.
+pub fn is_the_one_to_start() -> bool {
+    let (mut copies, mut has_session) = (Vec::new(), false);
+    each_copy(&mut |file, state| {
+        has_session |= state.load(Relaxed) != IDLE;
+        copies.push((is_preloaded(file), ptr::eq(state, &STATE)));
+    });
+    let first = copies.iter().min_by_key(|(is_preloaded, _)| is_preloaded);
+    !has_session && first.is_none_or(|&(_, is_this)| is_this)
 }
 
 /// Runs with no lock of ours held, since it takes the loader's.

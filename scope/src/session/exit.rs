@@ -8,6 +8,7 @@ use scope_trace::os::{can_allocate, interrupted_allocator};
 use scope_trace::output::name_of;
 use scope_trace::{Ended, journal};
 
+use super::owner::Owner;
 use super::state::{Control, State, extent, save_as};
 use super::{current, ending};
 use crate::error::{Error, warn};
@@ -51,6 +52,13 @@ fn save_active(how: Ended) {
     if !can_allocate(64 << 10) {
         return excuse("scope: at exit, not enough memory to save the profile\n");
     }
+    let how = match how {
+        // No code is there to finish such a session, so this is its proper end.
+        Ended::Exit if state.owner() == Owner::Process && state.open_regions().is_empty() => {
+            Ended::Finished
+        }
+        how => how,
+    };
     let saved = match state.control(|control| control.was_asked_to_save) {
         Some(false) => state.finish_as(how).map(drop),
         _ => state.while_recording(|control| save_beside(&state, control, how)),
@@ -71,7 +79,7 @@ pub(super) fn save_on_signal(is_ending: bool) {
             Err(error) => warn(format_args!("on a signal, {error}")),
         };
     match state.control(|control| control.stem()) {
-        Some(stem) if is_ending && crate::launcher::has_others() => {
+        Some(stem) if is_ending && scope_trace::launcher::has_others() => {
             super::peers::save_together(scope_trace::output::directory_of(&stem), save);
         }
         _ => save(),

@@ -6,9 +6,8 @@ use std::time::SystemTime;
 
 use scope_core::record::Recording;
 use scope_core::{clock, os};
+use scope_trace::launcher::{self, Launch};
 use scope_trace::{WallAnchor, job};
-
-use crate::launcher::{self, Launch};
 
 /// A recording that knows these facts, and has no calls yet.
 pub(super) fn new_recording() -> Recording {

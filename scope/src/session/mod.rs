@@ -1,5 +1,6 @@
 //! The life of a recording: starting it, saving it, and the ways a process can end under it.
 
+mod apart;
 #[cfg(all(target_os = "linux", target_pointer_width = "64"))]
 mod claim;
 #[cfg(all(
@@ -13,8 +14,15 @@ mod copies;
 )))]
 mod copies {
     /// Only on Linux can one copy of the recorder find another.
-    pub fn keep_linked() {}
+    pub fn on_load() {}
     pub fn session_started() {}
+    pub fn is_the_one_to_start() -> bool {
+        true
+    }
+    /// None that can be found.
+    pub fn other_recorders() -> Vec<std::ffi::CString> {
+        Vec::new()
+    }
 }
 mod current;
 #[cfg(unix)]
@@ -25,6 +33,7 @@ mod facts;
 #[cfg(unix)]
 mod fork;
 mod handle;
+mod load;
 mod owner;
 #[cfg(unix)]
 mod peers;
@@ -38,9 +47,10 @@ mod start;
 mod state;
 mod storage;
 
-pub use copies::keep_linked;
+pub use copies::other_recorders;
 pub use current::{add_clock_offset, latest, set_metadata, set_world_id, set_world_rank};
 pub use handle::{Session, Stats, init};
+pub use load::keep_linked;
 pub use owner::Owner;
 pub use report::{gather_blob, report, table_options};
 pub use start::{Started, start};

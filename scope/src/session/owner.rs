@@ -9,4 +9,13 @@ pub enum Owner {
     Native,
     /// `MPI_Init`, until the application starts its own and so takes it over.
     Mpi,
+    /// Nobody in particular: `SCOPE_START`. It lasts until the exit, or until it is taken over.
+    Process,
+}
+
+impl Owner {
+    /// Whether the application's own start takes its session over, with the calls so far.
+    pub(super) fn is_stand_in(self) -> bool {
+        matches!(self, Self::Mpi | Self::Process)
+    }
 }

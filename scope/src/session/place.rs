@@ -10,12 +10,12 @@ use std::sync::OnceLock;
 use std::time::SystemTime;
 use std::{fs, process};
 
+use scope_trace::launcher::{self, Launch};
 use scope_trace::output::{directory_of, hash, name_of, stem, with_suffix};
 
 #[cfg(all(target_os = "linux", target_pointer_width = "64"))]
 use super::claim;
 use crate::error::warn;
-use crate::launcher::{self, Launch};
 use crate::settings::Config;
 
 /// Elsewhere every claim succeeds, and [`Place::make_way`] is the only guard.

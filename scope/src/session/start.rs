@@ -5,15 +5,15 @@ use std::sync::{Arc, Once};
 use std::{env, fs};
 
 use scope_core::record::{registry, thread};
+use scope_trace::launcher;
 use scope_trace::os::can_allocate;
 use scope_trace::output::{Draft, directory_of, name_of, stem};
 
 use super::current::{Process, with_process};
-use super::facts;
 use super::owner::Owner;
 use super::state::State;
+use super::{apart, facts};
 use crate::error::Error;
-use crate::launcher;
 use crate::settings::Config;
 
 /// How a start went.
@@ -45,7 +45,9 @@ impl Process {
         let active = self.active().cloned();
         match (active.as_ref().map(|state| state.owner()), owner) {
             (Some(Owner::Rust | Owner::Native), Owner::Rust) => return Err(Error::AlreadyActive),
-            (Some(Owner::Rust), _) | (Some(_), Owner::Mpi) => return Ok(Started::Joined),
+            (Some(Owner::Rust), _) | (Some(_), Owner::Mpi | Owner::Process) => {
+                return Ok(Started::Joined);
+            }
             _ => {}
         }
         if !can_allocate(1 << 20) {
@@ -60,8 +62,10 @@ impl Process {
         let default_rank = self.world_rank.or_else(launcher::rank).unwrap_or(0);
         install_process_handlers();
 
+        // Whoever asks for a summary has more calls than a journal should take.
+        let must_go = |state: &State| config.summary && state.config(|it| it.journal) == Some(true);
         let state = match active {
-            Some(state) if state.owner() == Owner::Mpi => state,
+            Some(state) if state.owner().is_stand_in() && !must_go(&state) => state,
             replaced => {
                 replaced.inspect(|state| state.discard());
                 Arc::new(self.new_state(config.clone()))
@@ -95,7 +99,9 @@ impl Process {
     fn prepare_output(&self, prefix: &Path, owner: Owner) -> Result<PathBuf, Error> {
         // The program may change its directory later.
         let mut prefix = env::current_dir().unwrap_or_default().join(prefix);
-        if self.is_forked {
+        if let Some(own) = apart::own_prefix(&prefix, owner) {
+            prefix = own;
+        } else if self.is_forked {
             // With its parent's prefix and rank, the child would overwrite its parent's trace.
             let own = format!("pid{}", std::process::id());
             prefix = directory_of(&stem(&prefix, 0))

@@ -10,6 +10,9 @@ const DEFAULT_SAMPLE_RATE: u32 = 401;
 /// A sample takes over 10 µs, so at more than this a thread would do little else.
 pub(super) const SAMPLE_RATES: RangeInclusive<u32> = 1..=10_000;
 
+/// For a session whose code names none.
+pub(crate) const DEFAULT_PREFIX: &str = "profile";
+
 /// The settings of a session.
 ///
 /// When it starts, the file that `SCOPE_CONFIG` names overrides them, and the environment
@@ -18,6 +21,7 @@ pub(super) const SAMPLE_RATES: RangeInclusive<u32> = 1..=10_000;
 #[must_use]
 pub struct Config {
     pub(crate) enabled: bool,
+    pub(crate) starts_at_load: bool,
     pub(crate) output: PathBuf,
     pub(crate) rank: Option<u32>,
     pub(crate) journal: bool,
@@ -35,6 +39,7 @@ impl Config {
     pub fn new(prefix: impl Into<PathBuf>) -> Self {
         Self {
             enabled: true,
+            starts_at_load: false,
             output: prefix.into(),
             rank: None,
             journal: false,

@@ -26,7 +26,7 @@ impl<'de> Deserialize<'de> for Profiling {
 fn read_section<'de, D: Deserializer<'de>>(section: &str, source: D) -> Result<Config, D::Error> {
     let entries = BTreeMap::<String, Any>::deserialize(source)?.into_iter();
     let table = Table::from_iter(entries.map(|(key, Any(value))| (key, value)));
-    let mut config = Config::new("profile");
+    let mut config = Config::new(super::config::DEFAULT_PREFIX);
     (config.apply_table(section, &table, "the configuration")).map_err(D::Error::custom)?;
     Ok(config)
 }

@@ -35,6 +35,7 @@ macro_rules! keys {
 /// The keys of one file, or of the environment, take effect in this order.
 pub(super) const KEYS: &[Key] = keys! {
     "enabled" => |c, v| c.enabled = v.flag()?,
+    "start" => |c, v| c.starts_at_load = v.flag()?,
     "output" => |c, v| c.output = v.path()?,
     "rank" => |c, v| c.rank = Some(v.rank()?),
     "journal_dir" => |c, v| (c.journal_dir, c.journal) = (Some(v.path()?), true),

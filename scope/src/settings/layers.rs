@@ -6,6 +6,7 @@ use std::ffi::OsString;
 use std::path::Path;
 
 use scope_trace::json::{Table, Value, quoted};
+use scope_trace::supervisor;
 
 use super::convert::Convert;
 use super::keys::{KEYS, Key, sample_rate};
@@ -13,6 +14,7 @@ use super::{Config, file};
 use crate::Error;
 
 const FILE_VARIABLE: &str = "SCOPE_CONFIG";
+const START_VARIABLE: &str = "SCOPE_START";
 /// Variables that other parts of scope read.
 const OTHER_VARIABLES: [&str; 3] = [FILE_VARIABLE, "SCOPE_MPI_SYNC", "SCOPE_JOB"];
 const SLURM_METADATA: [(&str, &str); 4] = [
@@ -47,7 +49,29 @@ impl<K: Into<OsString>, V: Into<OsString>> FromIterator<(K, V)> for Environment 
     }
 }
 
+/// Every program that links scope asks this as it loads, so it only looks up two variables.
+pub(crate) fn may_start_at_load() -> bool {
+    // A pipe can be read only once, and that is left to the program's own start.
+    let is_file = |path: OsString| Path::new(&path).is_file();
+    is_start_set() || env::var_os(FILE_VARIABLE).is_some_and(is_file)
+}
+
+fn is_start_set() -> bool {
+    let value = env::var_os(START_VARIABLE).filter(|value| !value.is_empty());
+    value.is_some_and(|value| Value::Text(value.to_string_lossy().into()).flag() != Ok(false))
+}
+
 impl Config {
+    /// The settings of the file and the environment, if they ask for a session without any code.
+    pub(crate) fn at_load() -> Result<Option<Self>, Error> {
+        match Self::new("").resolve() {
+            Ok(config) => Ok(config.starts_at_load.then_some(config)),
+            Err(error) if is_start_set() => Err(error),
+            // The program's own start reports it.
+            Err(_) => Ok(None),
+        }
+    }
+
     /// Lays the file and the environment over these settings.
     pub(crate) fn resolve(self) -> Result<Self, Error> {
         let environment = Environment::current();
@@ -125,7 +149,9 @@ impl Config {
         let (mut given, mut raw) = (Vec::new(), Vec::new());
         for (name, value) in &environment.0 {
             let upper = name.to_uppercase();
-            let is_ours = upper.starts_with("SCOPE_") && !upper.starts_with("SCOPE_TEST_");
+            let is_reserved =
+                ["SCOPE_TEST_", supervisor::VARIABLES].map(|it| upper.starts_with(it));
+            let is_ours = upper.starts_with("SCOPE_") && !is_reserved.contains(&true);
             if !is_ours || value.is_empty() || OTHER_VARIABLES.contains(&name.as_str()) {
                 continue;
             }

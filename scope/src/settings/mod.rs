@@ -12,4 +12,6 @@ mod profiling;
 mod tests;
 
 pub use config::Config;
+pub(crate) use config::DEFAULT_PREFIX;
+pub(crate) use layers::may_start_at_load;
 pub use profiling::{ExportFormat, Profiling};

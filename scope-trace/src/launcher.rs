@@ -46,9 +46,12 @@ impl Launcher {
 
 /// The processes that were started together, as one of them sees it.
 #[derive(Debug)]
-pub(crate) struct Launch {
+pub struct Launch {
+    /// Which of them this one is.
     pub rank: u32,
+    /// How many there are.
     pub size: Option<u32>,
+    /// What the launcher calls this launch.
     pub id: Option<String>,
     /// The same on all of its ranks, and as far as the launcher tells, on no others.
     pub mark: String,
@@ -80,17 +83,17 @@ impl Launch {
 }
 
 /// The rank that the job's launcher gave this process.
-pub(crate) fn rank() -> Option<u32> {
+pub fn rank() -> Option<u32> {
     LAUNCHERS.iter().find_map(Launcher::rank)
 }
 
 /// Whether the job has other processes.
-pub(crate) fn has_others() -> bool {
+pub fn has_others() -> bool {
     LAUNCHERS.iter().any(|launcher| launcher.size() > Some(1))
 }
 
 /// The name that whoever started the job gave to all of its processes.
-pub(crate) fn job() -> Option<String> {
+pub fn job() -> Option<String> {
     text("SCOPE_JOB")
 }
 

@@ -40,6 +40,7 @@ mod output;
 pub mod cli;
 
 mod error;
+mod name;
 mod progress;
 #[cfg(unix)]
 mod rescue;

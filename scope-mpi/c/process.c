@@ -95,6 +95,8 @@ bool scope_mpi_is_second_recorder(void) {
 
 /* If MPI's library comes first, no wrapper is ever called, so this cannot wait for MPI_Init. */
 __attribute__((constructor)) static void warn_if_linked_after_mpi(void) {
+    /* libscope_preload is only making sure that we can be loaded. */
+    if (getenv("SCOPE_RUN_TRIAL")) return;
     Dl_info wrapper, original;
     if (strstr(own_file(), "libscope_mpi") && dladdr(dlsym(RTLD_DEFAULT, "MPI_Init"), &wrapper) &&
         dladdr(dlsym(RTLD_DEFAULT, "PMPI_Init"), &original) &&

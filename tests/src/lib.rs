@@ -12,4 +12,6 @@ pub use fuzz::{Dice, fuzz};
 pub use profile::{call_paths, inspect};
 pub use run::{Printed, Run, command};
 pub use scratch::{FLANG, GFORTRAN, SYSTEM_LIBRARIES, Scratch};
-pub use workspace::{cargo, fortran_library, python, root, scope_import, target_dir};
+pub use workspace::{
+    cargo, fortran_library, preload_library, python, root, scope_import, scope_run, target_dir,
+};

@@ -1,6 +1,7 @@
 //! The checkout, and what is built from it.
 
 use std::env;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
@@ -51,6 +52,33 @@ pub fn fortran_library() -> &'static Path {
     static LIBRARY: LazyLock<PathBuf> =
         LazyLock::new(|| build("scope-fortran", "libscope_fortran.a"));
     &LIBRARY
+}
+
+/// A fresh debug build of `libscope_preload.so`.
+pub fn preload_library() -> &'static Path {
+    static LIBRARY: LazyLock<PathBuf> = LazyLock::new(|| {
+        let built = build("scope-preload", "libscope_preload.so");
+        // A copy, because a test that runs Cargo may replace the original.
+        let copy = target_dir().join("tmp/preload/libscope_preload.so");
+        command("install")
+            .arg("-CD")
+            .args([&built, &copy])
+            .succeeds();
+        copy
+    });
+    &LIBRARY
+}
+
+/// The first words of a `scope run`, which finds [`preload_library`] and no MPI wrappers.
+pub fn scope_run() -> [OsString; 4] {
+    let directory = preload_library().parent().expect("a file has a parent");
+    let command = scope_import().get_program().to_owned();
+    [
+        command,
+        "run".into(),
+        "--library-dir".into(),
+        directory.into(),
+    ]
 }
 
 fn build(package: &str, file: &str) -> PathBuf {

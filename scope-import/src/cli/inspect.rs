@@ -16,7 +16,7 @@ use crate::output::{json, sink, text};
 /// In a run of more calls, no time is spent on steps that nobody asked for.
 const MOST_CALLS_TO_GUESS_STEPS: u64 = 1_000_000;
 
-#[derive(Debug, clap::Args)]
+#[derive(Debug, clap::Parser)]
 pub(crate) struct Args {
     #[command(flatten)]
     inputs: Inputs,
@@ -53,6 +53,13 @@ pub(crate) struct Args {
     /// List the slowest time steps, and the region that made each slow
     #[arg(long)]
     frames: bool,
+}
+
+impl Args {
+    /// Those of `inspect DIRECTORY`.
+    pub(crate) fn plain(directory: &Path) -> Self {
+        clap::Parser::parse_from([Path::new("inspect"), Path::new("--"), directory])
+    }
 }
 
 fn across_parser() -> impl TypedValueParser<Value = Across> {

@@ -12,6 +12,8 @@ mod plot;
 mod progress_bar;
 mod recover;
 mod report;
+#[cfg(target_os = "linux")]
+mod run;
 mod values;
 mod window;
 
@@ -21,13 +23,14 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::error::{Error, Result};
+use crate::name;
 use crate::output::sink;
 
-/// Turns scope traces into HDF5 profiles, tables and reports.
+/// Profiles a program, and turns its traces into tables, reports and HDF5 profiles.
 ///
 /// Without a command, imports the inputs into one HDF5 profile and prints its call tree.
 #[derive(Debug, Parser)]
-#[command(name = "scope-import", version, arg_required_else_help = true)]
+#[command(name = name::command(), version, arg_required_else_help = true)]
 #[command(args_conflicts_with_subcommands = true, subcommand_negates_reqs = true)]
 struct Cli {
     #[command(subcommand)]
@@ -38,6 +41,9 @@ struct Cli {
 
 #[derive(Debug, Subcommand)]
 enum Command {
+    /// Profile a program as it is, and print where its time went
+    #[cfg(target_os = "linux")]
+    Run(run::Args),
     /// Write one HDF5 profile and print its call tree, as is done without a command
     Import(import::Args),
     /// Print the call tree of a run, or its regions
@@ -67,7 +73,7 @@ enum Command {
 pub fn main() -> ExitCode {
     progress_bar::enable();
     crate::rescue::enable();
-    match run(Cli::parse()) {
+    match dispatch(Cli::parse()) {
         Ok(status) => status,
         Err(Error::Io(error)) if error.kind() == ErrorKind::BrokenPipe => ExitCode::SUCCESS,
         Err(error) => {
@@ -77,9 +83,11 @@ pub fn main() -> ExitCode {
     }
 }
 
-fn run(cli: Cli) -> Result<ExitCode> {
+fn dispatch(cli: Cli) -> Result<ExitCode> {
     match cli.command {
         None => import::run(&cli.import)?,
+        #[cfg(target_os = "linux")]
+        Some(Command::Run(args)) => return run::run(&args),
         Some(Command::Import(args)) => import::run(&args)?,
         Some(Command::Inspect(args)) => inspect::run(&args)?,
         Some(Command::Report(args)) => report::run(&args)?,
@@ -97,8 +105,11 @@ fn run(cli: Cli) -> Result<ExitCode> {
 fn completions(shell: clap_complete::Shell) -> Result<()> {
     // The generator panics if it cannot write, so it gets no pipe to write to.
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Cli::command(), "scope-import", &mut script);
+    clap_complete::generate(shell, &mut Cli::command(), name::command(), &mut script);
     // For bash it spells our hyphen in two ways, and so would complete no command's options.
-    let script = String::from_utf8_lossy(&script).replace("scope__subcmd__import", "scope__import");
+    let mut script = String::from_utf8_lossy(&script).into_owned();
+    if name::command() == "scope-import" {
+        script = script.replace("scope__subcmd__import", "scope__import");
+    }
     sink::print(|out| Ok(out.write_all(script.as_bytes())?))
 }

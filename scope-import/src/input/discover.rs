@@ -134,7 +134,8 @@ fn nothing_in(directory: &Path, others: &[PathBuf]) -> Error {
     )
 }
 
-fn is_rank_file(path: &Path) -> bool {
+/// Whether a directory that is an input stands for this file.
+pub(crate) fn is_rank_file(path: &Path) -> bool {
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
     let has_rank = stem
         .rsplit_once("_rank")

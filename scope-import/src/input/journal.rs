@@ -132,9 +132,9 @@ pub(super) fn traces_in(directory: &Path) -> HashSet<PathBuf> {
 
 /// What to tell the user of such a directory.
 pub(super) fn pointer(directory: &Path) -> String {
-    let directory = directory.display();
+    let (command, directory) = (crate::name::command(), directory.display());
     format!(
-        "holds calls of a run that has not finished; `scope-import recover {directory}` saves them as traces"
+        "holds calls of a run that has not finished; `{command} recover {directory}` saves them as traces"
     )
 }
 

@@ -8,6 +8,7 @@ mod read;
 mod spt;
 pub(crate) mod symbols;
 
+pub(crate) use discover::is_rank_file;
 pub(crate) use journal::{DAMAGED_JOURNAL, Journals, Unfinished, thread_name};
 pub(crate) use parts::{
     Axis, Clip, Clock, Companion, Cursor, INCOMPLETE, Input, Options, Part, Periods, RANKS_AT_ONCE,

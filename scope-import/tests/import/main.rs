@@ -6,6 +6,7 @@ mod files;
 mod inspect;
 
 mod jobs;
+mod names;
 mod output;
 mod passes;
 mod properties;

@@ -89,7 +89,9 @@ pub fn prefix() -> &'static Path {
         let directory = stable_directory("installation");
         let mut install = command(root().join("scripts/install"));
         with_open_mpi(sharing_builds(&mut install)).current_dir(&directory);
-        install.args(["--mpi", "first place"]).succeeds();
+        install
+            .args(["--mpi", "--no-command", "first place"])
+            .succeeds();
         fs::rename(directory.join("first place"), directory.join("prefix")).unwrap();
         directory.join("prefix")
     });

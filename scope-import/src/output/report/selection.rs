@@ -90,10 +90,11 @@ impl Selection {
         let notice = (regions.len() < subject.regions.len() || paths.len() < rows.len()).then(|| {
             format!(
                 "Shown are the {} costliest call paths, at most {MOST_DEPTHS} deep, of {} of the {} regions. \
-                 “scope-import inspect” lists them all.",
+                 “{} inspect” lists them all.",
                 count(paths.len() as u64),
                 count(regions.len() as u64),
                 count(subject.regions.len() as u64),
+                crate::name::command(),
             )
         });
         Self {

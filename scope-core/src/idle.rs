@@ -10,6 +10,11 @@ pub(crate) fn region_named(_: &str) -> Id {
     Id
 }
 
+#[inline(always)]
+pub(crate) fn name_of(_: Id) -> &'static str {
+    ""
+}
+
 /// It must not leave its thread here either, or a library that holds one across an `.await`
 /// would stop compiling on the day that an application records.
 #[derive(Debug)]

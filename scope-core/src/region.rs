@@ -26,6 +26,19 @@ impl Region {
         Self(action::region_named(name.as_ref()))
     }
 
+    /// Its name. That is empty where the annotations are compiled out.
+    ///
+    /// ```
+    /// # use scope_core as scope;
+    /// let sweep = scope::Region::new("solve/sweep");
+    /// println!("timing {}", sweep.name());
+    /// ```
+    #[must_use]
+    #[inline]
+    pub fn name(self) -> &'static str {
+        action::name_of(self.0)
+    }
+
     /// Begins a call, which lasts until the guard is dropped. Outside a session it does nothing.
     #[inline(always)]
     pub fn enter(self) -> Guard {

@@ -33,6 +33,12 @@ fn called_at(name: &str, caller: &std::panic::Location<'_>) -> u32 {
     id.flatten().unwrap_or(UNREGISTERED)
 }
 
+#[inline]
+pub(crate) fn name_of(region: u32) -> &'static str {
+    let name = thread::CAN_RECORD.then(|| thread::with_registry(|registry| registry.name(region)));
+    name.flatten().unwrap_or_default()
+}
+
 /// The region that `describe` names, or nothing if this thread is inside the profiler or there is
 /// no memory. What `describe` does is not recorded.
 pub fn region_described<N: AsRef<str>>(

@@ -6,8 +6,8 @@ mod polls;
 mod root;
 mod site;
 
-pub(crate) use call::region_named;
 pub use call::{Call, region_described};
+pub(crate) use call::{name_of, region_named};
 pub(crate) use polls::Polls;
 pub use root::{session_finishing, session_started};
 pub use site::{ComputedSite, Site, Source};

@@ -21,14 +21,15 @@ pub(super) static REGISTRY: Latch<Registry> = Latch::new(Registry {
 });
 
 pub struct Registry {
-    ids: FxHashMap<Arc<str>, u32>,
+    ids: FxHashMap<&'static str, u32>,
     entries: Vec<Entry>,
     /// The journal, if there is one. Each new region or location is noted there.
     spool: Option<Arc<Spool>>,
 }
 
 struct Entry {
-    name: Arc<str>,
+    /// A region lasts as long as the process.
+    name: &'static str,
     sites: Vec<Site>,
 }
 
@@ -51,7 +52,7 @@ pub fn lock() -> Writing<'static, Registry> {
     let mut registry = REGISTRY.write();
     if registry.entries.is_empty() {
         registry.entries.push(Entry {
-            name: "(unregistered)".into(),
+            name: "(unregistered)",
             sites: Vec::new(),
         });
     }
@@ -69,8 +70,8 @@ impl Registry {
         if self.entries.len() == MAX_REGIONS || !can_allocate(4 * name.len() + 4096) {
             return None;
         }
-        let (id, name) = (self.entries.len() as u32, Arc::<str>::from(name));
-        self.ids.insert(Arc::clone(&name), id);
+        let (id, name) = (self.entries.len() as u32, &*String::leak(name.into()));
+        self.ids.insert(name, id);
         self.entries.push(Entry {
             name,
             sites: Vec::new(),
@@ -118,8 +119,8 @@ impl Registry {
         self.announce(id);
     }
 
-    pub fn name(&self, id: u32) -> &str {
-        &self.entries[id as usize].name
+    pub fn name(&self, id: u32) -> &'static str {
+        self.entries[id as usize].name
     }
 
     /// The first place that uses it.
@@ -162,6 +163,6 @@ impl Registry {
 impl Entry {
     fn info(&self) -> RegionInfo {
         let locations = self.sites.iter().map(|site| site.location.clone());
-        RegionInfo::new(&*self.name, locations)
+        RegionInfo::new(self.name, locations)
     }
 }

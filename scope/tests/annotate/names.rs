@@ -171,3 +171,9 @@ fn a_name_used_in_several_places_keeps_them_all() {
         .collect();
     assert_eq!(lines, [Some(TOP + 3), Some(TOP + 4)]);
 }
+
+#[test]
+fn a_region_knows_its_name_outside_a_session_too() {
+    let regions = ["löse", "io/checkpoint"].map(scope::Region::new);
+    assert_eq!(regions.map(scope::Region::name), ["löse", "io/checkpoint"]);
+}

@@ -75,7 +75,7 @@ pub(crate) fn all_are_named() -> bool {
 pub(crate) fn has_company() -> bool {
     // This link goes with the main thread, which stays in the list of tasks to the end.
     let others = |links: u64| links.saturating_sub(3 + running(RUNNING.load(SeqCst)));
-    fs::read_link("/proc/self/exe").is_ok()
+    !fs::read_link("/proc/self/exe").is_err_and(|error| error.kind() == io::ErrorKind::NotFound)
         || fs::metadata("/proc/self/task")
             .ok()
             .is_none_or(|tasks| others(tasks.nlink()) > 0)

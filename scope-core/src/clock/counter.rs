@@ -18,10 +18,16 @@ impl Counter {
     #[inline(always)]
     pub(super) fn tick(&self) -> u64 {
         #[cfg(target_arch = "x86_64")]
-        // SAFETY: every x86-64 processor has this instruction, and it touches no memory.
-        return unsafe { std::arch::x86_64::_rdtsc() };
+        return Self::read();
         #[cfg(not(target_arch = "x86_64"))]
         self.0.raw()
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    #[inline(always)]
+    pub(super) fn read() -> u64 {
+        // SAFETY: every x86-64 processor has this instruction, and it touches no memory.
+        unsafe { std::arch::x86_64::_rdtsc() }
     }
 
     /// Nanoseconds per tick by calibration, which can be tens of parts per million off.

@@ -45,6 +45,20 @@ impl Clock {
         }
     }
 
+    /// Whether [`usual_tick`](Self::usual_tick) reads this clock.
+    pub(crate) fn is_usual(&self) -> bool {
+        !cfg!(target_arch = "x86_64") || matches!(self, Self::Counter(_))
+    }
+
+    /// A tick, without asking which clock this is where one instruction reads the usual one.
+    #[inline(always)]
+    pub(crate) fn usual_tick(&self) -> u64 {
+        #[cfg(target_arch = "x86_64")]
+        return Counter::read();
+        #[cfg(not(target_arch = "x86_64"))]
+        self.tick()
+    }
+
     /// Nanoseconds per tick, before any anchor has been taken.
     pub(super) fn nominal_rate(&self) -> f64 {
         match self {

@@ -47,8 +47,8 @@ impl Cursor {
     }
 
     #[inline(always)]
-    pub(crate) fn tick(&self) -> u64 {
-        self.clock.get().tick()
+    pub(crate) fn clock(&self) -> &'static Clock {
+        self.clock.get()
     }
 
     /// Appends an enter or exit. Where it needs a new chunk or anchor, returns its tick instead.

@@ -42,6 +42,8 @@ pub(super) struct Gate(AtomicU64);
 impl Gate {
     /// The slow path has to open it.
     pub(super) const CLOSED: u64 = 0;
+    /// Added to the epoch where the clock is not the usual one, so that the fast path need not ask.
+    pub(super) const OTHER_CLOCK: u64 = 1 << 62;
     /// The fast path is using the cursor.
     pub(super) const WRITING: u64 = u64::MAX;
     /// Brief work is under way, perhaps with a lock.

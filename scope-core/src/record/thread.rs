@@ -14,7 +14,7 @@ use super::local::{Gate, LOCAL, Local};
 pub(crate) use super::shared::known_region;
 pub use super::shared::{with_ledger, with_registry};
 use super::writer::Writer;
-use crate::clock::now_ns;
+use crate::clock::{Clock, now_ns};
 use crate::log::Cursor;
 
 /// How long calls are dropped unasked once memory has run out. Asking costs twenty calls' time.
@@ -25,36 +25,47 @@ thread_local!(static FAREWELL: Farewell = const { Farewell });
 /// Begins a call in the session of `epoch`, which is not 0. Returns whether it was recorded.
 #[inline(always)]
 pub fn enter(epoch: u64, region: u32) -> bool {
-    stamp(epoch, event::enter(region)) == Some(Ok(())) || enter_slowly(epoch, region)
+    stamp(epoch, event::enter(region), Clock::usual_tick) == Some(Ok(()))
+        || enter_slowly(epoch, region)
 }
 
 /// Ends the innermost call of `region` that this thread began in the session of `epoch`.
 #[inline(always)]
 pub fn exit(epoch: u64, region: u32) {
-    match stamp(epoch, event::exit(region)) {
+    match stamp(epoch, event::exit(region), Clock::usual_tick) {
         Some(Ok(())) => {}
         Some(Err(tick)) => exit_slowly(epoch, region, tick),
-        None => exit_detached(epoch, region),
+        None => exit_otherwise(epoch, region),
     }
 }
 
-/// The fast path. Nothing means that the gate is not open.
+/// The fast path. Nothing means that the gate is not at `open`.
 ///
 /// Reading the clock takes most of its time, and a signal handler that interrupts that can still
 /// record: whoever reads the log keeps the times in the order of the words.
 #[inline(always)]
-fn stamp(epoch: u64, tag: u32) -> Option<Result<(), u64>> {
+fn stamp(open: u64, tag: u32, read: impl FnOnce(&Clock) -> u64) -> Option<Result<(), u64>> {
     LOCAL.with(|local| {
-        (local.gate.get() == epoch).then(|| {
-            let tick = local.cursor.tick();
-            local.writing(epoch, |cursor| cursor.stamp_at(tick, tag))
+        (local.gate.get() == open).then(|| {
+            let tick = read(local.cursor.clock());
+            local.writing(open, |cursor| cursor.stamp_at(tick, tag))
         })
     })
+}
+
+/// The same with any clock.
+#[inline(always)]
+fn stamp_any(epoch: u64, tag: u32) -> Option<Result<(), u64>> {
+    stamp(LOCAL.with(|local| local.open_for(epoch)), tag, Clock::tick)
 }
 
 #[cold]
 #[inline(never)]
 fn enter_slowly(epoch: u64, region: u32) -> bool {
+    let is_stamped = || stamp_any(epoch, event::enter(region)) == Some(Ok(()));
+    if is_stamped() {
+        return true;
+    }
     let rests_until_ns = LOCAL.with(|local| local.rests_until_ns.get());
     if is_inside() || (rests_until_ns != 0 && now_ns() < rests_until_ns) {
         count_dropped_later(epoch);
@@ -69,7 +80,7 @@ fn enter_slowly(epoch: u64, region: u32) -> bool {
     });
     // The call begins after all of that, unless the thread was held up until the anchor expired.
     is_ready == Some(true)
-        && (stamp(epoch, event::enter(region)) == Some(Ok(()))
+        && (is_stamped()
             || with_writer(epoch, |writer, cursor| writer.enter(cursor, region)) == Some(true))
 }
 
@@ -82,12 +93,14 @@ fn exit_slowly(epoch: u64, region: u32, tick: u64) {
     with_writer(epoch, |writer, cursor| writer.exit(cursor, region, tick));
 }
 
-/// The session is over, the thread has closed its writer, or the gate is busy.
+/// The clock is not the usual one, the session is over, or the gate is closed or busy.
 #[cold]
 #[inline(never)]
-fn exit_detached(epoch: u64, region: u32) {
-    if epoch == self::epoch() {
-        exit_slowly(epoch, region, crate::clock::Clock::get().tick());
+fn exit_otherwise(epoch: u64, region: u32) {
+    match stamp_any(epoch, event::exit(region)) {
+        Some(Err(tick)) => exit_slowly(epoch, region, tick),
+        None if epoch == self::epoch() => exit_slowly(epoch, region, Clock::get().tick()),
+        _ => {}
     }
 }
 
@@ -120,7 +133,11 @@ pub fn side(value: &impl Side) {
 fn append(epoch: u64, record: Record<'_>) {
     debug_assert!(record.words.len() <= Record::MAX_WORDS);
     event::side(record, |words| {
-        if !LOCAL.with(|l| l.gate.get() == epoch && l.writing(epoch, |it| it.append(words))) {
+        let is_appended = LOCAL.with(|local| {
+            let gate = local.gate.get();
+            gate & !Gate::OTHER_CLOCK == epoch && local.writing(gate, |it| it.append(words))
+        });
+        if !is_appended {
             with_writer(epoch, |writer, cursor| writer.append(cursor, words));
         }
     });
@@ -139,18 +156,31 @@ fn with_writer<T>(epoch: u64, write: impl FnOnce(&mut Writer, &Cursor) -> T) -> 
             Some(result)
         });
         local.refusals.set(0);
-        (local.gate).set(result.as_ref().map_or(Gate::CLOSED, |_| epoch));
+        (local.gate).set(
+            result
+                .as_ref()
+                .map_or(Gate::CLOSED, |_| local.open_for(epoch)),
+        );
         result
     })
 }
 
 impl Local {
-    /// Keeps signal handlers off the cursor while `write` uses it. The gate is open for `epoch`.
+    /// The gate's value while it is open in the session of `epoch`.
+    #[inline]
+    fn open_for(&self, epoch: u64) -> u64 {
+        match self.cursor.clock().is_usual() {
+            true => epoch,
+            false => epoch | Gate::OTHER_CLOCK,
+        }
+    }
+
+    /// Keeps signal handlers off the cursor while `write` uses it. The gate is at `open`.
     #[inline(always)]
-    fn writing<T>(&self, epoch: u64, write: impl FnOnce(&Cursor) -> T) -> T {
+    fn writing<T>(&self, open: u64, write: impl FnOnce(&Cursor) -> T) -> T {
         self.gate.set(Gate::WRITING);
         let result = write(&self.cursor);
-        self.gate.set(epoch);
+        self.gate.set(open);
         result
     }
 

@@ -9,7 +9,13 @@ use crate::program::{Module, Program};
 use crate::saved::Saved;
 
 const CALLS: u64 = 20_000;
-const MODES: [&str; 4] = ["MEMORY", "SCOPE_SUMMARY", "SCOPE_JOURNAL", "SCOPE_SIGNALS"];
+const MODES: [&str; 5] = [
+    "MEMORY",
+    "SYSTEM_CLOCK",
+    "SCOPE_SUMMARY",
+    "SCOPE_JOURNAL",
+    "SCOPE_SIGNALS",
+];
 const SIGTERM: i32 = 15;
 /// The export and the memory samples do most of the arithmetic, and open the most files.
 const SETTINGS: &str = "[profiling]\nenabled = true\nmemory_samples = true\n";

@@ -4,6 +4,7 @@
 #include <fenv.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdarg.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -11,6 +12,20 @@
 #include "scope.h"
 
 enum { CALLS = 20000, THREADS = 3 };
+
+static int has_hidden_the_counter;
+
+/* In place of the C library's. With SYSTEM_CLOCK set, the kernel seems to trust no counter. */
+int open64(const char *path, int flags, ...) {
+    va_list rest;
+    va_start(rest, flags);
+    const int mode = flags & O_CREAT ? va_arg(rest, int) : 0;
+    va_end(rest);
+    if (getenv("SYSTEM_CLOCK") && strstr(path, "clocksource")) {
+        path = "/dev/null", has_hidden_the_counter = 1;
+    }
+    return openat(AT_FDCWD, path, flags, mode);
+}
 
 /* Takes every road: new names and chunks, anchors, frames, the table and the files. */
 static void *do_everything(void *unused) {
@@ -107,6 +122,7 @@ int main(int argc, char **argv) {
     if (CASE("ignored")) signal(SIGTERM, SIG_IGN), signal(SIGINT, SIG_IGN), signal(SIGUSR1, SIG_IGN);
     if (CASE("second session")) signal(SIGTERM, count);
     EXPECT(scope_init("t", 0) == SCOPE_OK);
+    EXPECT(has_hidden_the_counter == !!getenv("SYSTEM_CLOCK"));
 
     if (CASE("traps") || CASE("flags")) {
         do_everything(NULL);

@@ -95,7 +95,7 @@ impl Recorder {
 
     fn enter(&mut self, region: u32) -> bool {
         self.cursor
-            .stamp_at(self.cursor.tick(), event::enter(region))
+            .stamp_at(self.cursor.clock().tick(), event::enter(region))
             .is_ok()
             || self.writer.enter(&self.cursor, region)
     }
@@ -103,7 +103,7 @@ impl Recorder {
     fn exit(&mut self, region: u32) {
         if let Err(tick) = self
             .cursor
-            .stamp_at(self.cursor.tick(), event::exit(region))
+            .stamp_at(self.cursor.clock().tick(), event::exit(region))
         {
             self.writer.exit(&self.cursor, region, tick);
         }

@@ -1,6 +1,7 @@
 import { el, table } from "./dom.js";
 import { duration, percent } from "./format.js";
 import { locatedPath, pathsOf, report, shortPlace } from "./report.js";
+import { lineLink } from "./samples.js";
 import { addressOf, regionLink } from "./selection.js";
 
 /** @param {HTMLElement} host */
@@ -23,7 +24,7 @@ function regionTable(regions) {
 }
 
 /** @param {import("./types").Finding} finding */
-function findingItem({ label, headline, evidence, region, path, section }) {
+function findingItem({ label, headline, evidence, region, path, line, section }) {
   const located = locatedPath(path);
   const source = located === undefined ? region : report.paths[located].region;
   // Sentences quote names in backticks, as the terminal shows them.
@@ -35,6 +36,6 @@ function findingItem({ label, headline, evidence, region, path, section }) {
     el("span", { class: "label" }, label),
     el("div", {}, el("p", { class: "headline" }, ...words), el("p", { class: "evidence" }, evidence)),
     el("div", { class: "leads" },
-      source !== null && shortPlace(source) && el("a", { class: "place", href: addressOf(source, located) }, shortPlace(source)),
+      line !== null ? lineLink(line) : source !== null && shortPlace(source) && el("a", { class: "place", href: addressOf(source, located) }, shortPlace(source)),
       title ? el("a", { href: `#${section}` }, `${title} ↓`) : null));
 }

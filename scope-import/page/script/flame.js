@@ -1,18 +1,31 @@
 // The flame graph, callers on top. Its boxes are buttons, so the keyboard reaches them.
 import { button, el, hideTip, showTip, span } from "./dom.js";
 import { count, duration, percent } from "./format.js";
-import { callees, chainOf, colourOf, regionOf, report, roots, shortPlace } from "./report.js";
-import { addressOf } from "./selection.js";
+import { callees, lineageOf, lookOf, nodes, roots, subjectOf, teamTitles } from "./nodes.js";
+import { report } from "./report.js";
+import { counted } from "./samples.js";
 
 const BOX_HEIGHT = 24;
 /** Boxes narrower than this part of the graph appear only after zooming in. */
 const NARROWEST_BOX = 0.001;
 
+/** Each team's time in the graph. Without samples, that is its time inside regions. */
+const teamTimes = roots.map((paths, team) => (report.samples ? paths.reduce((sum, path) => sum + nodes[path].total, 0) : report.teams[team].recorded));
+
+/** @param {number} team */
+function teamHeading(team) {
+  const [title, time] = [teamTitles[team], duration(teamTimes[team])];
+  if (report.samples) return title || "All";
+  return title ? `${title} · ${time} in regions` : `All regions · ${time}`;
+}
+
 /** @param {number} path */
 function describePath(path) {
-  const { region, total, totalShare, own, ownShare, calls } = report.paths[path];
-  return [regionOf(path).name, `Total ${duration(total)}, ${percent(totalShare)} of the run`, `Own ${duration(own)}, ${percent(ownShare)} of the run`,
-    `${count(calls)} calls`, shortPlace(region)];
+  const node = nodes[path];
+  const { name, place, mark } = subjectOf(node, path);
+  const time = (/** @type {number} */ ns, /** @type {number} */ share) => `${mark(duration(ns))}, ${mark(percent(share))} of the run`;
+  const basis = "calls" in node ? `${count(node.calls)} calls` : node.samples ? `Estimated from ${counted(node.samples)}` : "Samples do not see this time";
+  return [name, `Total ${time(node.total, node.totalShare)}`, `Own ${time(node.own, node.ownShare)}`, basis, place];
 }
 
 /**
@@ -24,15 +37,15 @@ export function showFlame(host) {
 
   /** @param {number | null} focus */
   function draw(focus) {
-    const above = focus === null ? [] : chainOf(focus);
+    const above = focus === null ? [] : lineageOf(focus);
     // Teams are stacked on one scale, on which the busiest fills the width.
-    const whole = focus === null ? report.teams.reduce((most, { recorded }) => Math.max(most, recorded), 0) : report.paths[focus].total;
+    const whole = focus === null ? teamTimes.reduce((most, time) => Math.max(most, time), 0) : nodes[focus].total;
     let depths = 0;
 
     /** @param {number[]} paths @param {number} left @param {number} depth */
     function layOut(paths, left, depth) {
       for (const path of paths) {
-        const width = whole ? report.paths[path].total / whole : 0;
+        const width = whole ? nodes[path].total / whole : 0;
         if (width >= NARROWEST_BOX) {
           graph.append(box(path, left, width, depth));
           depths = Math.max(depths, depth + 1);
@@ -43,11 +56,11 @@ export function showFlame(host) {
     }
 
     graph.replaceChildren();
-    report.teams.forEach(({ title, recorded }, team) => {
-      if (focus === null ? recorded < NARROWEST_BOX * whole : team !== report.paths[focus].team) return;
+    teamTimes.forEach((time, team) => {
+      if (focus === null ? time < NARROWEST_BOX * whole : team !== nodes[focus].team) return;
       const top = depths && depths + 0.5;
       graph.append(
-        button({ class: "all", style: `width:100%;top:${top * BOX_HEIGHT}px` }, () => zoom(null), title ? `${title} · ${duration(recorded)} in regions` : `All regions · ${duration(recorded)}`),
+        button({ class: "all", style: `width:100%;top:${top * BOX_HEIGHT}px` }, () => zoom(null), teamHeading(team)),
         ...above.map((path, depth) => box(path, 0, 1, top + depth + 1)));
       depths = top + above.length + 1;
       layOut(focus === null ? roots[team] : callees[focus], 0, depths);
@@ -58,18 +71,19 @@ export function showFlame(host) {
   /** @param {number | null} path */
   function zoom(path) {
     draw(path);
-    graph.querySelectorAll("button")[path === null ? 0 : chainOf(path).length].focus();
+    graph.querySelectorAll("button")[path === null ? 0 : lineageOf(path).length].focus();
     hideTip();
   }
 
   /** @param {number} path @param {number} left @param {number} width @param {number} depth */
   function box(path, left, width, depth) {
-    const { region, totalShare } = report.paths[path];
-    const style = `left:${span(left)};width:${span(width)};top:${depth * BOX_HEIGHT}px;background:${colourOf(region)}`;
-    const element = button({ style, "aria-label": describePath(path).join(", ") }, () => {
-      location.hash = addressOf(region, path);
+    const { name, address, mark } = subjectOf(nodes[path], path);
+    const { kind, colour } = lookOf(nodes[path]);
+    const style = `left:${span(left)};width:${span(width)};top:${depth * BOX_HEIGHT}px;${colour}`;
+    const element = button({ class: kind, style, "aria-label": describePath(path).join(", ") }, () => {
+      if (address) location.hash = address;
       zoom(path);
-    }, width > 0.02 && el("span", {}, regionOf(path).name, el("small", {}, `${percent(totalShare)} total`)));
+    }, width > 0.02 && el("span", {}, name, el("small", {}, `${mark(percent(nodes[path].totalShare))} total`)));
     element.addEventListener("pointermove", (event) => showTip(describePath(path), event.clientX, event.clientY));
     return element;
   }

@@ -4,12 +4,6 @@ import { byId } from "./dom.js";
 /** @type {import("./types").Report} */
 export const report = JSON.parse(byId("data").textContent ?? "");
 
-/** @type {number[][]} Each team's call paths that have no caller. */
-export const roots = report.teams.map(() => []);
-/** @type {number[][]} The call paths directly under each one. */
-export const callees = report.paths.map(() => []);
-report.paths.forEach(({ parent, team }, path) => (parent === null ? roots[team] : callees[parent]).push(path));
-
 /** The regions with the most own time have a colour each, and the rest are grey. @param {number | null} region */
 export const colourOf = (region) => (region === null ? null : report.palette[region]) ?? "#c5cad3";
 
@@ -35,6 +29,8 @@ export const locatedPath = (path) => (path === null ? undefined : chainOf(path).
 /** `file:line` of a region's first place, without the directories. @param {number} region */
 export function shortPlace(region) {
   const place = report.regions[region].places.at(0);
-  if (!place) return "";
-  return report.files[place.file].name.replace(/^.*[/\\]/, "") + (place.line > 0 ? `:${place.line}` : "");
+  return place ? fileAndLine(place.file, place.line) : "";
 }
+
+/** @param {number} file @param {number} line 0 if it is not known */
+export const fileAndLine = (file, line) => report.files[file].name.replace(/^.*[/\\]/, "") + (line > 0 ? `:${line}` : "");

@@ -1,8 +1,9 @@
-// The source heat map: each line is shaded by the own time of the innermost region around it.
+// The source heat map: each line is shaded by its samples, or else by the own time of the innermost region around it.
 import { el, span, table } from "./dom.js";
 import { duration, percent } from "./format.js";
 import { shade } from "./heatmap.js";
 import { report } from "./report.js";
+import { about, functionLink, hotLines, hotLinesIn, lineAddress, spelledOut } from "./samples.js";
 import { addressOf, regionLink } from "./selection.js";
 
 const LISTED_FILES = 200;
@@ -32,7 +33,24 @@ export function showFiles(host) {
     el("span", { class: "share" },
       el("span", { class: "bar" }, el("span", { class: "own", style: `width:${span(ownShare)}` })), percent(ownShare)),
   ]);
-  host.append(table(["File", "Hottest region", "Own", "Own share"], rows));
+  if (rows.length) host.append(table(["File", "Hottest region", "Own", "Own share"], rows));
+  const sampled = hotLinesIn.flatMap((lines) => [...lines.values()].slice(0, 1)).slice(0, LISTED_FILES).map((at) => {
+    const { file, function: index, own } = hotLines[at];
+    const { name, problem } = report.files[file];
+    return [el("div", {}, el("a", { class: "place", href: lineAddress(at) }, name), problem && el("small", {}, ` ${problem}`)),
+      functionLink(index), el("span", { class: "estimate" }, about(percent(own[1])))];
+  });
+  if (sampled.length) host.append(table(["Sampled file", "Its hottest line is in", "That line's share of samples"], sampled));
+}
+
+/** @param {string[]} tokens */
+const coloured = (tokens) => tokens.map((token) => (token[0] === " " ? token.slice(1) : el("span", { class: `token-${token[0]}` }, token.slice(1))));
+
+/** One line's text, if the report has it. @param {number} file @param {number} line */
+export function quote(file, line) {
+  const excerpt = report.files[file].excerpts.findLast(({ first }) => first <= line);
+  const tokens = excerpt?.lines[line - excerpt.first];
+  return tokens ? el("span", {}, ...coloured(tokens)) : null;
 }
 
 /** Leads to a region's place in a file. @param {number} file @param {number} region */
@@ -44,17 +62,26 @@ function fileLink(file, region) {
 
 /**
  * The text of a place's file, with the place marked.
- * @param {import("./types").Place} current
+ * @param {{file: number, line: number, lastLine: number}} current
  */
 export function listing(current) {
   const { name, problem, excerpts } = report.files[current.file];
   const narrowestFirst = [...placesIn[current.file]].sort((a, b) => a.lastLine - a.line - (b.lastLine - b.line));
-  const hottest = report.regions[0].own || 1;
+  const hottest = report.regions.at(0)?.own || 1;
+  const sampled = hotLinesIn[current.file];
+  const hasRegions = narrowestFirst.length > 0 || !sampled.size;
+
+  /** @param {number | undefined} at in `hotLines` @param {number} heat */
+  const sampleCell = (at, heat) => el("span", { class: "cost sampled", style: `background:${shade(0.7 * heat)}` }, at !== undefined &&
+    el("a", { class: "badge estimate", href: lineAddress(at), title: spelledOut(hotLines[at].own) }, hotLines[at].own[1] ? about(percent(hotLines[at].own[1])) : "<0.1%"));
 
   /** @param {string[]} tokens @param {number} number */
   function sourceLine(tokens, number) {
     const around = narrowestFirst.filter(({ line, lastLine }) => line <= number && number <= lastLine);
-    const heat = around.length ? Math.sqrt(report.regions[around[0].region].own / hottest) : 0;
+    const regionHeat = around.length ? Math.sqrt(report.regions[around[0].region].own / hottest) : 0;
+    const hot = sampled.get(number);
+    const sampleHeat = hot === undefined ? 0 : Math.sqrt(hotLines[hot].own[0] / hotLines[0].own[0]);
+    const heat = sampled.size ? sampleHeat : regionHeat;
     const badges = around.filter(({ line }) => line === number).map(({ region, index }) => {
       const { name: title, own, ownShare, places } = report.regions[region];
       // Calls do not say which of a name's places made them, so one place has at most the whole.
@@ -63,15 +90,18 @@ export function listing(current) {
     });
     const inside = current.line <= number && number <= current.lastLine;
     return el("div", { class: inside ? "line current" : "line", "data-line": number, style: `background:${shade(0.36 * heat)}` },
-      el("span", { class: "cost", style: `background:${shade(0.7 * heat)}` }, ...badges),
+      hasRegions && el("span", { class: "cost", style: `background:${shade(0.7 * regionHeat)}` }, ...badges),
+      sampled.size > 0 && sampleCell(hot, sampleHeat),
       el("span", { class: "number" }, String(number)),
-      el("code", {}, ...tokens.map((token) => (token[0] === " " ? token.slice(1) : el("span", { class: `token-${token[0]}` }, token.slice(1))))));
+      el("code", {}, ...coloured(tokens)));
   }
 
   const parts = excerpts.map(({ first, lines }) =>
     el("div", { class: "excerpt" }, ...lines.map((tokens, at) => sourceLine(tokens, first + at))));
   return [
     problem && el("p", { class: "notice" }, `${name} ${problem}.`),
+    parts.length > 0 && sampled.size > 0 && el("p", { class: "muted" },
+      hasRegions ? "First a region's own share of the run, then a line's share of all samples." : "Each line's share of all samples, with the libraries that it calls."),
     parts.length > 0 && el("div", { class: "listing", tabindex: 0, role: "group", "aria-label": `Source of ${name}` }, el("div", {}, ...parts)),
   ];
 }

@@ -1,10 +1,16 @@
 // The call tree, and the same figures by region: sortable, searchable and foldable.
 import { button, choice, el, span } from "./dom.js";
 import { count, duration, percent } from "./format.js";
-import { callees, chainOf, regionOf, report, roots, shortPlace } from "./report.js";
-import { addressOf, regionLink, selected, watchSelection } from "./selection.js";
+import { callees, lineageOf, nodes, roots, subjectOf, teamTitles } from "./nodes.js";
+import { report } from "./report.js";
+import { selectedFunction } from "./samples.js";
+import { selected, watchSelection } from "./selection.js";
 
-/** @typedef {import("./types").Figures & {region: number, path: number | null}} Row */
+/**
+ * A region has no samples of its own, and a function has no calls.
+ * @typedef {Pick<import("./types").Figures, "total" | "own" | "totalShare" | "ownShare"> & Partial<import("./types").Figures>
+ *   & ReturnType<typeof subjectOf> & {region?: number, spent?: import("./types").Spent, samples?: number, path: number | null}} Row
+ */
 /** @typedef {{title: string, key: (row: Row) => number | string, cell: (row: Row) => import("./dom.js").Child, hidden?: boolean}} Column */
 
 /** Rows are added in batches of this many, so that a huge tree stays quick. */
@@ -14,42 +20,43 @@ const hasImbalance = report.paths.some(({ ownImbalance }) => ownImbalance !== nu
 
 /** @param {string} title @param {"totalImbalance" | "ownImbalance"} figure @returns {Column} */
 const imbalanceColumn = (title, figure) =>
-  ({ title, key: (row) => row[figure] ?? -1, cell: (row) => row[figure] !== null && percent(row[figure]), hidden: !hasImbalance });
+  ({ title, key: (row) => row[figure] ?? -1, cell: (row) => typeof row[figure] === "number" && percent(row[figure]), hidden: !hasImbalance });
+
+/** @param {string} title @param {"threadTime" | "calls" | "perCall" | "samples"} figure @param {(value: number) => string} format @param {boolean} hidden @returns {Column} */
+const optionalColumn = (title, figure, format, hidden) =>
+  ({ title, key: (row) => row[figure] ?? -1, cell: (row) => row[figure] !== undefined && format(row[figure]), hidden });
 
 /** @param {Row} row */
-const shareBar = ({ totalShare, ownShare }) => el("span", { class: "share" },
+const shareBar = ({ totalShare, ownShare, mark }) => el("span", { class: "share" },
   el("span", { class: "bar" },
     el("span", { style: `width:${span(totalShare)}` }),
     el("span", { class: "own", style: `width:${span(ownShare)}` })),
-  percent(totalShare));
+  mark(percent(totalShare)));
 
 /** @type {Column[]} */
 const COLUMNS = [
-  { title: "Region", key: (row) => report.regions[row.region].name, cell: (row) => regionLink(row.region, row.path) },
+  { title: !report.samples ? "Region" : report.paths.length ? "Region or function" : "Function", key: (row) => row.name, cell: (row) => row.link() },
   { title: "Total share", key: (row) => row.total, cell: shareBar },
-  { title: "Total", key: (row) => row.total, cell: (row) => duration(row.total) },
-  { title: "Own", key: (row) => row.own, cell: (row) => duration(row.own) },
-  { title: "Own share", key: (row) => row.own, cell: (row) => percent(row.ownShare) },
+  { title: "Total", key: (row) => row.total, cell: (row) => row.mark(duration(row.total)) },
+  { title: "Own", key: (row) => row.own, cell: (row) => row.mark(duration(row.own)) },
+  { title: "Own share", key: (row) => row.own, cell: (row) => row.mark(percent(row.ownShare)) },
   imbalanceColumn("Total imbalance", "totalImbalance"),
   imbalanceColumn("Own imbalance", "ownImbalance"),
-  { title: "Thread time", key: (row) => row.threadTime, cell: (row) => duration(row.threadTime), hidden: !report.threaded },
-  { title: "Calls", key: (row) => row.calls, cell: (row) => count(row.calls) },
-  { title: "Per call", key: (row) => row.perCall, cell: (row) => duration(row.perCall) },
-  {
-    title: "Location",
-    key: (row) => shortPlace(row.region),
-    cell: (row) => el("a", { class: "place", tabindex: -1, href: addressOf(row.region, row.path) }, shortPlace(row.region)),
-  },
+  optionalColumn("Thread time", "threadTime", duration, !report.threaded),
+  optionalColumn("Calls", "calls", count, !report.paths.length),
+  optionalColumn("Per call", "perCall", duration, !report.paths.length),
+  optionalColumn("Samples", "samples", (samples) => (samples ? count(samples) : ""), !report.samples),
+  { title: "Location", key: (row) => row.place, cell: ({ address, place }) => address && el("a", { class: "place", tabindex: -1, href: address }, place) },
 ];
 
 /** @param {number} path @returns {Row} */
-const pathRow = (path) => ({ ...report.paths[path], path });
+const pathRow = (path) => ({ ...nodes[path], ...subjectOf(nodes[path], path), path });
 
-/** The paths whose region matches, and their callers. @param {(region: number) => boolean} matches */
+/** The paths that match, and their callers. @param {(subject: {name: string, place: string}) => boolean} matches */
 function pathsLeadingTo(matches) {
-  const kept = report.paths.map(({ region }) => matches(region));
+  const kept = nodes.map((node, path) => matches(subjectOf(node, path)));
   for (let path = kept.length - 1; path >= 0; path--) {
-    const { parent } = report.paths[path];
+    const { parent } = nodes[path];
     if (kept[path] && parent !== null) kept[parent] = true;
   }
   return kept;
@@ -60,8 +67,8 @@ function pathsLeadingTo(matches) {
  * @returns {(path: number) => void} unfolds the tree down to a call path and goes there
  */
 export function showTree(host) {
-  const small = report.paths.length <= 60;
-  const unfolded = report.paths.map(({ totalShare }) => small || totalShare >= 0.05);
+  const small = nodes.length <= 60;
+  const unfolded = nodes.map(({ totalShare }) => small || totalShare >= 0.05);
   const search = el("input", { type: "search", placeholder: "Search names and files", "aria-label": "Search the call tree" });
   const [head, body] = [el("tr"), el("tbody")];
   const more = button({}, () => draw(limit + ROW_BATCH), "Show more rows");
@@ -83,10 +90,10 @@ export function showTree(host) {
   /** @returns {[row: Row, depth: number][]} */
   function visibleRows() {
     const query = search.value.trim().toLowerCase();
-    const matches = (/** @type {number} */ region) => `${report.regions[region].name} ${shortPlace(region)}`.toLowerCase().includes(query);
+    const matches = (/** @type {{name: string, place: string}} */ { name, place }) => `${name} ${place}`.toLowerCase().includes(query);
     if (flat) {
-      const rows = report.regions.map((region, at) => ({ ...region, region: at, path: null }));
-      return sorted(rows.filter((row) => matches(row.region))).map((row) => [row, 0]);
+      const rows = report.regions.map((region, at) => ({ ...region, ...subjectOf({ region: at }, null), region: at, path: null }));
+      return sorted(rows.filter(matches)).map((row) => [row, 0]);
     }
     const kept = pathsLeadingTo(matches);
     /** @type {(paths: number[], depth: number) => [Row, number][]} */
@@ -98,7 +105,7 @@ export function showTree(host) {
   /** @param {number | null} path */
   function folder(path) {
     if (path === null || !callees[path].length || search.value.trim()) return el("span", { class: "fold" });
-    return button({ class: "fold", "aria-expanded": String(unfolded[path]), "aria-label": `Calls under ${regionOf(path).name}` }, () => {
+    return button({ class: "fold", "aria-expanded": String(unfolded[path]), "aria-label": `Calls under ${pathRow(path).name}` }, () => {
       unfolded[path] = !unfolded[path];
       draw(limit);
       focusIn(body, `[data-path="${path}"] .fold`);
@@ -109,7 +116,7 @@ export function showTree(host) {
   function heading(column) {
     const current = column === sorting.column;
     const sort = button({}, () => {
-      sorting = { column, descending: current ? !sorting.descending : !["Region", "Location"].includes(column.title) };
+      sorting = { column, descending: current ? !sorting.descending : column !== COLUMNS[0] && column !== COLUMNS.at(-1) };
       draw();
       focusIn(head, "[aria-sort] button");
     }, column.title);
@@ -124,20 +131,21 @@ export function showTree(host) {
     body.replaceChildren();
     let previous = "";
     for (const [row, depth] of rows.slice(0, limit)) {
-      const team = row.path === null ? "" : report.teams[report.paths[row.path].team].title;
+      const team = row.path === null ? "" : teamTitles[nodes[row.path].team];
       if (team !== previous) body.append(el("tr", { class: "team" }, el("th", { scope: "rowgroup", colspan: columns.length }, team)));
       previous = team;
-      body.append(el("tr", { "data-region": row.region, "data-path": row.path ?? "" },
+      body.append(el("tr", { class: row.mark("") ? "estimate" : "", "data-region": row.region ?? "", "data-function": row.spent ?? "", "data-path": row.path ?? "" },
         el("td", { style: `padding-left:${Math.min(depth, 24) * 16}px` }, folder(row.path), columns[0].cell(row)),
         ...columns.slice(1).map(({ cell }) => el("td", {}, cell(row)))));
     }
-    if (!rows.length) body.append(el("tr", {}, el("td", { colspan: columns.length }, "No region matches.")));
+    if (!rows.length) body.append(el("tr", {}, el("td", { colspan: columns.length }, report.samples ? "Nothing matches." : "No region matches.")));
     more.hidden = rows.length <= limit;
     mark();
   }
 
   function mark() {
-    for (const row of body.rows) row.classList.toggle("selected", row.dataset.region === String(selected()?.region));
+    const [region, index] = [selected()?.region, selectedFunction()?.function].map(String);
+    for (const row of body.rows) row.classList.toggle("selected", row.dataset.region === region || row.dataset.function === index);
   }
 
   /** @param {boolean} open */
@@ -148,14 +156,14 @@ export function showTree(host) {
 
   search.addEventListener("input", () => draw());
   host.append(
-    el("div", { class: "tools" }, search, modes, button({}, () => foldAll(true), "Unfold all"), button({}, () => foldAll(false), "Fold all")),
+    el("div", { class: "tools" }, search, report.paths.length > 0 && modes, button({}, () => foldAll(true), "Unfold all"), button({}, () => foldAll(false), "Fold all")),
     el("div", { class: "scroll" }, el("table", { class: "tree" }, el("thead", {}, head), body)), more);
   draw();
   watchSelection(mark);
 
   return (path) => {
     search.value = "";
-    for (const caller of chainOf(path).slice(0, -1)) unfolded[caller] = true;
+    for (const caller of lineageOf(path).slice(0, -1)) unfolded[caller] = true;
     if (flat) modes.querySelector("button")?.click();
     draw(Math.max(limit, visibleRows().findIndex(([row]) => row.path === path) + 1));
     focusIn(body, `[data-path="${path}"] a`);

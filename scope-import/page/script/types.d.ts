@@ -14,6 +14,7 @@ export interface Report {
   regions: Region[];
   /** A parent comes before its children. */
   paths: Path[];
+  samples: Samples | null;
   timeline: Timeline | null;
   steps: Steps | null;
   balance: Balance | null;
@@ -60,6 +61,8 @@ export interface Finding {
   evidence: string;
   region: number | null;
   path: number | null;
+  /** The sampled line that it names. */
+  line: number | null;
   /** The section that shows the evidence. */
   section: string;
 }
@@ -90,6 +93,45 @@ export interface Path extends Figures {
   region: number;
   parent: number | null;
   team: number;
+}
+
+export interface Samples {
+  /** The hottest first. */
+  lines: HotLine[];
+  /** The first `listed` are by own samples. The rest are there because something refers to them. */
+  functions: { name: string; library: string; place: [file: number, line: number] | null; own: Share; total: Share }[];
+  listed: number;
+  /** A parent comes before its children. */
+  branches: Branch[];
+  /** The titles of the teams that made no calls, which are numbered after the others. */
+  teams: string[];
+  /** In user code, in the kernel, and off the CPU. */
+  threads: { title: string; parts: [time: number, share: number][] }[];
+}
+
+/** The share is of all samples, and the margin is that of 95% confidence. */
+export type Share = [samples: number, share: number, margin: number];
+
+export interface HotLine {
+  file: number;
+  line: number;
+  function: number;
+  own: Share;
+  /** The region and the library function that have the most of `own`. */
+  region: [region: number, part: number] | null;
+  callee: [callee: number, part: number] | null;
+}
+
+/** In a function, or where samples cannot see. */
+export type Spent = number | "kernel" | "offCpu" | "unsampled";
+
+/** Carries the call tree on from a call path, or starts outside every region. */
+export interface Branch extends Pick<Figures, "total" | "own" | "totalShare" | "ownShare"> {
+  spent: Spent;
+  /** Call paths and branches are numbered together, the paths first. */
+  parent: number | null;
+  team: number;
+  samples: number;
 }
 
 export interface Timeline {

@@ -1,5 +1,6 @@
 //! Draws what the analyses computed: one folder for each kind of result.
 
+mod caveats;
 pub(crate) mod exports;
 pub(crate) mod hdf5;
 pub(crate) mod json;

@@ -4,6 +4,7 @@ use scope_tests::{Run, root};
 use scope_trace::MessageKind::{Receive, Send};
 
 use crate::project::Project;
+use crate::samples;
 use crate::traces::{MS, Trace};
 
 const HOSTILE: &str = "</script><img src=x onerror=alert(1)>";
@@ -64,4 +65,32 @@ fn the_report_works_in_a_browser() {
     let script = root().join("scope-import/tests/report/browser.mjs");
     let printed = project.0.command("node").arg(script).succeeds();
     assert!(printed.stdout.contains(" pass 10\n"), "{printed:?}");
+}
+
+#[test]
+#[ignore = "needs Node.js and Chromium; run by scripts/test --full"]
+fn the_report_of_a_sampled_run_works_in_a_browser() {
+    let project = Project::default();
+    project.0.write("src/solver.f90", samples::SOLVER);
+    let hostile = format!("{}:2", HOSTILE.replace(' ', "/"));
+    let runs = [
+        ("annotated", samples::annotated()),
+        ("unannotated", samples::unannotated()),
+        (
+            "hostile",
+            Trace::of(|trace| _ = trace.compute(&hostile, 20)),
+        ),
+        (
+            "asleep",
+            Trace::of(|trace| _ = trace.compute("heat:9", 0).sleep(50)),
+        ),
+    ];
+    for (name, trace) in runs {
+        project.record(name, [trace]);
+        let arguments = ["report", name, "-o", &format!("{name}.html")];
+        project.import().args(arguments).succeeds();
+    }
+    let script = root().join("scope-import/tests/report/samples.mjs");
+    let printed = project.0.command("node").arg(script).succeeds();
+    assert!(printed.stdout.contains(" pass 6\n"), "{printed:?}");
 }

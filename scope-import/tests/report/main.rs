@@ -5,6 +5,7 @@ mod findings;
 mod page;
 mod plots;
 mod project;
+mod samples;
 mod sources;
 mod timeline;
 mod traces;

@@ -4,12 +4,19 @@ use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::path::Path;
 
+use scope_trace::side::{Sample, Side, ThreadTime};
 use scope_trace::spt::{ColumnWriter, Heading, lay_out};
 use scope_trace::spx::{self, Checksum};
 use scope_trace::{
     Extras, Frame, FrameValue, Location, Message, MessageKind, RegionInfo, Slice, ThreadInfo,
     Traffic, ValueKind,
 };
+
+use self::stacks::Stacks;
+
+// Other tests include this file by its path.
+#[path = "stacks.rs"]
+mod stacks;
 
 pub const MS: i64 = 1_000_000;
 
@@ -21,6 +28,10 @@ pub struct Trace {
     thread: u32,
     calls: BTreeMap<(u32, u32), Vec<(i64, i64)>>,
     messages: Vec<Message>,
+    stacks: Stacks,
+    /// Each with its thread.
+    samples: Vec<(u32, Sample)>,
+    times: Vec<(u32, ThreadTime)>,
 }
 
 impl Trace {
@@ -39,6 +50,7 @@ impl Trace {
         self.extras.threads.push(ThreadInfo {
             name,
             is_main,
+            native_id: self.thread.into(),
             ..ThreadInfo::default()
         });
         self
@@ -60,6 +72,38 @@ impl Trace {
     /// Lets time pass.
     pub fn pause(&mut self, ns: i64) -> &mut Self {
         self.now += ns;
+        self
+    }
+
+    /// Runs in `stack`, with a sample in each millisecond.
+    pub fn compute(&mut self, stack: &str, milliseconds: i64) -> &mut Self {
+        let stack = self.stacks.add(stack, MS, &mut self.extras);
+        let times = (0..milliseconds).map(|n| self.now + n * MS / 2);
+        self.samples
+            .extend(times.map(|time| (self.thread, Sample { time, stack })));
+        self.spend(milliseconds, 1, 0)
+    }
+
+    pub fn enter_kernel(&mut self, milliseconds: i64) -> &mut Self {
+        self.spend(milliseconds, 1, 1)
+    }
+
+    pub fn sleep(&mut self, milliseconds: i64) -> &mut Self {
+        self.spend(milliseconds, 0, 0)
+    }
+
+    /// `cpu` and `kernel` are 1 if the time counts as such.
+    fn spend(&mut self, milliseconds: i64, cpu: i64, kernel: i64) -> &mut Self {
+        let wall_ns = milliseconds * MS;
+        self.now += wall_ns;
+        let time = ThreadTime {
+            time: self.now,
+            thread: self.thread.into(),
+            wall_ns,
+            cpu_ns: cpu * wall_ns,
+            kernel_ns: kernel * wall_ns,
+        };
+        self.times.push((self.thread, time));
         self
     }
 
@@ -184,6 +228,14 @@ impl Trace {
             spx::Writer::new(File::create(&spx::paths(&path)[0]).unwrap(), checksum).unwrap();
         for message in self.messages {
             companion.side(0, &message).unwrap();
+        }
+        for (thread, sample) in self.samples {
+            sample.encode(|record| self.extras.totals.count(record));
+            companion.side(thread, &sample).unwrap();
+        }
+        for (thread, time) in self.times {
+            time.encode(|record| self.extras.totals.count(record));
+            companion.side(thread, &time).unwrap();
         }
         companion.finish(&self.extras).unwrap();
     }

@@ -8,7 +8,7 @@
 //! | Give each sample the call that was open | `join`, `count` |
 //! | Turn addresses into functions and lines, without the frames that say nothing | `stacks`, `origin` |
 //! | Add up by function and by line | `hot`, `shown` |
-//! | Continue the regions' call paths into functions | `tree` |
+//! | Continue the regions' call paths into functions | `tree`, `teams` |
 //! | Account for the time that no sample can see | `unsampled` |
 
 mod count;
@@ -19,6 +19,7 @@ mod origin;
 mod shown;
 mod stacks;
 mod tally;
+mod teams;
 mod tree;
 mod unsampled;
 
@@ -28,5 +29,6 @@ pub(crate) use join::Join;
 pub(crate) use model::{Count, Samples};
 pub(crate) use stacks::{RankStacks, Stacks};
 pub(crate) use tally::Tally;
+pub(crate) use teams::{Estimate, MOST_TEAMS, Sampled, Spent};
 pub(crate) use tree::{Branch, Label};
-pub(crate) use unsampled::{ThreadUse, team_times};
+pub(crate) use unsampled::{ThreadUse, busy_teams, team_times};

@@ -54,19 +54,39 @@ pub(crate) fn team_times(run: &Run, profile: &Profile) -> Vec<TeamTime> {
                 Some(part(ThreadUse::of(run.ranks()[rank].thread(thread))))
             })
         };
-        let (title, caption) = (&numbers.teams[team].title, numbers.caption(team));
         TeamTime {
-            caption: match caption.as_str() {
-                "" => title.clone(),
-                _ if caption.starts_with(title) => caption,
-                statistic => format!("{title}, {statistic}"),
-            },
+            caption: caption(&numbers, team),
             user: time(|it| it.user_ns),
             kernel: time(|it| it.kernel_ns),
             off_cpu: time(|it| it.off_cpu_ns),
         }
     };
     (0..numbers.teams.len()).map(of_team).collect()
+}
+
+/// The `most` of those that computed the most, and how many others there are.
+pub(crate) fn busy_teams(run: &Run, profile: &Profile, most: usize) -> (Vec<TeamTime>, usize) {
+    // Libraries start threads that sleep through the run, and are of no interest.
+    const LEAST_SHARE: f64 = 0.01;
+    let mut teams = team_times(run, profile);
+    teams.sort_by(|a, b| b.user.thread_ns.total_cmp(&a.user.thread_ns));
+    let all = teams.len();
+    let is_busy =
+        |(at, it): &(usize, TeamTime)| *at == 0 || it.user.share + it.kernel.share >= LEAST_SHARE;
+    let busy = teams.into_iter().enumerate().filter(is_busy).take(most);
+    let busy = Vec::from_iter(busy.map(|(_, team)| team));
+    let others = all - busy.len();
+    (busy, others)
+}
+
+/// Names a team even if it is the only one.
+pub(super) fn caption(numbers: &Numbers, team: usize) -> String {
+    let (title, caption) = (&numbers.teams[team].title, numbers.caption(team));
+    match caption.as_str() {
+        "" => title.clone(),
+        _ if caption.starts_with(title) => caption,
+        statistic => format!("{title}, {statistic}"),
+    }
 }
 
 impl Samples {

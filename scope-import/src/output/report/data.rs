@@ -6,6 +6,7 @@
 use serde::Serialize;
 
 use super::figures::{CallPath, Figures};
+use super::samples::Sampled;
 use super::source::SourceFile;
 use super::timeline::Timeline;
 use crate::analysis::compare::Scaling;
@@ -30,6 +31,7 @@ pub struct Report {
     pub regions: Vec<Region>,
     /// A parent comes before its children.
     pub paths: Vec<CallPath>,
+    pub samples: Option<Sampled>,
     pub timeline: Option<Timeline>,
     pub steps: Option<Steps>,
     pub balance: Option<Balance>,
@@ -72,6 +74,8 @@ pub struct Finding {
     pub evidence: String,
     pub region: Option<usize>,
     pub path: Option<usize>,
+    /// The sampled line that it names, as an index into [`Sampled::lines`].
+    pub line: Option<usize>,
     /// The section that shows the evidence.
     pub section: &'static str,
 }

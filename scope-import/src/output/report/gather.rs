@@ -3,8 +3,9 @@
 use std::time::{Duration, SystemTime};
 
 use super::data::{self, PALETTE, Report};
+use super::samples::{self, Sampled};
 use super::selection::Selection;
-use super::source::{self, Root};
+use super::source::{self, Root, Wishes};
 use super::timeline::timeline;
 use super::{files, ranks, regions, runs, steps};
 use crate::analysis::examination::{Examination, Questions};
@@ -33,6 +34,7 @@ pub fn gather(run: &Run, earlier: &[Run], options: &Options) -> Result<Report> {
         profile,
         durations,
         mpi,
+        samples,
         series,
         step_region,
         findings,
@@ -42,7 +44,9 @@ pub fn gather(run: &Run, earlier: &[Run], options: &Options) -> Result<Report> {
     let subject = Subject::new(run, &profile);
     let numbers = &subject.numbers;
     let selection = Selection::new(&subject, &findings);
-    let (regions, wanted) = regions::regions(&subject, &selection, &durations);
+    let mut wishes = Wishes::default();
+    let samples = samples.map(|it| samples::gather(numbers, &it, &selection, &mut wishes));
+    let regions = regions::regions(&subject, &selection, &durations, &mut wishes);
 
     Ok(Report {
         wall: numbers.run_ns,
@@ -53,9 +57,10 @@ pub fn gather(run: &Run, earlier: &[Run], options: &Options) -> Result<Report> {
         palette: PALETTE,
         findings: findings
             .into_iter()
-            .map(|finding| linked(finding, &selection))
+            .map(|finding| linked(finding, &selection, samples.as_ref(), &wishes))
             .collect(),
         regions,
+        samples,
         timeline: timeline(run, &selection, lanes),
         steps: series.map(|series| steps::steps(&series, &selection)),
         step_region: step_region.map(|region| shown(run.name_of(region))),
@@ -65,7 +70,7 @@ pub fn gather(run: &Run, earlier: &[Run], options: &Options) -> Result<Report> {
             .then(|| runs::compare(earlier, &subject, &selection))
             .transpose()?,
         files: options.root.map_or(Vec::new(), |root| {
-            source::embed(&wanted, root, start_of(run))
+            source::embed(&wishes.files, root, start_of(run))
         }),
         paths: selection.paths,
         left_out: selection.notice,
@@ -85,8 +90,25 @@ fn teams(numbers: &Numbers) -> Vec<data::Team> {
     (0..numbers.teams.len()).map(team).collect()
 }
 
-fn linked(finding: Finding, selection: &Selection) -> data::Finding {
+fn linked(
+    finding: Finding,
+    selection: &Selection,
+    samples: Option<&Sampled>,
+    wishes: &Wishes,
+) -> data::Finding {
+    let line = samples
+        .zip(finding.location.as_ref())
+        .and_then(|(samples, named)| {
+            let is_named = |file: usize, line| {
+                wishes.files[file].name == named.file && Some(line) == named.line
+            };
+            samples
+                .lines
+                .iter()
+                .position(|it| is_named(it.file, it.line))
+        });
     data::Finding {
+        line,
         label: finding.rule.label,
         section: finding.rule.section,
         region: finding.region.and_then(|region| selection.region(region)),

@@ -13,6 +13,7 @@ mod page;
 mod ranks;
 mod regions;
 mod runs;
+mod samples;
 mod sections;
 mod selection;
 mod source;

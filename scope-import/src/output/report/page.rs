@@ -22,13 +22,14 @@ macro_rules! files {
     };
 }
 
-const STYLES: &[&str] = &files!("style": "theme.css", "layout.css", "charts.css", "source.css");
+const STYLES: &[&str] =
+    &files!("style": "theme.css", "layout.css", "charts.css", "source.css", "samples.css");
 
 /// Each after those that it imports.
 const MODULES: &[&str] = &files!("script":
-    "dom.js", "format.js", "report.js", "selection.js", "chart.js", "heatmap.js", "findings.js",
+    "dom.js", "format.js", "report.js", "selection.js", "samples.js", "nodes.js", "chart.js", "heatmap.js", "findings.js",
     "tree.js", "flame.js", "blocks.js", "lanes.js", "paint.js", "timeline.js", "steps.js", "durations.js",
-    "balance.js", "mpi.js", "runs.js", "source.js", "panel.js", "main.js",
+    "balance.js", "mpi.js", "runs.js", "source.js", "hot.js", "function.js", "panel.js", "main.js",
 );
 
 #[derive(Template)]
@@ -64,10 +65,11 @@ pub fn write(
     figures.extend(run.ending().map(|ending| ("Ended", ending)));
     figures.extend(run.window().map(|window| ("Window", shown(window))));
     figures.extend((threads > report.ranks).then(|| ("Threads", count(threads as u64))));
-    figures.extend([
-        ("Regions", count(run.recorded_regions().len() as u64)),
-        ("Calls", count(run.call_count())),
-    ]);
+    if report.samples.is_none() || run.call_count() > 0 {
+        figures.push(("Regions", count(run.recorded_regions().len() as u64)));
+        figures.push(("Calls", count(run.call_count())));
+    }
+    figures.extend(report.samples.iter().map(|it| ("Samples", count(it.count))));
 
     let warnings = [run].into_iter().chain(earlier).flat_map(|run| {
         let prefix = if earlier.is_empty() {

@@ -1,11 +1,10 @@
 //! Each region's figures, places and distribution of durations.
 
-use rustc_hash::FxHashMap;
 use scope_trace::tree::Stats;
 
 use super::data::{Histogram, Place, Region};
 use super::selection::Selection;
-use super::source::Wanted;
+use super::source::Wishes;
 use crate::analysis::findings::{Subject, shown};
 use crate::analysis::profile;
 
@@ -14,30 +13,21 @@ const MOST_PLACES: usize = 100;
 const PER_OCTAVE: [usize; 4] = [8, 4, 2, 1];
 const MOST_BARS: usize = 56;
 
-/// The regions, and the files that their places refer to, the hottest first.
+/// The regions, the hottest first. Their files are added to `wishes`.
 pub fn regions<'a>(
     subject: &Subject<'a>,
     selection: &Selection,
     durations: &profile::Durations,
-) -> (Vec<Region>, Vec<Wanted<'a>>) {
-    let mut files = Vec::<Wanted>::new();
-    let mut file_numbers = FxHashMap::default();
+    wishes: &mut Wishes<'a>,
+) -> Vec<Region> {
     let regions = selection.regions.iter().map(|row| {
         let (region, stats) = (row.key, row.sum);
         let info = &subject.run.region(region);
         let places = info.locations.iter().take(MOST_PLACES).map(|location| {
-            let file = *file_numbers.entry(&location.file).or_insert_with(|| {
-                files.push(Wanted {
-                    name: &location.file,
-                    places: Vec::new(),
-                });
-                files.len() - 1
-            });
-            files[file].places.push(location);
             let line = location.line.unwrap_or(0);
             let last_line = location.end_line.map_or(line, |last| last.max(line));
             Place {
-                file,
+                file: wishes.add(location),
                 line,
                 last_line,
                 text: shown(&format!("{location:#}")),
@@ -52,7 +42,7 @@ pub fn regions<'a>(
             histogram: histogram(&durations.histogram(region), &stats),
         }
     });
-    (regions.collect(), files)
+    regions.collect()
 }
 
 fn histogram(

@@ -1,5 +1,7 @@
 //! The page's sections, with the words that explain each. The script fills in the rest.
 
+use scope_trace::table::units::counted;
+
 use super::data::Report;
 use super::source::Root;
 use crate::analysis::findings::shown;
@@ -25,7 +27,23 @@ pub fn sections(report: &Report, root: &Root) -> Vec<Section> {
     };
     let if_ranks = |text| if report.ranks > 1 { text } else { "" };
 
-    let verdict = match (report.regions.is_empty(), report.findings.is_empty()) {
+    let is_empty = report.regions.is_empty() && report.samples.is_none();
+    if let Some(samples) = &report.samples {
+        let (count, method) = (counted(samples.count, "sample"), &samples.method);
+        let hint = match samples.count {
+            0 => format!("The program computed too little for one sample ({method})."),
+            _ => format!(
+                "Estimated from {count} of user code ({method}). ± is the 95% margin, in points."
+            ),
+        };
+        let title = if samples.lines.is_empty() {
+            "Hot functions"
+        } else {
+            "Hot lines"
+        };
+        add("hot", title, &hint, &samples.notices);
+    }
+    let verdict = match (is_empty, report.findings.is_empty()) {
         (true, _) => "No calls were recorded.",
         (false, true) => "Nothing stands out.",
         (false, false) => "",
@@ -39,7 +57,7 @@ pub fn sections(report: &Report, root: &Root) -> Vec<Section> {
             &[],
         );
     }
-    if report.regions.is_empty() {
+    if is_empty {
         return sections;
     }
 
@@ -57,9 +75,20 @@ pub fn sections(report: &Report, root: &Root) -> Vec<Section> {
             } else {
                 ""
             };
-    add("tree", "Call tree", &hint, report.left_out.as_slice());
+    let hint = match (&report.samples, report.regions.is_empty()) {
+        (None, _) => hint,
+        (Some(_), false) => hint + " Functions, in italics, are estimated from samples, and divide their region's own time.",
+        (Some(_), true) => "Shares are of the run, and times are those of the mean thread. Figures with ~ are estimated from samples.".to_owned(),
+    };
+    let left_out = report.samples.iter().flat_map(|it| &it.left_out);
+    let left_out = Vec::from_iter(report.left_out.iter().chain(left_out).cloned());
+    add("tree", "Call tree", &hint, &left_out);
     let hint = "Width is total time, callers on top, and shares are of the run. Click a box to zoom in and see its source.";
     add("flame", "Flame graph", hint, &[]);
+    if report.regions.is_empty() {
+        add("source", "Source", &source_root(root), &[]);
+        return sections;
+    }
     match &report.timeline {
         Some(timeline) => {
             let hint = "Drag to pan, and Ctrl + wheel or pinch to zoom. The keys +, − and 0 zoom, and the arrows move.";
@@ -123,9 +152,9 @@ pub fn sections(report: &Report, root: &Root) -> Vec<Section> {
         );
     }
     if !report.files.is_empty() {
-        let root = shown(&root.path().to_string_lossy());
         let hint = format!(
-            "Open a file to see it shaded by time. The source root is {root}; --source-root chooses another.{}",
+            "Open a file to see it shaded by time. {}{}",
+            source_root(root),
             if_threads(
                 " Threads run side by side, so their files' shares can add up to more than the run."
             ),
@@ -133,4 +162,9 @@ pub fn sections(report: &Report, root: &Root) -> Vec<Section> {
         add("source", "Source", &hint, &[]);
     }
     sections
+}
+
+fn source_root(root: &Root) -> String {
+    let root = shown(&root.path().to_string_lossy());
+    format!("The source root is {root}; --source-root chooses another.")
 }

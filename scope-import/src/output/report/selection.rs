@@ -14,7 +14,7 @@ use crate::analysis::profile::depth_first;
 
 const MOST_REGIONS: usize = 3000;
 const MOST_PATHS: usize = 10_000;
-const MOST_DEPTHS: usize = 200;
+pub const MOST_DEPTHS: usize = 200;
 
 pub struct Selection {
     /// The run's regions that are in the report, by own time, the largest first.
@@ -110,6 +110,12 @@ impl Selection {
     /// The report's number for one of the run's regions.
     pub fn region(&self, region: RegionId) -> Option<usize> {
         self.region_numbers.get(&region).copied()
+    }
+
+    /// The report's number for a node of the profile in one team, if the node itself is shown.
+    pub fn own_path(&self, team: usize, node: NodeId, region: RegionId) -> Option<usize> {
+        let path = *self.path_numbers.get(&(team, self.moved[node.index()]?))?;
+        (self.region(region) == Some(self.paths[path].region)).then_some(path)
     }
 
     /// The report's number for a node of the profile, in the team that spent the most there. For a

@@ -1,19 +1,17 @@
 //! What the samples say: where the threads' time went, the hot functions and the hot lines.
 
-use std::collections::BTreeSet;
-
+use scope_trace::Location;
 use scope_trace::ids::RegionId;
 use scope_trace::names::SourceLine;
 use scope_trace::table::Align::{self, Left, Right};
 use scope_trace::table::units::{count, counted, duration, percent};
 use scope_trace::table::{Table, indented, plain, shortened};
-use scope_trace::{Location, SampleSource};
 
 use super::quotes::Quotes;
 use crate::analysis::numbers::{Numbers, Time, View};
 use crate::analysis::profile::Profile;
-use crate::analysis::samples::{Count, Label, LineRow, Samples, Tally, team_times};
-use crate::input::symbols::hint;
+use crate::analysis::samples::{Label, LineRow, Samples, Tally, busy_teams};
+use crate::output::caveats;
 use crate::output::sources::Root;
 use crate::run::Run;
 
@@ -21,8 +19,8 @@ use crate::run::Run;
 const ROWS: usize = 10;
 /// and none with a smaller share.
 const LEAST_SHARE: f64 = 0.01;
-/// Code without lines gets a hint from this share of the samples.
-const HINT_SHARE: f64 = 0.05;
+/// A region's time in the kernel or off the CPU is shown from this share of the run.
+const WAITING_SHARE: f64 = 0.05;
 /// Longer names and lines are cut, so that a row fits a wide terminal.
 const NAME_WIDTH: usize = 60;
 
@@ -49,8 +47,10 @@ pub(super) fn sections(
         functions(run, samples, &view),
         lines(run, profile, samples, &view, &mut quotes),
         String::from_iter(
-            (caveats(run, samples).into_iter().chain(quotes.problems()))
-                .map(|note| format!("note: {}\n", plain(&note))),
+            (caveats::of(run, samples)
+                .into_iter()
+                .chain(quotes.problems()))
+            .map(|note| format!("note: {}\n", plain(&note))),
         ),
     ]
 }
@@ -69,19 +69,13 @@ fn threads(run: &Run, profile: &Profile) -> String {
             .into_iter()
             .chain(figures.map(|it| (it, Right))),
     );
-    let mut teams = team_times(run, profile);
-    teams.sort_by(|a, b| b.user.thread_ns.total_cmp(&a.user.thread_ns));
-    // Libraries start threads that sleep through the run, and are of no interest.
-    let is_busy = |share: f64| share >= LEAST_SHARE;
-    let busy = teams.iter().enumerate();
-    let busy = busy.filter(|(at, it)| *at == 0 || is_busy(it.user.share + it.kernel.share));
-    let busy = Vec::from_iter(busy.take(ROWS));
-    for (_, team) in &busy {
+    let (busy, others) = busy_teams(run, profile, ROWS);
+    for team in &busy {
         let cells = |time: Time| [duration(time.ns), percent(time.share, 1.0)];
         let times = [team.user, team.kernel, team.off_cpu].map(cells);
         table.row([team.caption.clone()].into_iter().chain(times.concat()));
     }
-    let more = match teams.len() - busy.len() {
+    let more = match others {
         0 => String::new(),
         more => format!(
             "and {} of threads that did less\n",
@@ -93,7 +87,7 @@ fn threads(run: &Run, profile: &Profile) -> String {
 
 fn waiting_regions(numbers: &Numbers, samples: &Samples) -> String {
     let mut rows = samples.unsampled_regions(numbers, ROWS);
-    rows.retain(|(_, time)| time.share >= HINT_SHARE);
+    rows.retain(|(_, time)| time.share >= WAITING_SHARE);
     if rows.is_empty() {
         return String::new();
     }
@@ -115,7 +109,7 @@ fn functions(run: &Run, samples: &Samples, view: &View) -> String {
     let basis = format!(
         "{} of user code ({})",
         counted(samples.all.samples, "sample"),
-        method(run)
+        caveats::method(run)
     );
     if samples.all.samples == 0 {
         return format!("There are {basis}: the program computed too little for one.\n");
@@ -225,68 +219,6 @@ pub(super) fn callees(
         "Callees, with shares of all {}\n{table}",
         counted(samples.all.samples, "sample")
     )
-}
-
-/// Such as `perf events, 1,000 a CPU second`.
-fn method(run: &Run) -> String {
-    let samplers = run.ranks().iter().filter_map(|rank| rank.sampler());
-    let methods = BTreeSet::from_iter(samplers.map(|sampler| {
-        let source = match sampler.source {
-            SampleSource::Perf => "perf events",
-            SampleSource::Timer => "CPU timer",
-        };
-        let rate = (1e9 / sampler.period_ns as f64).round() as u64;
-        format!("{source}, {} a CPU second", count(rate))
-    }));
-    Vec::from_iter(methods).join("; ")
-}
-
-/// What the tables lack.
-fn caveats(run: &Run, samples: &Samples) -> Vec<String> {
-    let mut notes = Vec::new();
-    let unsampled = run
-        .ranks()
-        .iter()
-        .filter(|rank| rank.sampler().is_none())
-        .count();
-    if unsampled > 0 {
-        notes.push(format!(
-            "{unsampled} of the {} ranks were not sampled",
-            run.ranks().len()
-        ));
-    }
-    if run.lost_samples() > 0 {
-        let lost = counted(run.lost_samples(), "more sample");
-        notes.push(format!("the program lost {lost} for lack of room"));
-    }
-    if samples.cut.samples > 0 {
-        let cut = counted(samples.cut.samples, "stack");
-        notes.push(format!(
-            "{cut} could not be followed to the start, so callers' totals lack them"
-        ));
-    }
-    let missed_ns = samples.missed_ns(run) as f64;
-    if missed_ns > LEAST_SHARE * samples.all.ns as f64 && samples.all.samples > 0 {
-        notes.push(format!(
-            "{} of CPU time got no samples, in threads that blocked the signal or ended before \
-             they were seen",
-            duration(missed_ns),
-        ));
-    }
-    let lacks_line = |count: &Count| samples.stacks.frame(count.stack).program_line.is_none();
-    let without = samples.tally(lacks_line);
-    if without.share(samples.all) >= HINT_SHARE && without != samples.all {
-        let share = about(without, samples.all);
-        notes.push(format!(
-            "{share} of the samples lead to no line of the program"
-        ));
-    }
-    let rows = samples.functions(run, |_| true).into_iter();
-    let rows = rows.filter(|row| samples.stacks.is_programs(row.function));
-    let mut rows =
-        rows.filter(|row| without == samples.all || row.own.share(samples.all) >= HINT_SHARE);
-    notes.extend(rows.find_map(|row| hint(run.names().function(row.function))));
-    notes
 }
 
 /// A table that begins with the columns of [`estimate`].

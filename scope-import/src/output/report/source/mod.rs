@@ -1,6 +1,7 @@
 //! The source files that a report embeds.
 
 mod highlight;
+mod wishes;
 
 use std::fs;
 use std::ops::Range;
@@ -12,6 +13,8 @@ use scope_trace::Location;
 use serde::Serialize;
 
 use self::highlight::Highlighter;
+use self::wishes::Wanted;
+pub use self::wishes::Wishes;
 use crate::analysis::findings::shown;
 pub use crate::output::sources::Root;
 use crate::output::sources::{self, Found};
@@ -39,12 +42,6 @@ struct Excerpt {
     lines: Vec<Vec<String>>,
 }
 
-/// A file that the trace names, with the regions in it.
-pub struct Wanted<'a> {
-    pub name: &'a str,
-    pub places: Vec<&'a Location>,
-}
-
 struct Loaded {
     found: Found,
     text: String,
@@ -66,8 +63,8 @@ pub fn embed(wanted: &[Wanted], root: &Root, ran: Option<SystemTime>) -> Vec<Sou
                     first: range.start + 1,
                     lines: highlighter.excerpt(range),
                 };
-                let problem = doubt(&found, root)
-                    .or_else(|| change(&found.path, &lines, &wanted.places, ran));
+                let problem =
+                    doubt(&found, root).or_else(|| change(&found.path, &lines, wanted, ran));
                 (problem, kept.into_iter().map(excerpt).collect())
             }
         };
@@ -103,8 +100,8 @@ fn load(wanted: &Wanted, root: &Root, budget: &mut usize) -> Result<Loaded, Stri
     Ok(Loaded { found, text, kept })
 }
 
-fn kept_lines(count: usize, places: &[&Location]) -> Vec<Range<usize>> {
-    let around = |place: &&Location| {
+fn kept_lines(count: usize, places: &[Location]) -> Vec<Range<usize>> {
+    let around = |place: &Location| {
         if count <= LONGEST_WHOLE_FILE {
             return 0..count;
         }
@@ -137,13 +134,9 @@ fn doubt(found: &Found, root: &Root) -> Option<String> {
 
 /// Traces hold no checksum of the sources, so this goes by their length and their date. A date
 /// proves nothing, as a copy or a fresh checkout has a new one too.
-fn change(
-    path: &Path,
-    lines: &[&str],
-    places: &[&Location],
-    ran: Option<SystemTime>,
-) -> Option<String> {
-    let last = places
+fn change(path: &Path, lines: &[&str], wanted: &Wanted, ran: Option<SystemTime>) -> Option<String> {
+    let last = wanted
+        .places
         .iter()
         .filter_map(|place| place.end_line.max(place.line))
         .max();
@@ -153,5 +146,8 @@ fn change(
         ));
     }
     let modified = fs::metadata(path).and_then(|file| file.modified()).ok()?;
+    if wanted.built.is_some_and(|built| modified > built) {
+        return Some("is newer than the program that ran, so its lines may have moved".into());
+    }
     (modified > ran?).then(|| "is newer than the run, so it may have changed".into())
 }

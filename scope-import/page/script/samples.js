@@ -1,0 +1,55 @@
+// The sampled lines and functions, and how an estimate is written.
+import { el } from "./dom.js";
+import { count, percent } from "./format.js";
+import { fileAndLine, report } from "./report.js";
+
+export const hotLines = report.samples?.lines ?? [];
+export const functions = report.samples?.functions ?? [];
+
+/** @type {Map<number, number>[]} For each file, the hottest entry of `hotLines` on each line that has one. */
+export const hotLinesIn = report.files.map(() => new Map());
+hotLines.forEach(({ file, line }, index) => hotLinesIn[file].has(line) || hotLinesIn[file].set(line, index));
+
+/** Marks a figure as an estimate. @param {string} figure */
+export const about = (figure) => (figure === "0" ? figure : `~${figure}`);
+
+/** Such as `~41.0% ± 3.1, 410 samples`. @param {import("./types").Share} share */
+export const spelledOut = ([samples, share, margin]) => `${about(percent(share))} ± ${points(margin)}, ${counted(samples)}`;
+
+/** @param {number} margin */
+export const points = (margin) => percent(margin).slice(0, -1);
+
+/** @param {number} samples */
+export const counted = (samples) => `${count(samples)} sample${samples === 1 ? "" : "s"}`;
+
+/** Where it is declared, or else its library. @param {number} index */
+export function functionPlace(index) {
+  const { place, library } = functions[index];
+  return place ? fileAndLine(...place) : library;
+}
+
+/** @param {number} index @param {number | null} node where it was reached in the call tree */
+export const functionAddress = (index, node = null) => `#function=${index}${node === null ? "" : `&node=${node}`}`;
+
+/** @param {number} index in `hotLines` */
+export const lineAddress = (index) => `#function=${hotLines[index].function}&line=${index}`;
+
+/** @returns {{function: number, node: number | null, line: number | null} | null} */
+export function selectedFunction() {
+  const match = /^#function=(\d+)(?:&node=(\d+))?(?:&line=(\d+))?$/.exec(location.hash);
+  if (!match || !functions[Number(match[1])]) return null;
+  const [index, node, line] = match.slice(1).map(Number);
+  return { function: index, node: Number.isNaN(node) ? null : node, line: hotLines[line]?.function === index ? line : null };
+}
+
+/** A function's name, which leads to its source. @param {number} index @param {number | null} node */
+export function functionLink(index, node = null) {
+  const { name } = functions[index];
+  return el("a", { class: "region estimate", href: functionAddress(index, node), title: name }, name);
+}
+
+/** @param {number} index in `hotLines` */
+export function lineLink(index) {
+  const { file, line } = hotLines[index];
+  return el("a", { class: "place", href: lineAddress(index) }, fileAndLine(file, line));
+}

@@ -1,0 +1,184 @@
+//! What the samples add to each team's call tree, in the same mean times as its regions.
+//!
+//! A region keeps its measured own time, and its samples divide it. If by chance it has more
+//! samples than fit, each stands for less.
+
+use std::cmp::Reverse;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use scope_trace::ids::{FunctionId, NodeId, ThreadId};
+
+use super::model::{Count, Samples};
+use super::tree::Label;
+use super::unsampled::ThreadUse;
+use crate::analysis::numbers::Numbers;
+
+/// Each takes a walk over all the samples, so only the teams with the most get a tree.
+pub(crate) const MOST_TEAMS: usize = 32;
+
+type Threads = FxHashSet<(usize, ThreadId)>;
+
+pub(crate) struct TeamTree {
+    pub team: Sampled,
+    /// A parent comes before its children.
+    pub estimates: Vec<Estimate>,
+}
+
+pub(crate) enum Sampled {
+    /// One of the teams that made calls, by its index.
+    WithCalls(usize),
+    /// Threads that made none, such as OpenMP's workers, with their caption.
+    Without(String),
+}
+
+/// A row below a region's call path, or outside every region.
+pub(crate) struct Estimate {
+    pub node: Option<NodeId>,
+    /// The row that it is under, unless it is directly under `node`.
+    pub parent: Option<usize>,
+    pub spent: Spent,
+    pub total_ns: f64,
+    pub own_ns: f64,
+    /// Those in `total_ns`.
+    pub samples: u64,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Spent {
+    In(FunctionId),
+    /// These two are measured, for threads that made no calls.
+    Kernel,
+    OffCpu,
+    /// In one of the two.
+    Unsampled,
+}
+
+impl Samples {
+    /// The trees of the teams of `numbers`, and then of the other threads that have samples. Also
+    /// returns how many teams were left out.
+    pub(crate) fn team_trees(&self, numbers: &Numbers) -> (Vec<TeamTree>, usize) {
+        let sampled = Numbers::of_sampled_threads(numbers.run, numbers.profile);
+        let (mut teams, mut taken) = (Vec::new(), Threads::default());
+        for (of, has_calls) in [(numbers, true), (&sampled, false)] {
+            for (index, team) in of.teams.iter().enumerate() {
+                let members = team.members.iter();
+                let all = members.flat_map(|it| it.threads.iter().map(|&thread| (it.rank, thread)));
+                let threads = Threads::from_iter(all.filter(|&it| taken.insert(it)));
+                let counts = threads
+                    .iter()
+                    .flat_map(|&(rank, it)| self.of_thread(rank, it));
+                let samples = counts.fold(0_u64, |sum, it| sum.saturating_add(it.tally.samples));
+                // Libraries start threads that sleep through the run, and are of no interest.
+                if !threads.is_empty() && (samples > 0 || has_calls || team.is_main) {
+                    teams.push((samples, teams.len(), of, has_calls, index, threads));
+                }
+            }
+        }
+        let left_out = teams.len().saturating_sub(MOST_TEAMS);
+        teams.sort_by_key(|&(samples, ..)| Reverse(samples));
+        teams.truncate(MOST_TEAMS);
+        teams.sort_by_key(|&(_, order, ..)| order);
+        let trees = teams
+            .into_iter()
+            .map(|(_, _, of, has_calls, index, threads)| TeamTree {
+                team: match has_calls {
+                    true => Sampled::WithCalls(index),
+                    false => Sampled::Without(super::unsampled::caption(of, index)),
+                },
+                estimates: self.estimates(of, index, &threads, has_calls),
+            });
+        (trees.collect(), left_out)
+    }
+
+    fn estimates(
+        &self,
+        numbers: &Numbers,
+        team: usize,
+        threads: &Threads,
+        has_calls: bool,
+    ) -> Vec<Estimate> {
+        let Numbers { run, profile, .. } = *numbers;
+        let mean = |ns: &dyn Fn(usize, ThreadId) -> i64| {
+            let ns = |rank, thread| threads.contains(&(rank, thread)).then(|| ns(rank, thread));
+            numbers.time_of(team..team + 1, ns)
+        };
+        // By node, the thread time that samples explain, and the rest.
+        let mut parts = FxHashMap::<Option<NodeId>, [f64; 2]>::default();
+        for &(rank, thread) in threads {
+            for count in self.of_thread(rank, thread) {
+                parts.entry(count.node).or_default()[0] += count.tally.ns as f64;
+            }
+            for (node, ns) in self.unsampled(run, profile, rank, thread) {
+                parts.entry(node).or_default()[1] += ns as f64;
+            }
+        }
+        // What turns those sums into the team's mean.
+        let life = |rank: usize, thread| run.ranks()[rank].thread(thread).sampled.wall_ns;
+        let lives: f64 = threads
+            .iter()
+            .map(|&(rank, it)| life(rank, it) as f64)
+            .sum();
+        let mut scales = FxHashMap::from_iter([(None, mean(&life).ns / lives.max(1.0))]);
+        for row in has_calls.then(|| numbers.paths(team)).into_iter().flatten() {
+            let claimed: f64 = parts.get(&Some(row.key)).into_iter().flatten().sum();
+            scales.insert(
+                Some(row.key),
+                row.own.ns / claimed.max(row.sum.exclusive_ns as f64).max(1.0),
+            );
+        }
+        let scale = |node| scales.get(&node).copied().unwrap_or(0.0);
+
+        let is_ours = |count: &Count| threads.contains(&(count.rank, count.thread));
+        let (first, mut estimates) = (profile.nodes().len(), Vec::<Estimate>::new());
+        for branch in self.tree(run, profile, is_ours) {
+            let Label::Function(function) = branch.label else {
+                continue;
+            };
+            let parent = branch.parent.and_then(|it| it.checked_sub(first));
+            let node = parent.map_or(branch.parent.map(NodeId::at), |it| estimates[it].node);
+            estimates.push(Estimate {
+                node,
+                parent,
+                spent: Spent::In(function),
+                total_ns: branch.total.ns as f64 * scale(node),
+                own_ns: branch.own.ns as f64 * scale(node),
+                samples: branch.total.samples,
+            });
+        }
+
+        let mut rest = Vec::from_iter(
+            parts
+                .iter()
+                .map(|(&node, &[_, ns])| (node, Spent::Unsampled, ns * scale(node))),
+        );
+        rest.sort_by_key(|&(node, ..)| node);
+        if !has_calls {
+            let used = |rank: usize, thread| ThreadUse::of(run.ranks()[rank].thread(thread));
+            rest = vec![
+                (
+                    None,
+                    Spent::Kernel,
+                    mean(&|rank, it| used(rank, it).kernel_ns).ns,
+                ),
+                (
+                    None,
+                    Spent::OffCpu,
+                    mean(&|rank, it| used(rank, it).off_cpu_ns).ns,
+                ),
+            ];
+        }
+        estimates.extend(
+            rest.into_iter()
+                .filter(|it| it.2 > 0.0)
+                .map(|(node, spent, ns)| Estimate {
+                    node,
+                    parent: None,
+                    spent,
+                    total_ns: ns,
+                    own_ns: ns,
+                    samples: 0,
+                }),
+        );
+        estimates
+    }
+}

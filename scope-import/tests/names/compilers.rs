@@ -136,6 +136,17 @@ fn private_functions_of_one_name_in_two_files_stay_apart() {
 }
 
 #[test]
+fn a_function_with_a_private_name_goes_by_the_one_that_it_is_exported_under() {
+    let scratch = Scratch::new();
+    let alias = "int __twice(int x) { return 2 * x; }\nint twice(int) __attribute__((weak, alias(\"__twice\")));";
+    scratch.write("alias.c", alias);
+    run(&scratch, "gcc -g -shared alias.c -o libalias.so");
+    Ran::of(&scratch.join("libalias.so"))
+        .names(&scratch)
+        .has("twice:1");
+}
+
+#[test]
 #[cfg(target_arch = "x86_64")]
 fn a_stub_is_named_after_the_function_that_it_leads_to() {
     for flags in ["-Wl,-z,lazy", "-Wl,-z,now", "-fcf-protection -Wl,-z,ibtplt"] {

@@ -176,7 +176,12 @@ impl Namer<'_> {
     fn outermost(&mut self, step: Step, symbol: Option<usize>, unit: &mut UnitIds) -> Place {
         let description = step.function.map(|it| &unit.descriptions[it as usize]);
         let is_whole = description.is_some_and(|it| it.name.is_some() && it.declared.is_some());
-        let Some(symbol) = symbol.filter(|_| !is_whole) else {
+        // A library often defines `__exp`, and exports it as the `exp` that its users know.
+        let is_private = description
+            .and_then(|it| it.name.as_ref())
+            .is_some_and(|it| it.starts_with('_'));
+        let is_better = |&it: &usize| !is_whole || is_private && !self.symbols[it].starts_with('_');
+        let Some(symbol) = symbol.filter(is_better) else {
             return self.described(step, unit);
         };
         let (file, line) = unit.file_and_line(step);

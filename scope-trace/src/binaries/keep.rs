@@ -9,8 +9,9 @@ use std::time::Duration;
 use super::identity::{DIRECTORY, is_unchanged, name};
 use super::sweep::sweep;
 use crate::model::Module;
-use crate::os::check_size_limit;
+use crate::os::{self, check_size_limit};
 use crate::output::{directory_of, with_suffix};
+use crate::supervisor::Supervisor;
 
 /// The most that is copied of one process's binaries. The rest get hard links.
 const MAX_COPIED_BYTES: u64 = 512 << 20;
@@ -37,12 +38,30 @@ const ABANDONED: Duration = Duration::from_secs(60);
 /// Any number of processes may call it, any number of times: each build is copied once. It does
 /// what it can, and the reader of the trace says which binary it lacks.
 pub fn keep(prefix: &Path, modules: &[Module]) {
-    keep_within(MAX_COPIED_BYTES, prefix, modules);
+    // The prefix may end in a slash.
+    let stem = with_suffix(prefix, "_");
+    let directory = directory_of(&stem);
+    // Under `scope run`, each process of a script has a folder of its own in one directory.
+    let around = Supervisor::of_this_process().map(|it| it.directory);
+    if let Some(around) = around.filter(|it| directory.parent() == Some(it)) {
+        share(&around, directory, modules);
+    }
+    keep_within(MAX_COPIED_BYTES, directory, modules);
 }
 
-fn keep_within(mut room: u64, prefix: &Path, modules: &[Module]) {
-    // The prefix may end in a slash.
-    let store = directory_of(&with_suffix(prefix, "_")).join(DIRECTORY);
+/// Gives `directory` links to the copies in `around`, so that its neighbours need no more.
+fn share(around: &Path, directory: &Path, modules: &[Module]) {
+    keep_within(MAX_COPIED_BYTES, around, modules);
+    for name in modules.iter().map(name) {
+        let [copy, link] = [around, directory].map(|it| it.join(DIRECTORY).join(&name));
+        if copy.exists() && fs::create_dir_all(directory_of(&link)).is_ok() {
+            let _ = fs::hard_link(copy, link);
+        }
+    }
+}
+
+fn keep_within(mut room: u64, directory: &Path, modules: &[Module]) {
+    let store = directory.join(DIRECTORY);
     let mut chosen: Vec<_> = modules
         .iter()
         .filter(|it| may_be_rebuilt(&it.path))
@@ -72,14 +91,11 @@ fn may_be_rebuilt(path: &Path) -> bool {
             .take(2)
             .any(|it| it.join("conda-meta").is_dir())
     };
-    path.is_absolute()
-        && !path.ancestors().any(is_package)
-        && crate::os::is_ours(path)
-        && !is_conda()
+    path.is_absolute() && !path.ancestors().any(is_package) && os::is_ours(path) && !is_conda()
 }
 
 fn add(module: &Module, kept: &Path, may_copy: bool) -> io::Result<()> {
-    let mut original = File::open(&module.path)?;
+    let mut original = os::open(File::options().read(true), &module.path)?;
     let metadata = original.metadata()?;
     if !is_unchanged(module, &metadata) {
         return Err(io::ErrorKind::NotFound.into());
@@ -103,7 +119,7 @@ fn add(module: &Module, kept: &Path, may_copy: bool) -> io::Result<()> {
     if age > Some(ABANDONED) {
         fs::remove_file(&path)?;
     }
-    let mut draft = File::create_new(&path)?;
+    let mut draft = os::open(File::options().write(true).create_new(true), &path)?;
     let copied = copy(&mut original, &metadata, &mut draft).and_then(|()| {
         match is_unchanged(module, &original.metadata()?) {
             true => fs::rename(&path, kept),
@@ -181,11 +197,11 @@ mod tests {
 
     #[test]
     fn the_newest_binaries_are_copied_and_those_past_the_limit_or_read_only_are_linked() {
-        let (directory, prefix, _) = scratch();
+        let (directory, ..) = scratch();
         let modules = [("old", 1), ("new", 2), ("fixed", 3)]
             .map(|(name, number)| build(&directory.path().join(name), number));
         fs::set_permissions(&modules[2].path, fs::Permissions::from_mode(0o555)).unwrap();
-        keep_within(250, &prefix, &modules);
+        keep_within(250, directory.path(), &modules);
         assert_eq!(kept(directory.path()), ["fixed@03", "new@02", "old@01"]);
         assert_eq!(
             modules.map(|it| it.path.metadata().unwrap().nlink()),
@@ -216,6 +232,17 @@ mod tests {
         draft.set_modified(UNIX_EPOCH).unwrap();
         keep(&prefix, &modules);
         assert_eq!(kept(directory.path()), ["app@01"]);
+    }
+
+    #[test]
+    fn the_processes_of_a_script_share_one_copy() {
+        let (directory, _, app) = scratch();
+        let modules = [build(&app, 1)];
+        for process in ["process-1", "process-2"] {
+            share(directory.path(), &directory.path().join(process), &modules);
+        }
+        let copy = directory.path().join("process-2/scope-binaries/app@01");
+        assert_eq!([copy, app].map(|it| it.metadata().unwrap().nlink()), [3, 1]);
     }
 
     #[test]

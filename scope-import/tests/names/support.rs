@@ -170,7 +170,7 @@ pub struct Named {
 pub fn import(scratch: &Scratch, input: &str, output: &str) -> Vec<Named> {
     let mut command = scratch.command(env!("CARGO_BIN_EXE_scope-import"));
     let stderr = command
-        .args([input, "--quiet", "-o", output])
+        .args(["import", input, "--quiet", "-o", output])
         .succeeds()
         .stderr;
     let warnings: String = stderr

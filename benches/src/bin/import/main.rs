@@ -73,7 +73,7 @@ impl Bench {
     fn speed(&self, ranks: u32) -> io::Result<()> {
         self.prepare(ranks, 10 * MILLION, STEPS)?;
         println!("10 million calls in {ranks} rank(s)");
-        let import = || self.run(&self.ours, "run -q -o out").seconds;
+        let import = || self.run(&self.ours, "./run -q -o out").seconds;
         let cat = compare(7, import, || {
             self.run("cat".as_ref(), "run/*.spt > out").seconds
         });
@@ -90,7 +90,7 @@ impl Bench {
         for command in [
             "inspect run",
             "inspect run --flat",
-            "run -q --compress -o out",
+            "./run -q --compress -o out",
         ] {
             let seconds = median((0..3).map(|_| self.run(&self.ours, command).seconds));
             println!("  {command}: {seconds:.3} s");
@@ -131,7 +131,7 @@ impl Bench {
             for command in [
                 "inspect run",
                 "inspect run --flat",
-                "run -q -o run/all.h5",
+                "./run -q -o run/all.h5",
                 "inspect run/all.h5",
             ] {
                 let Cost { seconds, megabytes } = self.run(&self.ours, command);
@@ -164,7 +164,7 @@ impl Bench {
         for command in [
             "inspect run",
             "report run",
-            "run -q -o all.h5",
+            "./run -q -o all.h5",
             "inspect all.h5",
         ] {
             let Cost { seconds, megabytes } = self.run(&self.ours, command);

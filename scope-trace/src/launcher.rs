@@ -97,6 +97,15 @@ pub fn job() -> Option<String> {
     text("SCOPE_JOB")
 }
 
+/// Whether this process is itself a launcher, or one of the helpers between that and its ranks.
+pub fn is_this_process() -> bool {
+    const PROGRAMS: &str =
+        "mpirun mpiexec orterun orted prterun prte prted hydra_pmi_proxy srun aprun jsrun";
+    let program = env::current_exe().unwrap_or_default();
+    let name = program.file_stem().unwrap_or_default();
+    PROGRAMS.split(' ').any(|known| name == known)
+}
+
 fn text(variable: &str) -> Option<String> {
     let value = env::var_os(variable).filter(|value| !value.is_empty())?;
     Some(value.to_string_lossy().into_owned())

@@ -6,5 +6,6 @@ mod building;
 mod examples;
 mod harness;
 mod jobs;
+mod run;
 mod sessions;
 mod waits;

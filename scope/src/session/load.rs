@@ -4,6 +4,7 @@
 use std::env;
 use std::path::Path;
 
+use scope_trace::launcher;
 use scope_trace::supervisor::{self, Supervisor};
 
 use super::copies;
@@ -49,8 +50,13 @@ fn start_if_asked() -> Result<(), Error> {
     let Some(settings) = Config::at_load()? else {
         return Ok(());
     };
+    let is_supervised = Supervisor::of_this_process().is_some();
+    // It would pass the sampler's signals on to its ranks.
+    if is_supervised && launcher::is_this_process() {
+        return Ok(());
+    }
     // `scope run` has to answer for a program that crashes or is killed, too.
-    let journal = !settings.summary && Supervisor::of_this_process().is_some();
+    let journal = is_supervised && !settings.summary;
     Config::new(DEFAULT_PREFIX)
         .journal(journal)
         .start_detached()

@@ -7,6 +7,7 @@ use scope_tests::{FLANG, Run, Scratch, cargo, command, root, target_dir};
 
 use crate::outside::{
     Project, SAME_PROFILE, assert_tree, copy, repository, sharing_builds, stable_directory,
+    target_lock,
 };
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -52,6 +53,56 @@ fn assert_one_tree(project: &Project, profile: &str) {
     assert_tree(
         project.files.join("traces"),
         &[(&pi, 1), (&fortran, 1), (&c, 1000)],
+    );
+}
+
+#[test]
+fn with_scope_start_each_test_binary_records_a_trace_of_its_own() {
+    let tables = format!("[dependencies]\nscope-sdk.git = '{}'\n", repository());
+    let project = Project::new("started", &tables);
+    let test = |name| format!("#[test] fn works() {{ scope::region!({name:?}); }}");
+    let main = r#"#[scope::profile] fn main() {
+        scope::Config::new("unused").start_detached().unwrap();
+        { scope::region!("early"); }
+        let _session = scope::init("own/run").unwrap();
+    }"#;
+    project.files.write("src/main.rs", main);
+    for name in ["first", "second"] {
+        project.files.write(format!("tests/{name}.rs"), test(name));
+    }
+    let settings = [("SCOPE_START", "1"), ("SCOPE_OUTPUT", "traces/run")];
+    project.cargo(&["test"]).envs(settings).succeeds();
+    let folders = project.files.join("traces").read_dir().unwrap();
+    let folders = Vec::from_iter(folders.map(|entry| entry.unwrap().file_name()));
+    for name in ["first", "second"] {
+        let own = folders
+            .iter()
+            .find(|it| it.to_str().unwrap().starts_with(name));
+        assert_tree(
+            project.files.join("traces").join(own.unwrap()),
+            &[(name, 1)],
+        );
+    }
+
+    let printed = project.program("debug").env("SCOPE_START", "1").succeeds();
+    assert_eq!(printed.stderr, "");
+    let tree = [("started::main", 1), ("started::main > early", 1)];
+    assert_tree(project.files.join("own"), &tree);
+}
+
+#[test]
+#[ignore = "needs a second build of scope-import; run by scripts/test --full"]
+fn an_installation_runs_a_program_under_the_name_scope() {
+    let scratch = Scratch::new();
+    let _lock = target_lock();
+    let mut install = scratch.command(root().join("scripts/install"));
+    sharing_builds(&mut install).arg("prefix").succeeds();
+    assert_command_works(&scratch.join("prefix"));
+    let mut scope = scratch.command("prefix/bin/scope");
+    let printed = scope.args(["run", "--", "true"]).succeeds();
+    assert!(
+        printed.stderr.contains("scope report scope-traces"),
+        "{printed:?}"
     );
 }
 

@@ -2,6 +2,7 @@
 
 use std::ffi::OsStr;
 use std::path::Path;
+use std::process::ExitStatus;
 
 use scope_trace::output::name_of;
 use scope_trace::table::units::{counted, duration};
@@ -14,8 +15,12 @@ use crate::output::sink::{self, note};
 
 const MOST_OTHERS: usize = 3;
 
-pub(super) fn print(directory: &Path, libraries: &Libraries, sorted: &Sorted) {
+pub(super) fn print(directory: &Path, libraries: &Libraries, sorted: &Sorted, status: ExitStatus) {
     note("");
+    // A journal only shows that its process did not get to save.
+    if !status.success() {
+        note(&format!("The program ended with {status}."));
+    }
     if let Err(error) = inspect::run(&inspect::Args::plain(directory)) {
         note(&format!("error: {error}"));
     }

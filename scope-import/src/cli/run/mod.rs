@@ -116,7 +116,7 @@ fn conclude(
 ) {
     let answer = || {
         if !args.quiet {
-            answer::print(&args.output, libraries, sorted);
+            answer::print(&args.output, libraries, sorted, status);
         }
     };
     if sorted.main.is_empty() {

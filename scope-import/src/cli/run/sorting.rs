@@ -17,7 +17,8 @@ use crate::output::sink;
 
 /// A process that recorded no call and took less CPU time than this is not worth a trace.
 pub(super) const NOTABLE_NS: i64 = 50_000_000;
-/// A launcher may take this much CPU time, and its ranks still come first.
+/// A launcher that we do not know, or the script around one, may take this much CPU time, and
+/// its ranks still come first.
 const LAUNCHER_NS: i64 = 1_000_000_000;
 
 #[derive(Default)]

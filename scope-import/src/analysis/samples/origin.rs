@@ -54,7 +54,9 @@ const STANDARD_PATHS: [&str; 6] = [
     "/lib/gcc/",
 ];
 const LIBRARY_PATHS: [&str; 2] = ["/registry/src/", "/git/checkouts/"];
-const SCOPE_CRATES: [&str; 5] = [
+const SCOPE_CRATES: [&str; 6] = [
+    // The folder of scope-sdk in a checkout.
+    "scope",
     "scope-sdk",
     "scope-core",
     "scope-trace",
@@ -167,6 +169,7 @@ mod tests {
             ("PMPI_Recv", Some("recv.c"), "libmpich.so.12", Library),
             ("enter", Some(&core), "app", Scope),
             ("scope::session::init", None, "app", Scope),
+            ("exit", Some("/a/scope/src/internal.rs"), "app", Scope),
             ("MPI_Recv", None, "libscope_mpi.so", Scope),
         ];
         for (name, file, library, origin) in cases {

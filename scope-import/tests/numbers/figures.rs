@@ -213,3 +213,45 @@ fn a_worker_is_not_taken_for_a_main_thread_that_recorded_nothing() {
         assert!(text.contains("worker-") && !text.contains("main"), "{text}");
     }
 }
+
+#[test]
+fn an_unnamed_thread_with_a_job_of_its_own_is_not_averaged_with_a_pool() {
+    let views = Views::of([Trace::of(|trace| {
+        trace.call("solve", 100 * MS);
+        trace.thread("", 0).call("save", 90 * MS);
+        // The third worker shows that the first two belong together.
+        trace.thread("", 0).call("rows", 60 * MS);
+        trace.thread("", 0).call("edges", 3 * MS);
+        trace
+            .thread("", 0)
+            .call("rows", 30 * MS)
+            .call("edges", 3 * MS);
+    })]);
+    let captions = tables(&views.text).into_iter().map(|table| table.caption);
+    assert_eq!(
+        Vec::from_iter(captions.skip(1).take(2)),
+        [
+            "unnamed threads in save",
+            "unnamed threads in rows, mean of 3 threads"
+        ]
+    );
+    assert_eq!(views.region("save"), "90.0 ms, 90.0 ms, 90.0%, 90.0%, -, -");
+    assert_eq!(
+        views.path(2, "rows"),
+        "30.0 ms, 30.0 ms, 30.0%, 30.0%, 100.0%, 100.0%"
+    );
+    let (headline, _) = views.findings("imbalance").remove(0);
+    assert!(headline.contains("`rows`"), "{headline}");
+}
+
+#[test]
+fn unnamed_threads_that_each_get_another_task_stay_one_team() {
+    let views = Views::of([Trace::of(|trace| {
+        trace.call("solve", 100 * MS);
+        (0..9).for_each(|at| _ = trace.thread("", 0).call(&format!("task {at}"), 90 * MS));
+    })]);
+    assert_eq!(
+        tables(&views.text)[1].caption,
+        "unnamed threads, mean of 9 threads"
+    );
+}

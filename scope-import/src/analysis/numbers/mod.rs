@@ -16,6 +16,7 @@
 mod row;
 mod rows;
 mod team;
+mod unnamed;
 mod view;
 
 pub(crate) use row::{Row, Time};

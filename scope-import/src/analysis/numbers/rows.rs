@@ -41,7 +41,7 @@ impl<'a> Numbers<'a> {
         Self {
             run,
             profile,
-            teams: team::teams(run, grouping, |rank, thread| {
+            teams: team::teams(run, profile, grouping, |rank, thread| {
                 !profile.ranks[rank].threads[thread.index()].is_empty()
             }),
             run_ns: run_ns(run, profile),
@@ -55,7 +55,7 @@ impl<'a> Numbers<'a> {
         let is_sampled =
             |rank: usize, thread: ThreadId| run.ranks()[rank].thread(thread).is_sampled();
         Self {
-            teams: team::teams(run, Grouping::Pools, is_sampled),
+            teams: team::teams(run, profile, Grouping::Pools, is_sampled),
             ..Self::new(run, profile)
         }
     }

@@ -3,10 +3,12 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
 
-use scope_trace::ids::ThreadId;
+use scope_trace::ids::{RegionId, ThreadId};
 use scope_trace::table::units::{count, counted};
 use scope_trace::table::{Across, Spread};
 
+use super::unnamed::Jobs;
+use crate::analysis::profile::Profile;
 use crate::run::{Rank, Run};
 
 /// Which threads are a team. The main threads of all ranks always are one.
@@ -95,16 +97,18 @@ impl Team {
 enum Key {
     Main,
     Pool(String),
-    Unnamed,
+    Unnamed(Option<RegionId>),
     Thread(ThreadId, String),
 }
 
 /// The teams of the threads that count, which `counts` knows by their rank's index and their own.
 pub(super) fn teams(
     run: &Run,
+    profile: &Profile,
     grouping: Grouping,
     counts: impl Fn(usize, ThreadId) -> bool,
 ) -> Vec<Team> {
+    let jobs = Jobs::new(run, profile);
     let mut teams = BTreeMap::<Key, (usize, Vec<Member>)>::new();
     for (index, rank) in run.ranks().iter().enumerate() {
         let mut alike = BTreeMap::<Key, Vec<ThreadId>>::new();
@@ -113,7 +117,7 @@ pub(super) fn teams(
             let key = match grouping {
                 _ if rank.thread(thread).is_main => Key::Main,
                 Grouping::Each => Key::Thread(thread, name.clone()),
-                Grouping::Pools if name.is_empty() => Key::Unnamed,
+                Grouping::Pools if name.is_empty() => Key::Unnamed(jobs.of(index, thread)),
                 Grouping::Pools => Key::Pool(without_numbers(name)),
             };
             alike.entry(key).or_default().push(thread);
@@ -136,7 +140,8 @@ pub(super) fn teams(
         title: match key {
             Key::Main => "main thread".to_owned(),
             Key::Pool(pattern) => pattern,
-            Key::Unnamed => "unnamed threads".to_owned(),
+            Key::Unnamed(None) => "unnamed threads".to_owned(),
+            Key::Unnamed(Some(job)) => format!("unnamed threads in {}", run.name_of(job)),
             Key::Thread(thread, name) if name.is_empty() => format!("thread {thread}"),
             Key::Thread(thread, name) => format!("thread {thread} ({name})"),
         },

@@ -4,6 +4,7 @@
 
 use rustc_hash::FxHashSet;
 use scope_trace::table::plain;
+use scope_trace::tree::Node;
 
 use crate::analysis::profile::Profile;
 use crate::analysis::samples::{Branch, Label, Samples};
@@ -57,13 +58,18 @@ pub(super) fn of(run: &Run, fit: fn(&str) -> String) -> Result<Paths> {
     Ok(Paths { names, rows })
 }
 
+/// A region that the filter hides has no time, and only leads to those below it.
+fn own_ns(run: &Run, node: &Node) -> i64 {
+    node.stats.exclusive_ns * i64::from(run.shows(node.region()))
+}
+
 fn of_regions(run: &Run, profile: &Profile) -> Vec<Path> {
     let paths = profile.costliest_first().into_iter().map(|(node, depth)| {
         let node = profile.node(node);
         Path {
             name: node.region().index(),
             depth,
-            own_ns: node.stats.exclusive_ns * i64::from(run.shows(node.region())),
+            own_ns: own_ns(run, node),
         }
     });
     paths.collect()
@@ -78,14 +84,10 @@ fn with_functions(run: &Run, profile: &Profile, samples: &Samples, unsampled: us
             sampled[node.index()] += count.tally.ns as f64;
         }
     }
+    let mut own = Vec::from_iter(profile.nodes().iter().map(|node| own_ns(run, node)));
     // By chance, a region can have more samples than fit in its time. They then stand for less.
-    let mut scales = Vec::from_iter(profile.nodes().iter().enumerate().map(|(at, node)| {
-        let own_ns = node.stats.exclusive_ns * i64::from(run.shows(node.region()));
-        (own_ns as f64 / (sampled[at] + waits[at]).max(1.0)).min(1.0)
-    }));
-    let own = profile.nodes().iter();
-    let mut own =
-        Vec::from_iter(own.map(|it| it.stats.exclusive_ns * i64::from(run.shows(it.region()))));
+    let scale = |at: usize| (own[at] as f64 / (sampled[at] + waits[at]).max(1.0)).min(1.0);
+    let mut scales = Vec::from_iter((0..own.len()).map(scale));
     let mut nodes = Vec::from_iter((0..own.len()).map(Some));
     for branch in &branches[own.len()..] {
         let (scale, node) = branch

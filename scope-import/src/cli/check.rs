@@ -50,11 +50,11 @@ pub(crate) fn run(args: &Args) -> Result<ExitCode> {
     soundness::require_whole(&sides, args.allow_resize)?;
     let comparison = sides.compare()?;
     soundness::require_common_region(&comparison)?;
-    match diff.print(&sides, &comparison, Some(&budget)) {
+    let failed = comparison.rows().any(|row| budget.fails(row));
+    match diff.print(&sides, comparison, Some(&budget)) {
         // A reader that stops early must not turn a failure into a success.
         Err(Error::Io(error)) if error.kind() == ErrorKind::BrokenPipe => {}
         printed => printed?,
     }
-    let failed = comparison.rows().any(|row| budget.fails(row));
     Ok(ExitCode::from(u8::from(failed)))
 }

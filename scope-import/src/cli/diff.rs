@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use scope_trace::table::Across;
 
 use super::input::{Opened, Part};
-use crate::analysis::compare::{Budget, By, Comparison, Metric, Sides};
+use super::rows::Rows;
+use crate::analysis::compare::{Budget, By, Comparison, Difference, Metric, Sides};
 use crate::error::{Error, Result};
 use crate::output::{json, sink, text};
 
@@ -36,6 +37,8 @@ pub(crate) struct Args {
     /// How to combine the ranks' times and counts: mean, sum, min, max or median
     #[arg(long, value_name = "HOW", default_value_t)]
     across: Across,
+    #[command(flatten)]
+    rows: Rows,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -46,7 +49,7 @@ pub(crate) struct Args {
 pub(crate) fn run(args: &Args) -> Result<()> {
     let runs = args.open()?;
     let sides = args.sides(&runs);
-    args.print(&sides, &sides.compare()?, None)
+    args.print(&sides, sides.compare()?, None)
 }
 
 impl Args {
@@ -87,14 +90,16 @@ impl Args {
     pub(super) fn print(
         &self,
         sides: &Sides,
-        comparison: &Comparison,
+        mut comparison: Comparison,
         budget: Option<&Budget>,
     ) -> Result<()> {
+        let fails = |row: &Difference| budget.is_some_and(|budget| budget.fails(row));
+        comparison.shorten(self.rows.top(), self.rows.min_share(), fails);
         let write = if self.json {
             json::compare::write
         } else {
             text::compare::write
         };
-        sink::print(|out| Ok(write(out, sides, comparison, budget)?))
+        sink::print(|out| Ok(write(out, sides, &comparison, budget)?))
     }
 }

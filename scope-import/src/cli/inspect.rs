@@ -6,7 +6,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use scope_trace::table::Across;
 
 use super::input::Inputs;
-use super::values::percentage;
+use super::rows::Rows;
 use crate::analysis::examination::{Examination, Questions};
 use crate::analysis::numbers::{Sort, Threads, View};
 use crate::error::{At, Result};
@@ -35,12 +35,8 @@ pub(crate) struct Args {
     /// Show only this many levels of the tree
     #[arg(long, value_name = "LEVELS", value_parser = clap::value_parser!(u32).range(1..))]
     depth: Option<u32>,
-    /// Show only the N largest rows of each table, and in a tree their callers
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
-    top: Option<u32>,
-    /// Show only rows that take at least this much of the run
-    #[arg(long, value_name = "PERCENT", value_parser = percentage)]
-    min_share: Option<f64>,
+    #[command(flatten)]
+    rows: Rows,
     /// Which threads share a tree
     #[arg(long, value_enum, default_value_t)]
     threads: Threads,
@@ -82,8 +78,8 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         sort: args.sort,
         depth: args.depth,
         threads: args.threads,
-        top: args.top.map(|rows| rows as usize),
-        min_share: args.min_share.map(|percent| percent / 100.0),
+        top: args.rows.top(),
+        min_share: args.rows.min_share(),
     };
     let questions = Questions {
         durations: args.flat,

@@ -12,6 +12,7 @@ mod plot;
 mod progress_bar;
 mod recover;
 mod report;
+mod rows;
 #[cfg(target_os = "linux")]
 mod run;
 mod values;

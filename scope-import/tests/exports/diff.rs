@@ -143,3 +143,43 @@ fn dropped_calls_are_shown() {
         &["short: 1 rank, 5 calls, 1,200 more dropped"],
     );
 }
+
+#[test]
+fn a_shortened_comparison_keeps_its_sum_and_every_row_that_fails() {
+    let scratch = Scratch::new();
+    save(
+        &scratch,
+        "old",
+        [sequence(0, &[("solve", 8000), ("io", 2000), ("log", 100)])],
+    );
+    save(
+        &scratch,
+        "new",
+        [sequence(0, &[("solve", 7000), ("io", 2010), ("log", 200)])],
+    );
+    for (options, expected) in [
+        ("--top 2", json!([["solve", -1000.0], ["log", 100.0]])),
+        ("--min-share 5", json!([["solve", -1000.0], ["io", 10.0]])),
+        ("--min-share 5 --top 1", json!([["solve", -1000.0]])),
+    ] {
+        assert_eq!(
+            changes(&scratch, &format!("old new {options}")),
+            expected,
+            "{options}"
+        );
+    }
+    assert_has(
+        &squeezed(&scratch.text("diff old new --top 1")),
+        &["(all regions) 10.1 us 9.21 us", "and 2 smaller rows"],
+    );
+    let checked = scratch
+        .cli("check old new --max-regression 5 --top 1 --json")
+        .output()
+        .unwrap();
+    assert_eq!(checked.status.code(), Some(1));
+    let checked: Value = serde_json::from_slice(&checked.stdout).unwrap();
+    assert_eq!(
+        (&checked["failed"], &checked["regions"][1]["name"]),
+        (&json!(["log"]), &json!("log"))
+    );
+}

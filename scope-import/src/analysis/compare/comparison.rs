@@ -18,6 +18,8 @@ pub(crate) struct Comparison<'a> {
     pub overall: Option<Difference<'a>>,
     /// The sampled functions in the same order, and last their sum. Empty unless they are compared.
     pub functions: Vec<Difference<'a>>,
+    /// How many rows [`shorten`](Self::shorten) took out.
+    pub left_out: usize,
 }
 
 /// One region or function on both sides.
@@ -32,6 +34,8 @@ pub(crate) struct Difference<'a> {
     pub candidate: Option<Values>,
     /// How far from the truth chance can have put the change. It is 0 for what was measured.
     pub sampling_error: f64,
+    /// The most that it takes of any of the runs, or for a function of their samples.
+    pub share: f64,
 }
 
 /// A value over the runs of one side.
@@ -55,6 +59,9 @@ impl<'a> Comparison<'a> {
                 .find_map(|run| run.regions.get(name)?.location)
                 .map(Cow::Borrowed),
             sampling_error: 0.0,
+            share: runs()
+                .filter_map(|run| Some(run.regions.get(name)?.share))
+                .fold(0.0, f64::max),
             base: Values::of_region(base, name, metric),
             candidate: Values::of_region(candidate, name, metric),
         };
@@ -72,6 +79,7 @@ impl<'a> Comparison<'a> {
             },
             location: None,
             sampling_error: 0.0,
+            share: 1.0,
             base: overall(base),
             candidate: overall(candidate),
         };
@@ -79,8 +87,28 @@ impl<'a> Comparison<'a> {
         Self {
             regions,
             overall,
-            functions: Vec::new(),
+            ..Self::default()
         }
+    }
+
+    /// Keeps the `top` largest changes among the rows with at least `min_share`, the sums, and any
+    /// row that `must_stay`.
+    pub(crate) fn shorten(
+        &mut self,
+        top: Option<usize>,
+        min_share: Option<f64>,
+        must_stay: impl Fn(&Difference) -> bool,
+    ) {
+        let (before, sum) = (self.rows().count(), self.functions.pop());
+        for rows in [&mut self.regions, &mut self.functions] {
+            let mut places = 0..top.unwrap_or(usize::MAX);
+            rows.retain(|row| {
+                let is_large = min_share.is_none_or(|least| row.share >= least);
+                (is_large && places.next().is_some()) || must_stay(row)
+            });
+        }
+        self.functions.extend(sum);
+        self.left_out += before - self.rows().count();
     }
 
     /// The regions, their sum, and then the same of the functions.

@@ -131,6 +131,11 @@ fn difference<'a>(
     Difference {
         name,
         location: None,
+        share: base
+            .iter()
+            .chain(candidate)
+            .map(|run| tally(run).share(run.all))
+            .fold(0.0, f64::max),
         base: values(base),
         candidate: values(candidate),
         sampling_error: DEVIATIONS * (variance(base) + variance(candidate)).sqrt(),

@@ -27,6 +27,8 @@ pub(crate) struct Measures<'a> {
 pub(crate) struct Measure<'a> {
     pub value: f64,
     pub calls: f64,
+    /// Of its own time where that is compared, and else of its total.
+    pub share: f64,
     pub location: Option<&'a Location>,
 }
 
@@ -82,6 +84,10 @@ impl<'a> Measures<'a> {
             let measure = Measure {
                 value: value(&row)?,
                 calls: row.calls,
+                share: match metric {
+                    Metric::Own | Metric::ThreadTime => row.own.share,
+                    _ => row.total.share,
+                },
                 location: run.location_of(row.key),
             };
             Some((run.name_of(row.key), measure))

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use scope_trace::table::{Across, Align, Table, plain, units};
 
+use super::columns::left_out;
 use crate::analysis::compare::{Budget, Comparison, Difference, Metric, Sides, Values, Verdict};
 use crate::run::Run;
 
@@ -23,6 +24,7 @@ pub(crate) fn write(
     if !comparison.functions.is_empty() {
         write!(out, "\n{}", functions(&comparison.functions, sides, budget))?;
     }
+    write!(out, "{}", left_out(Some(comparison.left_out), 0))?;
     match budget {
         Some(budget) => writeln!(
             out,

@@ -9,7 +9,7 @@ use scope_trace::RegionInfo;
 
 use super::lists::{abridged, range_list};
 use super::model::Run;
-use super::window::Window;
+use super::window::{RANK_TIME, Window};
 use super::{align, jobs, merge};
 use crate::error::{Error, Result};
 use crate::input::{Input, Part, RANKS_AT_ONCE, Rank};
@@ -173,12 +173,12 @@ impl Assembly {
         );
         if let Some(first) = run.ranks.first() {
             let started = first.wall_anchor.map(|anchor| timestamp(anchor.unix_ns));
-            // The settings of the frame export are the rank's own business.
+            // The settings of the frame export and the time in a window are the rank's own business.
             let facts = first
                 .metadata
                 .clone()
                 .into_iter()
-                .filter(|(key, _)| key != "frame_export");
+                .filter(|(key, _)| key != "frame_export" && key != RANK_TIME);
             for (key, value) in facts.chain(started.map(|time| ("timestamp".to_owned(), time))) {
                 run.metadata.entry(key).or_insert(value);
             }

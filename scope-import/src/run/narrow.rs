@@ -17,7 +17,7 @@ use scope_trace::table::units::{count, duration};
 
 use super::model::Run;
 use super::recount::recount;
-use super::window::{Choice, Window};
+use super::window::{Choice, RANK_TIME, Window};
 use crate::error::{Error, Result};
 use crate::input::{Axis, Clip, Periods, RANKS_AT_ONCE, ThreadClip};
 
@@ -95,6 +95,11 @@ impl Run {
             return Err(empty);
         }
 
+        for rank in &mut self.ranks {
+            let periods = rank.clip.iter().flat_map(Clip::shown_periods);
+            let ns: i64 = periods.map(|period| period.end - period.start).sum();
+            rank.metadata.insert(RANK_TIME.to_owned(), ns.to_string());
+        }
         if !has_all_records {
             self.notes.push("the input has its futures or its MPI traffic only as totals, which the window leaves out".to_owned());
         }
@@ -105,6 +110,18 @@ impl Run {
         self.metadata.extend(window.metadata());
         self.window = Some(window);
         Ok(())
+    }
+
+    /// How long a rank was in the window, as a mean over the ranks.
+    pub(crate) fn time_in_window(&self) -> Option<f64> {
+        let times = self
+            .ranks
+            .iter()
+            .map(|it| Some(it.time_in_window()? as f64));
+        let sum = times
+            .sum::<Option<f64>>()
+            .filter(|_| self.window.is_some())?;
+        Some(sum / self.ranks.len().max(1) as f64)
     }
 
     fn between(&self, from: Option<i64>, to: Option<i64>) -> Plan {

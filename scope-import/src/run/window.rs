@@ -3,9 +3,13 @@
 use std::collections::BTreeMap;
 use std::ops::{Range, RangeInclusive};
 
+use crate::input::Rank;
+
 /// The keys of a run's metadata that say which window it is. A profile of the run keeps them.
 const DESCRIPTION: &str = "scope_window";
 const SPAN: &str = "scope_window_ns";
+/// The key of a rank's metadata that says how long it was in the window. Its calls cannot tell.
+pub(super) const RANK_TIME: &str = "scope_window_rank_ns";
 
 /// A window as it is asked for.
 #[derive(Clone, Debug)]
@@ -48,5 +52,13 @@ impl Window {
             (DESCRIPTION.to_owned(), self.description.clone()),
             (SPAN.to_owned(), format!("{start} {end}")),
         ]
+    }
+}
+
+impl Rank {
+    /// How long it was in the window, if the run has one. Ranks can be there at different times.
+    pub(crate) fn time_in_window(&self) -> Option<i64> {
+        let ns = self.metadata.get(RANK_TIME)?.parse().ok();
+        ns.filter(|&ns| ns >= 0)
     }
 }

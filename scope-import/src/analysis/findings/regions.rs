@@ -29,7 +29,11 @@ const MANY_CALLS: u64 = 1000;
 /// taken turns, so only their sum can prove that.
 pub fn unrecorded(subject: &Subject) -> Option<Finding> {
     let share = subject.numbers.share(subject.recorded_ns);
-    if share <= 0.0 || share >= COVERED_SHARE {
+    // While only other ranks are in a window, no region of this one could be.
+    let in_window = subject.run.time_in_window();
+    if share <= 0.0
+        || share >= COVERED_SHARE * in_window.map_or(1.0, |ns| subject.numbers.share(ns))
+    {
         return None;
     }
     let mut evidence = format!(

@@ -31,9 +31,15 @@ pub(super) fn by_rank(run: &Run, profile: &Profile) -> Vec<RankTime> {
                 .saturating_sub(own.start.max(period.start))
                 .max(0)
         };
-        let run_ns = match &rank.clip {
-            Some(clip) => clip.shown_periods().map(overlap).sum(),
-            None => overlap(rank.span()),
+        let span = rank.span();
+        let run_ns = match (&rank.clip, rank.time_in_window()) {
+            (Some(clip), _) => clip.shown_periods().map(overlap).sum(),
+            // An imported window has only the sum of its periods.
+            (None, Some(ns)) => {
+                let outside = span.end.saturating_sub(span.start) - overlap(span);
+                ns.saturating_sub(outside).max(0)
+            }
+            (None, None) => overlap(span),
         };
         RankTime {
             rank: rank.id(),

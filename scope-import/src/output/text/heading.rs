@@ -35,6 +35,7 @@ pub(super) fn print(out: &mut dyn Write, run: &Run) -> io::Result<()> {
     };
     let facts = [
         ("window", run.window().map(str::to_owned)),
+        ("", staggering(run)),
         ("started", fact("timestamp")),
         ("ended", ending(run)),
         ("host", fact("host").map(|host| with_other_hosts(run, host))),
@@ -50,6 +51,16 @@ pub(super) fn print(out: &mut dyn Write, run: &Run) -> io::Result<()> {
         writeln!(out, "\n{}", run.why_no_calls())?;
     }
     Ok(())
+}
+
+/// Says why the shares of a window add up to much less than 100%, if the ranks are the reason.
+fn staggering(run: &Run) -> Option<String> {
+    const NEARLY_ALL: f64 = 0.95;
+    let (ns, run_ns) = (run.time_in_window()?, run.wall_ns() as f64);
+    (run.ranks().len() > 1 && ns < NEARLY_ALL * run_ns).then(|| {
+        let share = units::percent(ns, run_ns);
+        format!("the average rank is in it for {share} of the run, which lasts while any rank is")
+    })
 }
 
 fn ending(run: &Run) -> Option<String> {

@@ -45,7 +45,7 @@ pub(crate) fn write(
     }
     let sections = [
         Some(unfinished::section(run)),
-        mpi.as_ref().map(|mpi| mpi::section(run, mpi)),
+        mpi.as_ref().map(|mpi| mpi::section(run, mpi, view)),
         series
             .as_ref()
             .filter(|_| view.lists_steps)

@@ -7,30 +7,32 @@ use scope_trace::table::Table;
 use scope_trace::table::units::{bytes, count, counted, duration, percent};
 
 use crate::analysis::mpi::{MpiUse, RankTime, Traffic, Wait, WaitKind};
+use crate::analysis::numbers::View;
 use crate::run::Run;
 
-/// The JSON has every row.
+/// Unless `--top` asks for another number. The JSON has every row.
 const MOST_ROWS: usize = 16;
 
-pub(super) fn section(run: &Run, analysis: &MpiUse) -> String {
+pub(super) fn section(run: &Run, analysis: &MpiUse, view: &View) -> String {
     let is_shown = |name: &String| run.region_named(name).is_some_and(|r| run.shows(r));
     let shown = (analysis.waits.iter()).filter(|wait| wait.path.last().is_some_and(is_shown));
     let parts = [
-        overview(analysis),
-        waits(&shown.collect::<Vec<_>>()),
-        traffic(&analysis.traffic),
+        overview(run, analysis),
+        waits(&shown.collect::<Vec<_>>(), view),
+        traffic(&analysis.traffic, view),
         caveats(run, analysis),
     ];
     let parts: Vec<_> = parts.into_iter().filter(|part| !part.is_empty()).collect();
     parts.join("\n")
 }
 
-fn overview(analysis: &MpiUse) -> String {
+fn overview(run: &Run, analysis: &MpiUse) -> String {
     let fraction = |value| percent(value, 1.0);
-    let mut text = format!(
-        "MPI takes {} of the time between MPI_Init and MPI_Finalize",
-        fraction(analysis.share())
-    );
+    let base = match run.window() {
+        Some(_) => "the ranks' time in the window, less MPI_Init and MPI_Finalize",
+        None => "the time between MPI_Init and MPI_Finalize",
+    };
+    let mut text = format!("MPI takes {} of {base}", fraction(analysis.share()));
     let share = |time: &RankTime| time.mpi_ns as f64 / time.run_ns.max(1) as f64;
     let mut ranks = analysis.ranks.clone();
     ranks.sort_by(|a, b| share(a).total_cmp(&share(b)));
@@ -48,7 +50,7 @@ fn overview(analysis: &MpiUse) -> String {
     )
 }
 
-fn waits(waits: &[&Wait]) -> String {
+fn waits(waits: &[&Wait], view: &View) -> String {
     if waits.is_empty() {
         return String::new();
     }
@@ -60,7 +62,11 @@ fn waits(waits: &[&Wait]) -> String {
         ("largest cause", Left),
         ("call path", Left),
     ]);
-    for wait in waits.iter().take(MOST_ROWS) {
+    let large = waits
+        .iter()
+        .filter(|it| view.min_share.is_none_or(|least| it.share >= least));
+    let shown = Vec::from_iter(large.take(view.top.unwrap_or(MOST_ROWS)));
+    for wait in &shown {
         let kind = match wait.kind {
             WaitKind::LateSender => "late sender",
             WaitKind::Collective => "collective",
@@ -75,17 +81,18 @@ fn waits(waits: &[&Wait]) -> String {
             wait.path.join(" > "),
         ]);
     }
-    format!("{table}{}", more(waits.len(), "shorter wait"))
+    format!("{table}{}", more(waits.len() - shown.len(), "shorter wait"))
 }
 
-fn traffic(traffic: &[Traffic]) -> String {
+fn traffic(traffic: &[Traffic], view: &View) -> String {
     if traffic.is_empty() {
         return String::new();
     }
     let mut largest: Vec<_> = traffic.iter().collect();
     largest.sort_by_key(|pair| Reverse((pair.bytes, pair.count)));
     let mut table = Table::new(["from", "to", "messages", "bytes"].map(|name| (name, Right)));
-    for pair in largest.iter().take(MOST_ROWS) {
+    largest.truncate(view.top.unwrap_or(MOST_ROWS));
+    for pair in &largest {
         table.row([
             pair.from.to_string(),
             pair.to.to_string(),
@@ -93,11 +100,14 @@ fn traffic(traffic: &[Traffic]) -> String {
             bytes(pair.bytes as f64),
         ]);
     }
-    format!("{table}{}", more(traffic.len(), "smaller pair"))
+    format!(
+        "{table}{}",
+        more(traffic.len() - largest.len(), "smaller pair")
+    )
 }
 
 fn more(rows: usize, noun: &str) -> String {
-    match rows.saturating_sub(MOST_ROWS) {
+    match rows {
         0 => String::new(),
         left => format!("and {}; --json lists all\n", counted(left as u64, noun)),
     }

@@ -97,6 +97,52 @@ fn the_share_of_mpi_is_of_each_ranks_time_in_the_window() {
 }
 
 #[test]
+fn an_imported_window_has_the_same_share_of_mpi_and_names_its_base() {
+    let scratch = exchange();
+    for window in ["--from 400ns --to 700ns", "--within halo"] {
+        scratch
+            .cli(&format!("import run {window} -o w.h5"))
+            .succeeds();
+        let [direct, imported] = [&format!("run {window}"), "w.h5"].map(|it| scratch.json(it));
+        assert_eq!(imported["mpi"]["ranks"], direct["mpi"]["ranks"], "{window}");
+    }
+    assert_has(
+        &scratch.text("inspect run --within halo"),
+        &["MPI takes 87.3% of the ranks' time in the window"],
+    );
+}
+
+#[test]
+fn ranks_that_take_turns_in_a_window_are_not_said_to_lack_regions() {
+    let turn = |rank: i32| {
+        let start = 100 * i64::from(rank);
+        Trace::new(
+            rank,
+            &[("main", &[(0, 400)]), ("save", &[(start, start + 100)])],
+        )
+    };
+    let scratch = run_of([0, 1, 2, 3].map(turn));
+    scratch.cli("import run --within save -o w.h5").succeeds();
+    for input in ["run --within save", "w.h5"] {
+        let text = scratch.cli(&format!("inspect {input}")).succeeds().stdout;
+        assert_has(&text, &["the average rank is in it for 25.0% of the run"]);
+        assert!(!text.contains("in no region"), "{text}");
+    }
+}
+
+#[test]
+fn a_wait_below_the_least_share_is_counted_and_not_listed() {
+    let scratch = exchange();
+    assert_has(
+        &scratch.text("inspect run --min-share 14"),
+        &["late sender"],
+    );
+    let text = scratch.text("inspect run --min-share 16");
+    assert_has(&text, &["and 1 shorter wait"]);
+    assert!(!text.contains("late sender"), "{text}");
+}
+
+#[test]
 fn only_messages_that_travel_within_the_window_get_an_arrow() {
     let printed = exchange()
         .cli("export chrome run --from 100ns --to 950ns")

@@ -156,3 +156,44 @@ fn each_step_is_a_frame_whose_iterations_add_up_to_the_profile() {
     let stencils = call_paths(&inspect(scratch.join("traces")))[&format!("{SOLVE} > stencil")];
     assert_eq!(scalar("iterations").iter().sum::<f64>(), stencils as f64);
 }
+
+/// As `scripts/demo` does it.
+#[test]
+fn samples_name_and_quote_the_hottest_line_of_the_fortran_kernels() {
+    let scratch = Scratch::new();
+    let mut heat = scratch.command(env!("CARGO_BIN_EXE_heat"));
+    heat.args(["160", "30"]).env("SCOPE_SAMPLE", "1");
+    heat.env("OMP_WAIT_POLICY", "passive").succeeds();
+    let profile = import(&scratch);
+
+    let json = inspect(&profile);
+    let mut findings = json["findings"].as_array().unwrap().iter();
+    let kernels = "examples/heat/src/kernels.F90";
+    let names_a_line = |it: &&Value| {
+        it["evidence"]
+            .as_str()
+            .unwrap()
+            .contains("hottest line is kernels.F90:")
+    };
+    let hotspot = findings
+        .find(names_a_line)
+        .unwrap_or_else(|| panic!("{}", json["findings"]));
+    let source = std::fs::read_to_string(scope_tests::root().join(kernels)).unwrap();
+    let line = source
+        .lines()
+        .nth(hotspot["line"].as_u64().unwrap() as usize - 1)
+        .unwrap();
+    assert!(
+        line.contains(" = ") && line.contains('*'),
+        "no arithmetic: {line}"
+    );
+
+    let mut inspect = scope_import();
+    let text = inspect
+        .arg("inspect")
+        .arg(profile)
+        .current_dir(scope_tests::root())
+        .succeeds()
+        .stdout;
+    assert!(text.contains(line.trim()), "{text}");
+}

@@ -167,7 +167,7 @@ fn point_at_line(
     let location = Location::new(run.names().file(row.line.file), Some(row.line.line));
     finding.evidence += &format!(
         " {opening} {} in {}, with {} of these {}",
-        shown(&location.to_string()),
+        shown(&run.names().brief(row.line)),
         quoted(run, row.function),
         about(row.own, all),
         counted(all.samples, "sample"),

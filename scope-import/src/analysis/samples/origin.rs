@@ -134,7 +134,8 @@ fn is_in_scope_crate(path: &str) -> bool {
     };
     let folder = outer.rsplit('/').next().unwrap_or_default();
     let name = folder.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.' || c == '-');
-    SCOPE_CRATES.contains(&name)
+    // A user's folder can be called `scope` too, so of ours only the file that is inlined counts.
+    SCOPE_CRATES.contains(&name) || path.ends_with("scope/src/internal.rs")
 }
 
 fn begins(text: &str, starts: &[&str]) -> bool {
@@ -168,6 +169,8 @@ mod tests {
             ("join", Some(&rayon), "app", Library),
             ("PMPI_Recv", Some("recv.c"), "libmpich.so.12", Library),
             ("enter", Some(&core), "app", Scope),
+            ("enter", Some("/a/scope/src/internal.rs"), "app", Scope),
+            ("main", Some("/a/scope/src/main.rs"), "app", Program),
             ("scope::session::init", None, "app", Scope),
             ("exit", Some("/a/scope/src/internal.rs"), "app", Scope),
             ("MPI_Recv", None, "libscope_mpi.so", Scope),

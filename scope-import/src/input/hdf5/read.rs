@@ -187,7 +187,8 @@ impl ProfileFile<'_> {
             warnings.extend(losses(self.source.path(), faults));
             self.distribute(pieces, &mut part.rank)
                 .at(self.source.path())?;
-            if !events.has_thread_ids() && has_extras {
+            // A sampled run can have several threads and no calls, and so no ids of theirs.
+            if !events.has_thread_ids() && only_thread.is_some() {
                 part.rank
                     .threads
                     .iter_mut()

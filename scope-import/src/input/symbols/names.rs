@@ -1,8 +1,10 @@
 //! The names of all the addresses of a run.
 
+use std::path::Path;
+
 use rustc_hash::FxHashMap;
 use scope_trace::ids::{FileId, FunctionId};
-use scope_trace::names::{Function, Place};
+use scope_trace::names::{Function, Place, SourceLine};
 
 use super::binary::Chains;
 use super::table::Table;
@@ -79,6 +81,17 @@ impl Names {
     /// The path that the compiler gave it.
     pub(crate) fn file(&self, id: FileId) -> &str {
         &self.table.files[id.index()]
+    }
+
+    /// Such as `solver.f90:12`, with as much of the path as tells the file from the run's others.
+    pub(crate) fn brief(&self, line: SourceLine) -> String {
+        let path = self.file(line.file);
+        let is_distinct = |end: &&str| {
+            let mut others = self.table.files.iter().filter(|other| *other != path);
+            others.all(|other| !Path::new(other).ends_with(end))
+        };
+        let mut ends = path.rmatch_indices('/').map(|(at, _)| &path[at + 1..]);
+        format!("{}:{}", ends.find(is_distinct).unwrap_or(path), line.line)
     }
 
     /// Which binaries are missing, changed or damaged.

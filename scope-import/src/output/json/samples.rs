@@ -1,5 +1,6 @@
 //! The key `samples` of `inspect --json`. `own` and `total` count samples, and a share is of all.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use scope_trace::SampleSource;
@@ -86,6 +87,8 @@ fn regions(numbers: &Numbers, samples: &Samples) -> Value {
         rows.entry(region).or_default().1 = time.whole_ns();
     }
     let row = |(region, (own, ns)): (RegionId, (Tally, i64))| json!({"name": run.name_of(region), "own": own.samples, "kernel_or_off_cpu_ns": ns});
+    let mut rows = Vec::from_iter(rows);
+    rows.sort_by_key(|&(region, figures)| (Reverse(figures), run.name_of(region)));
     rows.into_iter().map(row).collect()
 }
 

@@ -1,8 +1,6 @@
 //! What the samples say: where the threads' time went, the hot functions and the hot lines.
 
-use scope_trace::Location;
-use scope_trace::ids::RegionId;
-use scope_trace::names::SourceLine;
+use scope_trace::ids::{FunctionId, RegionId};
 use scope_trace::table::Align::{self, Left, Right};
 use scope_trace::table::units::{count, counted, duration, percent};
 use scope_trace::table::{Table, indented, plain, shortened};
@@ -120,11 +118,10 @@ fn functions(run: &Run, samples: &Samples, view: &View) -> String {
     );
     for row in samples.shown_functions(run, view) {
         let function = run.names().function(row.function);
-        let place = function.declared.map(|line| location(run, line));
         let rest = [
             about(row.total, samples.all),
             name(&function.name),
-            place.unwrap_or_else(|| function.library.clone()),
+            home(run, samples, row.function),
         ];
         table.row(estimate(row.own, samples.all).into_iter().chain(rest));
     }
@@ -149,7 +146,7 @@ fn lines(
     for row in &rows {
         let mut cells = Vec::from(estimate(row.own, samples.all));
         cells.extend([
-            location(run, row.line),
+            run.names().brief(row.line),
             name(&run.names().function(row.function).name),
         ]);
         cells.extend(has_regions.then(|| row.group.map_or("-".into(), |it| name(run.name_of(it)))));
@@ -160,7 +157,7 @@ fn lines(
     format!("Hot lines, with shares of the same samples\n{table}")
 }
 
-/// Such as `[80% in memcpy]`, for a line that spends much of its time in a library.
+/// Such as `(~80% in memcpy)`, for a line that spends much of its time in a library.
 fn callee(run: &Run, row: &LineRow<Option<RegionId>>) -> Option<String> {
     let (callee, tally) = row.callee.filter(|it| it.1.share(row.own) >= 0.25)?;
     let callee = name(&run.names().function(callee).name);
@@ -201,11 +198,7 @@ pub(super) fn callees(
                 format!("region {own}"),
                 run.location_of(region).map(ToString::to_string),
             ),
-            Label::Function(function) => {
-                let function = run.names().function(function);
-                let place = function.declared.map(|line| location(run, line));
-                (own, place.or_else(|| Some(function.library.clone())))
-            }
+            Label::Function(function) => (own, Some(home(run, samples, function))),
         };
         let rest = [about(branch.own, samples.all), indented(depth, &label)];
         table.row(
@@ -236,8 +229,11 @@ fn about(part: Tally, all: Tally) -> String {
     format!("~{}", percent(part.share(all), 1.0))
 }
 
-fn location(run: &Run, line: SourceLine) -> String {
-    Location::new(run.names().file(line.file), Some(line.line)).to_string()
+/// Where a function is declared, or else its library: the source of another's is not at hand.
+fn home(run: &Run, samples: &Samples, id: FunctionId) -> String {
+    let function = run.names().function(id);
+    let line = function.declared.filter(|_| samples.stacks.is_programs(id));
+    line.map_or_else(|| function.library.clone(), |line| run.names().brief(line))
 }
 
 fn name(text: &str) -> String {

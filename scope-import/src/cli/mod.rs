@@ -18,7 +18,9 @@ mod run;
 mod values;
 mod window;
 
+use std::ffi::OsString;
 use std::io::ErrorKind;
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
@@ -74,7 +76,7 @@ enum Command {
 pub fn main() -> ExitCode {
     progress_bar::enable();
     crate::rescue::enable();
-    match dispatch(Cli::parse()) {
+    match dispatch(Cli::parse_from(arguments())) {
         Ok(status) => status,
         Err(Error::Io(error)) if error.kind() == ErrorKind::BrokenPipe => ExitCode::SUCCESS,
         Err(error) => {
@@ -82,6 +84,20 @@ pub fn main() -> ExitCode {
             ExitCode::from(2)
         }
     }
+}
+
+/// `scope-import run -o x.h5` imports a directory that is called `run`, if there is one.
+fn arguments() -> Vec<OsString> {
+    let mut words = Vec::from_iter(std::env::args_os());
+    let may_be_input = name::command() == "scope-import" && !words.contains(&"--".into());
+    if may_be_input
+        && words
+            .get(1)
+            .is_some_and(|it| it == "run" && Path::new(it).exists())
+    {
+        words.insert(1, "import".into());
+    }
+    words
 }
 
 fn dispatch(cli: Cli) -> Result<ExitCode> {

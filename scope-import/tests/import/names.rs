@@ -39,3 +39,18 @@ fn bash_completes_the_options_of_import_under_the_name_scope() {
     let completed = bash.args(["-c", script, COMMANDS[0].1]).succeeds();
     assert_eq!(completed.stdout, "--salvage\n");
 }
+
+#[test]
+fn the_bare_form_imports_a_directory_that_is_called_run() {
+    let scratch = Scratch::new();
+    let traces = scope_tests::root().join("tests/fixtures/cloverleaf/np1");
+    scratch
+        .command("cp")
+        .arg("-R")
+        .arg(traces)
+        .arg("run")
+        .succeeds();
+    let mut import = scratch.command(COMMANDS[1].1);
+    import.args(["run", "-o", "run.h5"]).succeeds();
+    assert!(scratch.join("run.h5").is_file());
+}

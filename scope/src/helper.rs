@@ -5,9 +5,10 @@ use std::os::unix::fs::MetadataExt;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::SeqCst;
 use std::thread::{Builder, JoinHandle};
-use std::{fs, io, mem, ptr};
+use std::{fs, io};
 
 use scope_core::record::thread;
+use scope_trace::os::BlockedSignals;
 
 /// A process id, above the number of helpers that run in that process. A fork copies no helper.
 static RUNNING: AtomicU64 = AtomicU64::new(0);
@@ -53,16 +54,9 @@ pub(crate) fn spawn<T: Send + 'static>(
         _ = fastrand::Rng::new();
         counted()
     };
-    // SAFETY: the sets are plain integers, in valid places. The new thread inherits the full
-    // mask, and this one gets its own back.
-    unsafe {
-        let (mut all, mut own) = (mem::zeroed(), mem::zeroed());
-        libc::sigfillset(&raw mut all);
-        libc::pthread_sigmask(libc::SIG_SETMASK, &raw const all, &raw mut own);
-        let spawned = Builder::new().name(name.into()).spawn(counted);
-        libc::pthread_sigmask(libc::SIG_SETMASK, &raw const own, ptr::null_mut());
-        spawned.inspect_err(|_| _ = count(&UNNAMED, -1))
-    }
+    let _inherited = BlockedSignals::with_faults();
+    let spawned = Builder::new().name(name.into()).spawn(counted);
+    spawned.inspect_err(|_| _ = count(&UNNAMED, -1))
 }
 
 /// Whether every helper can be told from the program's threads by its name, which begins `scope-`.

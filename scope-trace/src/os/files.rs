@@ -78,13 +78,22 @@ impl HeldLock {
     #[cfg(unix)]
     pub fn take(path: &Path) -> Option<Self> {
         let file = open(File::options().read(true).write(true), path).ok()?;
-        let (descriptor, anywhere) = (file.as_raw_fd(), std::ptr::null_mut());
         #[cfg(target_os = "linux")]
         lock_command(&file, libc::F_OFD_SETLK)?;
+        #[cfg(not(target_os = "linux"))]
+        // SAFETY: the call takes no pointer, and `file` is open.
+        unsafe {
+            libc::flock(file.as_raw_fd(), libc::LOCK_EX | libc::LOCK_NB)
+        };
+        Self::keep(&file)
+    }
+
+    /// Keeps the locks that have been taken through `file`, after that is closed.
+    #[cfg(unix)]
+    pub fn keep(file: &File) -> Option<Self> {
+        let (descriptor, anywhere) = (file.as_raw_fd(), std::ptr::null_mut());
         // SAFETY: `file` is open, and the mapping is a new one that is never accessed.
         let mapping = unsafe {
-            #[cfg(not(target_os = "linux"))]
-            libc::flock(descriptor, libc::LOCK_EX | libc::LOCK_NB);
             libc::mmap(
                 anywhere,
                 1,
@@ -107,6 +116,12 @@ impl HeldLock {
         })
     }
 
+    /// False in the child of a fork.
+    #[cfg(unix)]
+    pub fn is_held(&self) -> bool {
+        self.pid == std::process::id()
+    }
+
     /// This system has none.
     #[cfg(not(unix))]
     pub fn take(_: &Path) -> Option<Self> {
@@ -117,7 +132,7 @@ impl HeldLock {
 #[cfg(unix)]
 impl Drop for HeldLock {
     fn drop(&mut self) {
-        if self.pid == std::process::id() {
+        if self.is_held() {
             // SAFETY: in this process the mapping is ours, and nothing points into it.
             unsafe { libc::munmap(std::ptr::with_exposed_provenance_mut(self.mapping), 1) };
         }

@@ -13,11 +13,21 @@ impl BlockedSignals {
     pub fn here() -> Self {
         use libc::{SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGSYS, SIGTRAP};
 
+        Self::all_but(&[SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGSYS, SIGTRAP])
+    }
+
+    /// Blocks those of faults too, for a new thread to inherit: they can also be sent by `kill`.
+    pub fn with_faults() -> Self {
+        Self::all_but(&[])
+    }
+
+    #[inline]
+    fn all_but(faults: &[libc::c_int]) -> Self {
         // SAFETY: the sets are plain integers, in valid places.
         unsafe {
             let (mut all, mut previous) = (std::mem::zeroed(), std::mem::zeroed());
             libc::sigfillset(&raw mut all);
-            for fault in [SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGSYS, SIGTRAP] {
+            for &fault in faults {
                 libc::sigdelset(&raw mut all, fault);
             }
             libc::pthread_sigmask(libc::SIG_BLOCK, &raw const all, &raw mut previous);

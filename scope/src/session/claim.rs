@@ -3,18 +3,19 @@
 //! A claim is a lock on a range of one empty file that all of a user's processes share. The range
 //! begins at a hash of the trace's name, and its length is a hash of the holder's launch.
 //!
-//! The lock belongs to the open file, which a mapping keeps open. So the program sees no
-//! descriptor and no change to its environment, and the kernel ends the claim with the process,
-//! however that ends. Nothing is asked of the traces' file system, which may have no locks.
+//! It is a [`HeldLock`]. So the program sees no descriptor and no change to its environment, and
+//! the kernel ends the claim with the process, however that ends. Nothing is asked of the traces'
+//! file system, which may have no locks.
 #![allow(unsafe_code)]
 
 use std::fs::{self, File};
 use std::os::fd::AsRawFd;
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::Path;
+use std::ptr;
 use std::sync::Mutex;
-use std::{process, ptr};
 
+use scope_trace::os::{self, HeldLock};
 use scope_trace::output::{directory_of, hash, name_of};
 use scope_trace::sync::Unpoisoned;
 
@@ -27,27 +28,16 @@ static HELD: Mutex<Option<Claim>> = Mutex::new(None);
 
 struct Claim {
     start: i64,
-    mapping: usize,
-    pid: u32,
-}
-
-impl Drop for Claim {
-    fn drop(&mut self) {
-        // The child of a fork does not have the mapping.
-        if self.pid == process::id() {
-            // SAFETY: the mapping is ours, and nothing points into it.
-            unsafe { libc::munmap(self.mapping as *mut _, 1) };
-        }
-    }
+    lock: HeldLock,
 }
 
 /// Claims the trace at `stem` in place of any other. Returns false if another process has it.
 pub(super) fn take(stem: &Path, launch: &str) -> bool {
     let (mut held, mut range) = (HELD.lock().unpoisoned(), range(stem, launch));
-    let (start, pid) = (range.l_start, process::id());
+    let start = range.l_start;
     if held
         .as_ref()
-        .is_some_and(|it| (it.start, it.pid) == (start, pid))
+        .is_some_and(|it| it.start == start && it.lock.is_held())
     {
         return true;
     }
@@ -58,19 +48,7 @@ pub(super) fn take(stem: &Path, launch: &str) -> bool {
     if !lock(&file, libc::F_OFD_SETLK, &mut range) {
         return holder(&file, range).is_none();
     }
-    let (access, descriptor) = (libc::PROT_NONE, file.as_raw_fd());
-    // SAFETY: a new mapping that is never touched, and advice about that mapping alone.
-    *held = unsafe {
-        let mapping = libc::mmap(ptr::null_mut(), 1, access, libc::MAP_SHARED, descriptor, 0);
-        (mapping != libc::MAP_FAILED).then(|| {
-            libc::madvise(mapping, 1, libc::MADV_DONTFORK);
-            Claim {
-                start,
-                mapping: mapping as usize,
-                pid,
-            }
-        })
-    };
+    *held = HeldLock::keep(&file).map(|lock| Claim { start, lock });
     true
 }
 
@@ -114,9 +92,8 @@ fn shared_file() -> Option<File> {
     options.read(true).write(true).create(true).mode(0o600);
     options.custom_flags(libc::O_NOFOLLOW);
     ["/dev/shm", "/tmp"].into_iter().find_map(|directory| {
-        let file = options
-            .open(format!("{directory}/.scope-claims-{user}"))
-            .ok()?;
+        let path = format!("{directory}/.scope-claims-{user}");
+        let file = os::open(&options, path.as_ref()).ok()?;
         (file.metadata().ok()?.uid() == user).then_some(file)
     })
 }

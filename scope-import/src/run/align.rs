@@ -1,6 +1,7 @@
 //! Brings every rank's times onto the clock of the first.
 
 use std::ops::Range;
+use std::time::SystemTime;
 
 use scope_trace::table::units;
 
@@ -9,6 +10,8 @@ use crate::input::{Clock, Rank};
 
 /// Anchors that disagree by less than this were taken on one clock, at different moments.
 const SAME_CLOCK_NS: u64 = 50_000_000;
+/// The same for the dates of files, which are coarser.
+const SAME_CLOCK_BY_DATE_NS: u64 = 2_000_000_000;
 /// Ranks of one job may well make their first calls this far apart.
 const SAME_START_NS: u64 = 5_000_000_000;
 
@@ -24,6 +27,7 @@ pub(super) fn align(ranks: &mut [Rank]) -> Vec<String> {
         return Vec::new();
     };
     let (first_id, first_span, first_epoch) = (first.id, first.span(), epoch(first));
+    let first_epoch_by_date = epoch_by_date(first);
 
     let (mut by_anchor, mut by_first_call, mut apart) = (Vec::new(), Vec::new(), Vec::new());
     for rank in ranks
@@ -37,8 +41,15 @@ pub(super) fn align(ranks: &mut [Rank]) -> Vec<String> {
             set_clock(rank, Clock::shifted(shift));
             by_anchor.push((rank.id, shift));
         }
+        // An earlier job on the same host must keep its times: they are all that gives it away.
+        let ran_earlier = |rank: &Rank| {
+            rank.span().end < first_span.start
+                && (epoch_by_date(rank).zip(first_epoch_by_date))
+                    .is_some_and(|(own, first)| own.abs_diff(first) < SAME_CLOCK_BY_DATE_NS)
+        };
         match displacement(&rank.span(), &first_span) {
             Some(shift) if anchored.is_some() => apart.push((rank.id, shift)),
+            Some(_) if ran_earlier(rank) => {}
             Some(shift) => {
                 set_clock(rank, Clock::shifted(shift));
                 by_first_call.push((rank.id, shift));
@@ -73,6 +84,18 @@ pub(super) fn align(ranks: &mut [Rank]) -> Vec<String> {
 fn epoch(rank: &Rank) -> Option<i64> {
     rank.wall_anchor
         .map(|anchor| anchor.unix_ns.saturating_sub(anchor.monotonic_ns))
+}
+
+/// The same, if its trace was written as it ended.
+fn epoch_by_date(rank: &Rank) -> Option<i64> {
+    Some(written_ns(rank)?.saturating_sub(rank.span().end))
+}
+
+/// The date of the rank's file.
+pub(super) fn written_ns(rank: &Rank) -> Option<i64> {
+    let written = rank.sources.last()?.modified()?;
+    let since = written.duration_since(SystemTime::UNIX_EPOCH).ok()?;
+    since.as_nanos().try_into().ok()
 }
 
 /// What moves `span` onto `first`, if the two cannot be one job seen on one clock: they do not

@@ -6,11 +6,11 @@
 
 use std::cmp::Reverse;
 use std::ops::Range;
-use std::time::SystemTime;
 
 use scope_trace::job;
 use scope_trace::table::units;
 
+use super::align::written_ns;
 use super::lists::{abridged, rank_list};
 use crate::error::{Error, Result};
 use crate::input::Rank;
@@ -147,11 +147,7 @@ fn ended_before<'a>(
 
 /// When a rank ran, if its trace was written as it ended.
 fn life_by_date(rank: &Rank) -> Option<Range<i64>> {
-    let written = rank.sources.last()?.modified()?;
-    let end = written
-        .duration_since(SystemTime::UNIX_EPOCH)
-        .ok()?
-        .as_nanos() as i64;
+    let end = written_ns(rank)?;
     let span = rank.span();
     Some(end.saturating_sub(span.end.saturating_sub(span.start))..end)
 }

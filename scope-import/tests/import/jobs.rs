@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::time::{Duration, SystemTime};
 
-use scope_tests::Run;
+use scope_tests::{Run, Scratch};
 use scope_trace::WallAnchor;
 use serde_json::json;
 
@@ -39,6 +39,12 @@ fn alone(id: i32, start: i64, facts: &str) -> Trace {
 
 fn bare(id: i32, start: i64) -> Trace {
     Trace::new(id, &[("work", &[(start * SECOND, (start + 1) * SECOND)])])
+}
+
+fn date(scratch: &Scratch, rank: u32, seconds: u64) {
+    let file = File::open(scratch.join(format!("run/p_rank0000{rank}.spt"))).unwrap();
+    file.set_modified(SystemTime::UNIX_EPOCH + Duration::from_secs(seconds))
+        .unwrap();
 }
 
 #[test]
@@ -118,14 +124,21 @@ fn bare_traces_that_ended_before_the_run_began_are_warned_of_and_fail_a_check() 
 #[test]
 fn the_dates_of_the_files_tell_an_earlier_job_from_another_hosts_clock() {
     let scratch = run_of([bare(0, 3600), bare(1, 1)]);
-    let date = |rank: u32, seconds| {
-        let file = File::open(scratch.join(format!("run/p_rank0000{rank}.spt"))).unwrap();
-        file.set_modified(SystemTime::UNIX_EPOCH + Duration::from_secs(seconds))
-            .unwrap();
-    };
+    let date = |rank, seconds| date(&scratch, rank, seconds);
     date(0, 9000);
     date(1, 9000);
     scratch.cli(CHECK).succeeds();
-    date(1, 5400);
+    date(1, 3000);
+    assert_has(&scratch.cli(CHECK).fails().stderr, &["probably has rank 1"]);
+}
+
+#[test]
+fn a_long_job_that_is_rerun_at_once_is_not_taken_for_another_hosts_clock() {
+    let lasting = |id, from, to| Trace::new(id, &[("work", &[(from * SECOND, to * SECOND)])]);
+    let scratch = run_of([lasting(0, 61, 120), lasting(1, 1, 60)]);
+    date(&scratch, 0, 9120);
+    date(&scratch, 1, 9060);
+    let inspected = scratch.json("run");
+    assert_warns(&inspected, &["rank 1 ended 1.00 s before rank 0 began"]);
     assert_has(&scratch.cli(CHECK).fails().stderr, &["probably has rank 1"]);
 }

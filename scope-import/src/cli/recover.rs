@@ -82,8 +82,9 @@ fn recover(leftover: &Path, args: &Args) -> Result<String> {
     let calls = extras.slices.iter().map(|slice| slice.calls);
     let calls: u64 = calls.chain(folded.map(|node| node.stats.calls)).sum();
     let mut account = format!(
-        "{}: recovered {calls} calls",
-        plain(&trace.to_string_lossy())
+        "{}: recovered {calls} call{}",
+        plain(&trace.to_string_lossy()),
+        if calls == 1 { "" } else { "s" },
     );
     for (count, what) in [
         (extras.frames.list.len() as u64, "frames"),

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use scope_trace::Ended;
 use scope_trace::ids::RegionId;
 use scope_trace::table::Align::{Left, Right};
 use scope_trace::table::{Table, indented, plain, units};
@@ -11,6 +12,8 @@ use crate::run::{Run, rank_list};
 
 /// Of thousands of ranks, most wait in one of a few places.
 const MOST_PLACES: usize = 16;
+/// A journal knows only its last sign of life, so a call that began after that shows as 1 ns.
+const AT_LEAST: &str = "A killed process may have been in these calls for up to a second longer.\n";
 
 pub(super) fn section(run: &Run) -> String {
     match &run.journals.unfinished[..] {
@@ -74,7 +77,9 @@ fn open_calls(run: &Run) -> String {
         0 => String::new(),
         more => format!("and {more} more; --json lists them all\n"),
     };
-    format!("Calls that were still open\n{table}{more}")
+    let was_killed = run.ended() == Some(Ended::Killed);
+    let caveat = if was_killed { AT_LEAST } else { "" };
+    format!("Calls that were still open\n{table}{more}{caveat}")
 }
 
 fn table() -> Table {

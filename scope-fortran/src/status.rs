@@ -5,7 +5,6 @@
 use std::cell::RefCell;
 use std::ffi::{c_char, c_int};
 use std::fmt::{self, Write as _};
-use std::io::{self, Write as _};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU32, AtomicU64};
 
@@ -167,8 +166,7 @@ pub(crate) fn warn(status: c_int) {
         }
         let mut line = ArrayString::<{ MAX_MESSAGE + 8 }>::new();
         let _ = writeln!(line, "scope: {}", message.text.trim_end_matches('\0'));
-        // One write, so that the lines of many ranks stay whole.
-        let _ = internal::unrecorded(|| io::stderr().write_all(line.as_bytes()));
+        internal::unrecorded(|| scope_trace::os::say(&line));
     });
 }
 

@@ -1,10 +1,11 @@
 //! What can go wrong, and how the profiler speaks up when it has no caller to tell.
 
 use std::fmt;
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use scope_core::record::thread::unrecorded;
+use scope_trace::os::say;
 
 /// Why a session could not start or save.
 #[derive(Clone, PartialEq, Eq, thiserror::Error)]
@@ -57,6 +58,5 @@ impl fmt::Debug for Error {
 
 /// Prints a line on stderr. Unlike `eprintln!`, it does not panic when that fails.
 pub fn warn(message: impl fmt::Display) {
-    // One write, so that the lines of many ranks stay whole.
-    let _ = unrecorded(|| io::stderr().write_all(format!("scope: {message}\n").as_bytes()));
+    unrecorded(|| say(&format!("scope: {message}\n")));
 }

@@ -17,13 +17,26 @@ static PROGRAM: LazyLock<Program> =
 #[test]
 fn an_end_in_a_handler_counts_as_a_signal_and_one_with_signals_blocked_does_not() {
     let ended = |case| Saved::read(&PROGRAM.passes(case)).extras.ended;
-    assert_eq!(ended("exit in a handler"), Some(Ended::Signal));
-    assert_eq!(ended("finalize in a handler"), Some(Ended::Signal));
+    for case in [
+        "exit in a handler",
+        "finalize in a handler",
+        "exit in a handler that blocks nothing",
+        "exit in the handler of a fault",
+    ] {
+        assert_eq!(ended(case), Some(Ended::Signal), "{case}");
+    }
     assert_eq!(
         ended("exit with a handled signal blocked"),
         Some(Ended::Exit)
     );
     assert_eq!(ended("exit with every signal blocked"), Some(Ended::Exit));
+}
+
+#[test]
+fn a_warning_that_nobody_reads_does_not_end_the_program() {
+    let directory = Scratch::new();
+    let mut case = PROGRAM.case(&directory, "warning that nobody reads");
+    assert_eq!(case.succeeds().stdout, "alive\n");
 }
 
 #[test]
@@ -78,6 +91,11 @@ fn a_stuck_call_keeps_growing_in_a_journal_whether_that_is_mapped_or_not() {
             .arg("recover")
             .arg(directory.path())
             .succeeds();
+        let text = scope_import()
+            .arg("inspect")
+            .arg(directory.path())
+            .succeeds();
+        assert!(text.stdout.contains("up to a second longer"), "{text:?}");
         let inspected = inspect(directory.path());
         assert_eq!(call_paths(&inspected)["main > step"], 3);
         assert_eq!(inspected["open"][1]["name"], "wait");

@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use scope_tests::{Printed, Run, Scratch};
+use scope_trace::Ended;
 
 use crate::program::Program;
 use crate::saved::Saved;
@@ -58,14 +59,22 @@ fn after_a_longjmp_out_of_a_handler_every_thread_goes_on_recording() {
 }
 
 #[test]
-fn a_handler_that_exits_or_finalizes_saves_the_trace_wherever_it_interrupted() {
+fn a_handler_that_exits_or_finalizes_saves_a_partial_run_wherever_it_interrupted() {
     for case in ["exit in a step", "finalize in a call"] {
-        for percent in (10..100).step_by(16) {
+        // The log itself is written during a few per cent of a call.
+        let step = if case == "finalize in a call" { 2 } else { 16 };
+        for percent in (4..92).step_by(step) {
             let directory = Scratch::new();
             let mut command = PROGRAM.case(&directory, case);
             let printed = command.env("PERCENT", percent.to_string()).fails();
             assert_eq!(printed.status.code(), Some(7), "{case}: {percent}%");
-            let calls = Saved::read(&directory).calls("work");
+            let saved = Saved::read(&directory);
+            let calls = saved.calls("work");
+            assert_eq!(
+                saved.extras.ended,
+                Some(Ended::Signal),
+                "{case}: {percent}%"
+            );
             assert!(
                 (BEFORE + 1..=BEFORE + 2).contains(&calls),
                 "{case}: {percent}%"

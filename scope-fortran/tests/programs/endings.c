@@ -51,6 +51,21 @@ int main(int argc, char **argv) {
         signal(SIGTERM, finalize);
         raise(SIGTERM);
     }
+    if (CASE("exit in a handler that blocks nothing")) {
+        sysv_signal(SIGTERM, leave);
+        raise(SIGTERM);
+    }
+    if (CASE("exit in the handler of a fault")) {
+        signal(SIGFPE, leave);
+        raise(SIGFPE);
+    }
+    if (CASE("warning that nobody reads")) {
+        int ends[2];
+        signal(SIGPIPE, SIG_DFL);
+        EXPECT(pipe(ends) == 0 && close(ends[0]) == 0 && dup2(ends[1], 2) == 2);
+        SCOPE_END("step");
+        puts("alive");
+    }
     if (CASE("exit with a handled signal blocked")) {
         sigemptyset(&all);
         sigaddset(&all, SIGTERM);

@@ -15,6 +15,7 @@ mod sanitizers;
 mod shield;
 mod signals;
 mod stack;
+mod stderr;
 
 pub use caller::caller;
 pub use caller_kind::Caller;
@@ -31,3 +32,4 @@ pub use signals::BlockedSignals;
     any(target_arch = "x86_64", target_arch = "aarch64")
 ))]
 pub use stack::run_on_stack;
+pub use stderr::say;

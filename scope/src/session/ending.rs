@@ -1,24 +1,23 @@
-//! Notices a save or an exit in the handler of a signal that stops a job: its run is half done.
+//! Notices a save or an exit in a signal handler: its run is half done.
 #![allow(unsafe_code)]
 
+use scope_core::record::thread;
 use scope_trace::Ended;
+use scope_trace::os::{Caller, caller};
 
-/// `how`, unless this thread is in such a handler. Call it outside unrecorded work, where the
-/// signal mask is the program's.
+/// `how`, unless this thread is in a handler. Call it outside unrecorded work, where the signal
+/// mask is the program's.
 pub(super) fn or_signal(how: Ended) -> Ended {
-    #[cfg(unix)]
-    {
-        use scope_core::record::thread;
-        use scope_trace::os::{Caller, caller};
-        // The mask says which signal it would be, and the stack that the program did not set it.
-        if !thread::is_inside()
-            && unix::has_mask_of_handler()
-            && thread::unrecorded(caller) != Caller::Program
-        {
-            return Ended::Signal;
+    match thread::unrecorded(caller) {
+        Caller::Handler | Caller::HandlerInAllocator => Ended::Signal,
+        // The mask is the weaker evidence: with `SA_NODEFER` it shows nothing, and that is what
+        // `signal` asks for in a program built with `-std=c99`.
+        #[cfg(unix)]
+        Caller::Unknown if !scope_trace::os::is_shielded() && unix::has_mask_of_handler() => {
+            Ended::Signal
         }
+        _ => how,
     }
-    how
 }
 
 #[cfg(unix)]

@@ -1,10 +1,9 @@
 //! Saves a session that is still active when the process exits, or a signal may end it.
 
 use std::fs;
-use std::io::{self, Write as _};
 
 use scope_core::record::{Storage, thread};
-use scope_trace::os::{can_allocate, interrupted_allocator};
+use scope_trace::os::{can_allocate, interrupted_allocator, say};
 use scope_trace::output::name_of;
 use scope_trace::{Ended, journal};
 
@@ -34,7 +33,7 @@ pub(super) extern "C" fn save() {
 /// Allocates nothing.
 fn excuse(line: &str) {
     if thread::epoch() != 0 {
-        let _ = io::stderr().write_all(line.as_bytes());
+        say(line);
     }
 }
 

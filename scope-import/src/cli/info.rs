@@ -30,7 +30,7 @@ pub(super) fn run() -> Result<()> {
         ("HDF5 filters", filters.join(", ")),
         (
             "reads",
-            ".spt 1 and 2, .spx 1, journals, HDF5 schemas 2 and 3".to_owned(),
+            ".spt 1 and 2, .spx 1 and 2, journals 1 and 2, HDF5 schemas 2 and 3".to_owned(),
         ),
         (
             "writes",

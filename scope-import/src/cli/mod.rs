@@ -86,15 +86,14 @@ pub fn main() -> ExitCode {
     }
 }
 
-/// `scope-import run -o x.h5` imports a directory that is called `run`, if there is one.
+/// `scope-import run -o x.h5` imports a directory that is called `run`, if there is one: such
+/// lines were written before `run` and `import` were commands.
 fn arguments() -> Vec<OsString> {
     let mut words = Vec::from_iter(std::env::args_os());
     let may_be_input = name::command() == "scope-import" && !words.contains(&"--".into());
-    if may_be_input
-        && words
-            .get(1)
-            .is_some_and(|it| it == "run" && Path::new(it).exists())
-    {
+    let is_input =
+        |word: &OsString| (word == "run" || word == "import") && Path::new(word).exists();
+    if may_be_input && words.get(1).is_some_and(is_input) {
         words.insert(1, "import".into());
     }
     words

@@ -41,16 +41,14 @@ fn bash_completes_the_options_of_import_under_the_name_scope() {
 }
 
 #[test]
-fn the_bare_form_imports_a_directory_that_is_called_run() {
-    let scratch = Scratch::new();
+fn the_bare_form_imports_a_directory_that_has_the_name_of_a_newer_command() {
     let traces = scope_tests::root().join("tests/fixtures/cloverleaf/np1");
-    scratch
-        .command("cp")
-        .arg("-R")
-        .arg(traces)
-        .arg("run")
-        .succeeds();
-    let mut import = scratch.command(COMMANDS[1].1);
-    import.args(["run", "-o", "run.h5"]).succeeds();
-    assert!(scratch.join("run.h5").is_file());
+    for name in ["run", "import"] {
+        let scratch = Scratch::new();
+        let mut copy = scratch.command("cp");
+        copy.arg("-R").arg(&traces).arg(name).succeeds();
+        let mut import = scratch.command(COMMANDS[1].1);
+        import.args([name, "-o", "out.h5"]).succeeds();
+        assert!(scratch.join("out.h5").is_file());
+    }
 }

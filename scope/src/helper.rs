@@ -60,6 +60,7 @@ pub(crate) fn spawn<T: Send + 'static>(
 }
 
 /// Whether every helper can be told from the program's threads by its name, which begins `scope-`.
+#[cfg_attr(not(target_os = "linux"), expect(dead_code))]
 pub(crate) fn all_are_named() -> bool {
     running(UNNAMED.load(SeqCst)) == 0
 }

@@ -11,8 +11,8 @@ use scope_core::clock::now_ns;
 use scope_trace::os::run_on_stack;
 
 use super::slot::Slot;
-use super::system::{Bell, SIGNAL, this_thread};
-use super::unwind::{Outcome, Registers, Rules, Table, walk};
+use super::system::{Bell, this_thread};
+use super::unwind::{Outcome, Registers, Rules, Table, has_just_unblocked, walk};
 
 /// The `si_code` of a signal from a perf event.
 const POLL_IN: c_int = 1;
@@ -71,32 +71,32 @@ impl Drop for Publisher {
 
 type Handler = extern "C" fn(c_int, *mut siginfo_t, *mut c_void);
 
-/// Installs the handler, unless the program has one. Returns whether the signal is ours.
-pub(super) fn claim_signal() -> bool {
-    match disposition() {
-        libc::SIG_DFL | libc::SIG_IGN => set_disposition(handle as Handler as usize),
+/// Installs the handler for `signal`, unless the program has one. Returns whether it is ours.
+pub(super) fn claim(signal: c_int) -> bool {
+    match disposition(signal) {
+        libc::SIG_DFL | libc::SIG_IGN => set_disposition(signal, handle as Handler as usize),
         other => return other == handle as Handler as usize,
     }
     true
 }
 
-/// Leaves the signal as it is by default. That also discards any that are pending.
-pub(super) fn release_signal() {
-    if disposition() == handle as Handler as usize {
-        set_disposition(libc::SIG_DFL);
+/// Leaves `signal` as it is by default. That also discards any that are pending.
+pub(super) fn release(signal: c_int) {
+    if disposition(signal) == handle as Handler as usize {
+        set_disposition(signal, libc::SIG_DFL);
     }
 }
 
-fn disposition() -> libc::sighandler_t {
+fn disposition(signal: c_int) -> libc::sighandler_t {
     // SAFETY: a `sigaction` is plain data, and with no new action the call only reads.
     unsafe {
         let mut action: libc::sigaction = mem::zeroed();
-        libc::sigaction(SIGNAL, ptr::null(), &raw mut action);
+        libc::sigaction(signal, ptr::null(), &raw mut action);
         action.sa_sigaction
     }
 }
 
-fn set_disposition(handler: libc::sighandler_t) {
+fn set_disposition(signal: c_int, handler: libc::sighandler_t) {
     // SAFETY: the action is valid, and its handler has the type that `SA_SIGINFO` calls for.
     unsafe {
         let mut action: libc::sigaction = mem::zeroed();
@@ -104,12 +104,12 @@ fn set_disposition(handler: libc::sighandler_t) {
         action.sa_flags = libc::SA_SIGINFO | libc::SA_RESTART | libc::SA_ONSTACK;
         // No handler of the program's may run on our stack.
         libc::sigfillset(&raw mut action.sa_mask);
-        libc::sigaction(SIGNAL, &raw const action, ptr::null_mut());
+        libc::sigaction(signal, &raw const action, ptr::null_mut());
     }
 }
 
 /// It runs on the program's stack, which may be nearly used up, so it leaves that at once.
-extern "C" fn handle(_: c_int, info: *mut siginfo_t, context: *mut c_void) {
+extern "C" fn handle(signal: c_int, info: *mut siginfo_t, context: *mut c_void) {
     // SAFETY: the kernel passes a valid `info`, and `errno` is this thread's own.
     let (code, errno) = unsafe { ((*info).si_code, *libc::__errno_location()) };
     if code != POLL_IN && code != libc::SI_TIMER {
@@ -133,7 +133,7 @@ extern "C" fn handle(_: c_int, info: *mut siginfo_t, context: *mut c_void) {
         unsafe {
             let (context, rules) = (&*context.cast::<ucontext_t>(), &mut *slot.rules());
             run_on_stack(slot.stack_top(), &mut || {
-                sample(context, slot, &view.tables, rules, missed)
+                sample(signal, context, slot, &view.tables, rules, missed)
             });
         }
     }
@@ -143,7 +143,24 @@ extern "C" fn handle(_: c_int, info: *mut siginfo_t, context: *mut c_void) {
 }
 
 /// A timer that is faster than the kernel's tick has `missed` some periods. Each gets a sample too.
-fn sample(context: &ucontext_t, slot: &Slot, tables: &[Table], rules: &mut Rules, missed: c_int) {
+fn sample(
+    signal: c_int,
+    context: &ucontext_t,
+    slot: &Slot,
+    tables: &[Table],
+    rules: &mut Rules,
+    missed: c_int,
+) {
+    // A signal that had to wait comes where the thread unblocks it, which is not where it ran.
+    // SAFETY: the set is the kernel's.
+    if unsafe { libc::sigismember(&raw const context.uc_sigmask, signal) } == 1 {
+        // It has cut a call such as `ppoll` short, and must never do so again.
+        slot.refuses_signal.store(true, Relaxed);
+        return BELL.ring();
+    }
+    if has_just_unblocked(&context.uc_mcontext) {
+        return;
+    }
     let (time, mut outcome) = (now_ns(), Outcome::Cut);
     for _ in 0..=missed.clamp(0, 64) {
         slot.put(time, |keep| {

@@ -21,7 +21,7 @@ use super::handler::{self, BELL, Publisher, View};
 use super::modules::Watcher;
 use super::sampled::Sampled;
 use super::source::{PerfEvent, Timer};
-use super::system::{self, Tid};
+use super::system::{self, SIGNALS, Tid};
 use super::tasks;
 use super::unwind::Table;
 use crate::helper;
@@ -42,7 +42,8 @@ pub(super) struct Monitor {
     modules: Watcher,
     tables: Arc<[Table]>,
     publisher: Publisher,
-    owns_signal: bool,
+    /// The one that we use, unless the program handles them all.
+    signal: Option<libc::c_int>,
     /// When a thread last appeared.
     news_at: i64,
 }
@@ -83,7 +84,7 @@ impl Monitor {
         let has_perf = helper::leave_descriptors() && PerfEvent::open(own, wanted_ns).is_some();
         let (source, period_ns) = match tick_ns() {
             _ if has_perf => (SampleSource::Perf, wanted_ns),
-            Some(tick) if Timer::start(own, 1000 * MS).is_some() => (
+            Some(tick) if Timer::start(own, SIGNALS[0], 1000 * MS).is_some() => (
                 SampleSource::Timer,
                 ((wanted_ns + tick / 2) / tick).max(1) * tick,
             ),
@@ -112,7 +113,7 @@ impl Monitor {
             modules: Watcher::default(),
             tables: Arc::default(),
             publisher: Publisher::default(),
-            owns_signal: false,
+            signal: None,
             news_at: 0,
         };
         monitor.round();
@@ -142,7 +143,7 @@ impl Monitor {
             BELL.wait(Duration::from_nanos(wait_ns as u64));
         }
         self.threads.values_mut().for_each(|it| it.signaller = None);
-        handler::release_signal();
+        self.signal.into_iter().for_each(handler::release);
     }
 
     /// Returns whether any thread has run since the last round.
@@ -196,11 +197,14 @@ impl Monitor {
 
     /// A program may take the signal for itself at any time, or reset its handler.
     fn check_signal(&mut self) {
-        self.owns_signal = handler::claim_signal();
-        if !self.owns_signal {
-            self.collector.lost_signal.store(true, Relaxed);
+        let mut choices = self.signal.into_iter().chain(SIGNALS);
+        let signal = choices.find(|&signal| handler::claim(signal));
+        if std::mem::replace(&mut self.signal, signal) != signal {
             self.threads.values_mut().for_each(|it| it.signaller = None);
         }
+        self.collector
+            .lost_signal
+            .fetch_or(signal.is_none(), Relaxed);
     }
 
     fn adopt_new_threads(&mut self) -> Vec<Tid> {
@@ -258,26 +262,30 @@ impl Monitor {
             if thread.signaller.is_some() && seen != thread.samples_seen {
                 thread.unchecked_ns = 0;
             }
+            let refuses = thread.sampled.slot.refuses_signal.load(Relaxed);
             // Reading a mask is dear. A thread that runs and gets no sample may have changed its.
             let patience_ns = if thread.signaller.is_some() {
                 3 * period_ns
             } else {
                 0
             };
-            if thread.unchecked_ns <= patience_ns && new.binary_search(&tid).is_err() {
+            if thread.unchecked_ns <= patience_ns && !refuses && new.binary_search(&tid).is_err() {
                 continue;
             }
             thread.unchecked_ns = 0;
             let perf =
                 || (self.source == SampleSource::Perf).then(|| PerfEvent::open(tid, period_ns))?;
-            if self.owns_signal && tasks::takes_signal(tid) {
+            if let Some(signal) = self
+                .signal
+                .filter(|&it| !refuses && tasks::takes_signal(tid, it))
+            {
                 if thread.signaller.is_none() {
                     thread.sampled.set_queue(None);
                     let event = perf()
-                        .and_then(|it| it.signalling(tid))
+                        .and_then(|it| it.signalling(tid, signal))
                         .map(Signaller::Perf);
-                    thread.signaller =
-                        event.or_else(|| Timer::start(tid, period_ns).map(Signaller::Timer));
+                    thread.signaller = event
+                        .or_else(|| Timer::start(tid, signal, period_ns).map(Signaller::Timer));
                     thread.has_queue = false;
                 }
             } else if !thread.has_queue {
@@ -289,7 +297,7 @@ impl Monitor {
             }
         }
         if is_any_pending {
-            handler::release_signal();
+            self.signal.into_iter().for_each(handler::release);
             self.check_signal();
         }
     }

@@ -17,8 +17,8 @@ use crate::helper;
 
 /// The monitor may be waiting for a lock that the stopping thread holds, in the allocator say.
 const PATIENCE: Duration = Duration::from_secs(1);
-const SIGNAL_TAKEN: &str = "the program handles SIGURG itself, so its threads were sampled \
-    without their callers, or not at all";
+const SIGNAL_TAKEN: &str = "the program handles SIGWINCH and SIGURG itself, so its threads were \
+    sampled without their callers, or not at all";
 
 /// Samples until it is dropped.
 #[derive(Debug)]

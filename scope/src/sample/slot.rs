@@ -4,7 +4,7 @@
 //! whole, and its addresses, innermost first.
 
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicU64, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 
 use super::system::{Pages, Tid};
 use super::unwind::Rules;
@@ -32,6 +32,8 @@ pub(super) struct Slot {
     read: AtomicUsize,
     /// The samples that found the ring full.
     pub(super) lost: AtomicU64,
+    /// Set once the thread has shown that it must be sent no signal.
+    pub(super) refuses_signal: AtomicBool,
 }
 
 /// A sample as the handler left it.
@@ -50,6 +52,7 @@ impl Slot {
             written: AtomicUsize::new(0),
             read: AtomicUsize::new(0),
             lost: AtomicU64::new(0),
+            refuses_signal: AtomicBool::new(false),
         })
     }
 

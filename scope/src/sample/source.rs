@@ -8,7 +8,7 @@ use std::{mem, ptr};
 use libc::c_int;
 
 use super::clocks::CpuClock;
-use super::system::{Pages, SIGNAL, Tid};
+use super::system::{Pages, Tid};
 
 const F_SETSIG: c_int = 10;
 const F_SETOWN_EX: c_int = 15;
@@ -67,12 +67,12 @@ impl PerfEvent {
     }
 
     /// Has it send `tid` the signal.
-    pub(super) fn signalling(self, tid: Tid) -> Option<Self> {
+    pub(super) fn signalling(self, tid: Tid, signal: c_int) -> Option<Self> {
         let (event, owner) = (self.0.as_raw_fd(), [F_OWNER_TID, tid]);
         // SAFETY: `owner` is laid out as an `f_owner_ex`, and the event is open.
         let is_set = unsafe {
             libc::fcntl(event, F_SETOWN_EX, &raw const owner) == 0
-                && libc::fcntl(event, F_SETSIG, SIGNAL) == 0
+                && libc::fcntl(event, F_SETSIG, signal) == 0
                 && libc::fcntl(event, libc::F_SETFL, libc::O_ASYNC) == 0
         };
         is_set.then_some(self)
@@ -137,7 +137,7 @@ impl Queue {
 pub(super) struct Timer(c_int);
 
 impl Timer {
-    pub(super) fn start(tid: Tid, period_ns: i64) -> Option<Self> {
+    pub(super) fn start(tid: Tid, signal: c_int, period_ns: i64) -> Option<Self> {
         let period = libc::timespec {
             tv_sec: period_ns / 1_000_000_000,
             tv_nsec: period_ns % 1_000_000_000,
@@ -149,7 +149,7 @@ impl Timer {
         // SAFETY: a `sigevent` is plain data, and each pointer is to a value of the right type.
         unsafe {
             let (mut event, mut id): (libc::sigevent, c_int) = (mem::zeroed(), 0);
-            (event.sigev_notify, event.sigev_signo) = (libc::SIGEV_THREAD_ID, SIGNAL);
+            (event.sigev_notify, event.sigev_signo) = (libc::SIGEV_THREAD_ID, signal);
             event.sigev_notify_thread_id = tid;
             let clock = CpuClock::User.of(tid);
             let created =

@@ -10,9 +10,13 @@ use libc::c_int;
 /// A thread, by the kernel's number for it.
 pub(super) type Tid = libc::pid_t;
 
-/// Programs hardly use it, and by default it is ignored. So one that is left over after an `exec`,
-/// or after the program has reset its handlers, does no harm. `SIGPROF` would end the program.
-pub(super) const SIGNAL: c_int = libc::SIGURG;
+/// The signals that we may use, the best first. Both are ignored by default, so one that is left
+/// over after an `exec`, or after the program has reset its handlers, does no harm. `SIGPROF` would
+/// end the program.
+///
+/// A handler that the program installs gets our signal until we notice. One for the first only
+/// asks for the terminal's size again, whereas PETSc's for the second aborts.
+pub(super) const SIGNALS: [c_int; 2] = [libc::SIGWINCH, libc::SIGURG];
 
 pub(super) fn this_thread() -> Tid {
     // SAFETY: the call takes no arguments and cannot fail.

@@ -2,7 +2,7 @@
 
 use std::{fs, io};
 
-use super::system::{SIGNAL, Tid, is_readable};
+use super::system::{Tid, is_readable};
 
 /// The calls that lift a thread's signal mask while they wait. `/proc` then shows it lifted.
 const UNMASKING: [libc::c_long; 6] = [
@@ -31,8 +31,8 @@ pub(super) fn name(tid: Tid) -> Option<String> {
 }
 
 /// Whether the thread can be sent our signal without noticing.
-pub(super) fn takes_signal(tid: Tid) -> bool {
-    is_unblocked(tid) && !has_small_stack(tid)
+pub(super) fn takes_signal(tid: Tid, signal: libc::c_int) -> bool {
+    is_unblocked(tid, signal) && !has_small_stack(tid)
 }
 
 /// The kernel puts some kilobytes on a thread's stack for each signal, before any code of ours
@@ -58,7 +58,7 @@ fn has_small_stack(tid: Tid) -> bool {
 
 /// Whether the thread runs its own code with our signal unblocked. If it does not, the signal
 /// would wait, and then come out of a `sigwait` or cut a `ppoll` short.
-fn is_unblocked(tid: Tid) -> bool {
+fn is_unblocked(tid: Tid, signal: libc::c_int) -> bool {
     let is_unmasking = || {
         let call = fs::read_to_string(format!("/proc/self/task/{tid}/syscall")).unwrap_or_default();
         let number = call
@@ -75,6 +75,6 @@ fn is_unblocked(tid: Tid) -> bool {
             .find_map(|line| Some(line.strip_prefix(name)?.trim()))
     };
     let blocked = field("SigBlk:").and_then(|mask| u64::from_str_radix(mask, 16).ok());
-    blocked.is_some_and(|mask| mask >> (SIGNAL - 1) & 1 == 0)
+    blocked.is_some_and(|mask| mask >> (signal - 1) & 1 == 0)
         && (field("State:").is_some_and(|state| state.starts_with('R')) || !is_unmasking())
 }

@@ -81,10 +81,25 @@ fn a_thread_that_blocks_signals_finds_none_pending() {
 }
 
 #[test]
-fn a_program_that_handles_our_signal_keeps_it_and_is_told_what_that_costs() {
-    run("own_urgent_handler", |_, _, stderr| {
+fn a_fatal_handler_for_urgent_data_that_is_installed_in_mid_run_is_never_called() {
+    goes_unnoticed("fatal_handler");
+}
+
+#[test]
+fn a_thread_that_takes_signals_only_while_it_waits_is_soon_sent_none() {
+    goes_unnoticed("unblocks_while_waiting");
+}
+
+#[test]
+fn a_program_that_handles_the_first_of_our_signals_is_sampled_with_the_second() {
+    goes_unnoticed("own_handler");
+}
+
+#[test]
+fn a_program_that_handles_both_of_our_signals_keeps_them_and_is_told_what_that_costs() {
+    run("own_handlers", |_, _, stderr| {
         assert_eq!(
-            stderr.matches("handles SIGURG itself").count(),
+            stderr.matches("handles SIGWINCH and SIGURG itself").count(),
             1,
             "{stderr}"
         );

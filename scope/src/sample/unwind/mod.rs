@@ -12,7 +12,7 @@ mod rule;
 mod table;
 mod walk;
 
-pub(super) use registers::Registers;
+pub(super) use registers::{Registers, has_just_unblocked};
 pub(super) use rule::Rules;
 pub(super) use table::Table;
 pub(super) use walk::{Outcome, walk};

@@ -55,3 +55,23 @@ impl Registers {
         }
     }
 }
+
+/// Whether the code has this moment come back from `sigprocmask`, by what that leaves in registers.
+pub(in crate::sample) fn has_just_unblocked(context: &libc::mcontext_t) -> bool {
+    /// The last argument: the size of the kernel's signal set.
+    const SET_BYTES: u8 = 8;
+    #[cfg(target_arch = "x86_64")]
+    {
+        let value = |place: libc::c_int| context.gregs[place as usize];
+        // The `syscall` instruction leaves its return address in `rcx`.
+        value(libc::REG_RCX) == value(libc::REG_RIP)
+            && value(libc::REG_R10) == i64::from(SET_BYTES)
+            && [libc::SIG_UNBLOCK, libc::SIG_SETMASK]
+                .contains(&(value(libc::REG_RDI) as libc::c_int))
+    }
+    #[cfg(target_arch = "aarch64")]
+    {
+        let [result, size, call] = [0, 3, 8].map(|number| context.regs[number]);
+        (result, size, call) == (0, u64::from(SET_BYTES), libc::SYS_rt_sigprocmask as u64)
+    }
+}

@@ -106,15 +106,40 @@ static void *outlives_main(void *unused) {
     return unused;
 }
 
-static void own_urgent_handler(void) {
+static void own_handlers(void) {
     burn(200);
-    raise(SIGURG);
+    raise(SIGWINCH);
     CHECK(handled == 1);
+}
+
+/* As PETSc does when it starts. */
+static void fatal_handler(void) {
+    burn(50);
+    signal(SIGURG, _exit);
+    burn(50);
+}
+
+/* Signals come only inside ppoll. One can slip in, before we know that of this thread. */
+static void unblocks_while_waiting(void) {
+    sigset_t all, before;
+    int interrupted = 0;
+    burn(50);
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    for (int round = 0; round < 30; round++) {
+        burn(1);
+        if (ppoll(NULL, 0, &(struct timespec){0, 1000000}, &before) != 0) {
+            interrupted++;
+            rest(300);
+        }
+    }
+    CHECK(interrupted <= 2);
 }
 
 int main(int count, char **arguments) {
     const char *what = arguments[count - 1];
-    if (strcmp(what, "own_urgent_handler") == 0) signal(SIGURG, count_signal);
+    if (strncmp(what, "own_handler", 11) == 0) signal(SIGWINCH, count_signal);
+    if (strcmp(what, "own_handlers") == 0) signal(SIGURG, count_signal);
     CHECK(scope_init("traces/run", 0) == 0);
 #define RUN(name) if (strcmp(what, #name) == 0) name()
     RUN(system_calls);
@@ -123,13 +148,16 @@ int main(int count, char **arguments) {
     RUN(descriptors);
     RUN(blocked);
     RUN(small_stack);
-    RUN(own_urgent_handler);
+    RUN(own_handlers);
+    RUN(fatal_handler);
+    RUN(unblocks_while_waiting);
+    if (strcmp(what, "own_handler") == 0) own_handlers();
     if (strcmp(what, "main_ends_first") == 0) {
         pthread_create(&(pthread_t){0}, NULL, outlives_main, NULL);
         pthread_exit(NULL);
     }
     CHECK(scope_finalize() == 0);
-    if (strcmp(what, "own_urgent_handler") != 0) CHECK(signal(SIGURG, SIG_DFL) == SIG_DFL);
+    if (handled == 0) CHECK(signal(SIGWINCH, SIG_DFL) == SIG_DFL);
     printf("done\n");
     return 0;
 }

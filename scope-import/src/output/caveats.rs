@@ -46,7 +46,7 @@ pub(super) fn of(run: &Run, samples: &Samples) -> Vec<String> {
         let lost = counted(run.lost_samples(), "more sample");
         notes.push(format!("the program lost {lost} for lack of room"));
     }
-    if samples.cut.samples > 0 {
+    if samples.cut.samples > samples.all.samples / 100 {
         let cut = counted(samples.cut.samples, "stack");
         notes.push(format!(
             "{cut} could not be followed to the start, so callers' totals lack them"

@@ -11,6 +11,7 @@ use super::regions::UNRECORDED;
 use super::subject::Subject;
 use crate::analysis::mpi::is_mpi;
 use crate::analysis::samples::{Count, Samples, Tally, team_times};
+use crate::input::symbols::Names;
 use crate::run::Run;
 
 const UNSAMPLED: Rule = Rule {
@@ -72,6 +73,18 @@ fn name_inside(
         true => count.region(subject.profile) == Some(region),
         false => count.node.is_some_and(|node| is_inside[node.index()]),
     };
+    // A line must not take the blame for a region that mostly sleeps.
+    let unsampled = samples.unsampled_regions(&subject.numbers, usize::MAX);
+    if let Some((_, time)) = unsampled.iter().find(|(it, _)| *it == region)
+        && subject
+            .row(region)
+            .is_some_and(|row| is_own && 2.0 * time.ns >= row.own.ns)
+    {
+        finding.evidence += &format!(
+            " An estimated {} of it is in the kernel or off the CPU, which no line shows.",
+            duration(time.ns),
+        );
+    }
     point_at_line(subject.run, samples, keep, "Its hottest line is", finding)
 }
 
@@ -117,7 +130,8 @@ fn hot_function(subject: &Subject, samples: &Samples) -> Option<Finding> {
         region.is_none_or(|region| !is_mpi(run.name_of(region)))
     };
     let rows = samples.functions(run, computes);
-    let is_shown = |function| run.filter.shows(&run.names().function(function).name);
+    let is_shown =
+        |function| function != Names::CUT && run.filter.shows(&run.names().function(function).name);
     let row = rows.iter().find(|row| is_shown(row.function))?;
     if row.own.samples < FEWEST_SAMPLES || row.own.share(samples.all) < HOTSPOT_SHARE {
         return None;
@@ -203,7 +217,7 @@ fn unsampled(subject: &Subject, samples: &Samples) -> Option<Finding> {
     let headline = format!("Most of the run is spent outside user code, above all {place}.");
     let mut evidence = format!(
         "{} of it is in the kernel, and {} asleep, blocked or waiting for a CPU ({}). Samples do \
-         not see that time, so the hot lines explain only the rest.",
+         not see that time, so no hot line explains it.",
         percent(team.kernel.share, 1.0),
         percent(team.off_cpu.share, 1.0),
         shown(&team.caption),

@@ -7,6 +7,7 @@ use std::process::ExitStatus;
 use scope_trace::output::name_of;
 use scope_trace::table::units::{counted, duration};
 
+use super::child::children_cpu_ns;
 use super::libraries::Libraries;
 use super::sorting::{NOTABLE_NS, Sorted};
 use crate::cli::inspect;
@@ -30,6 +31,7 @@ pub(super) fn print(directory: &Path, libraries: &Libraries, sorted: &Sorted, st
         sink::warn(&format!("no MPI call was recorded: {advice}"));
     }
     list_others(directory, sorted);
+    warn_of_forks(sorted);
     let (command, directory) = (name::command(), quoted(directory));
     note("");
     note(&format!(
@@ -42,9 +44,25 @@ pub(super) fn print(directory: &Path, libraries: &Libraries, sorted: &Sorted, st
 
 pub(super) fn explain_silence(program: &OsStr) {
     sink::warn(&format!(
-        "{} left no recording; it did not get as far as starting, or the settings allow none",
+        "{} left no recording; it did not get as far as starting, the settings allow none, \
+         or it was killed in summary mode, which keeps no journal",
         program.display()
     ));
+}
+
+/// A child that forks and does not `exec` leaves nothing, but the kernel has counted its time.
+fn warn_of_forks(sorted: &Sorted) {
+    let others = sorted.others.iter().map(|(facts, _)| facts);
+    let recorded = sorted.main.iter().chain(others).chain(&sorted.dropped);
+    let recorded_ns: i64 = recorded.map(|it| it.cpu_ns).sum();
+    let missing_ns = children_cpu_ns() - recorded_ns;
+    // Loading a program and saving its trace are not recorded either.
+    if missing_ns >= (4 * NOTABLE_NS).max(recorded_ns) {
+        sink::warn(&format!(
+            "{} of CPU time is in no recording; a child that forks without `exec` gets none",
+            duration(missing_ns as f64)
+        ));
+    }
 }
 
 fn list_others(directory: &Path, sorted: &Sorted) {

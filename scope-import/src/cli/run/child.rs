@@ -145,3 +145,15 @@ fn set_mask(blocked: &sigset_t) -> sigset_t {
     unsafe { libc::pthread_sigmask(libc::SIG_SETMASK, blocked, &raw mut before) };
     before
 }
+
+/// The CPU time of the processes that have been waited for, and of theirs.
+pub(super) fn children_cpu_ns() -> i64 {
+    // SAFETY: a `rusage` is plain integers, in a valid place to write to.
+    let usage = unsafe {
+        let mut usage: libc::rusage = std::mem::zeroed();
+        libc::getrusage(libc::RUSAGE_CHILDREN, &raw mut usage);
+        usage
+    };
+    let ns = |time: libc::timeval| 1_000_000_000 * time.tv_sec + 1000 * time.tv_usec;
+    ns(usage.ru_utime) + ns(usage.ru_stime)
+}

@@ -45,7 +45,18 @@ pub(super) fn files(
     });
     let binary = same_build(path, module).or_else(|reason| {
         let mut copies = in_stores.filter_map(|copy| same_build(&copy, module).ok());
-        copies.next().ok_or(reason)
+        let is_kept = || {
+            stores
+                .iter()
+                .any(|it| it.join(binaries::name(module)).exists())
+        };
+        copies.next().ok_or_else(|| match is_kept() {
+            true => format!(
+                "{reason}, and its copy in {} is damaged",
+                binaries::DIRECTORY
+            ),
+            false => reason,
+        })
     });
     let mut search = Search { stores, warnings };
     let debug = match &binary {

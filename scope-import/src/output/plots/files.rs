@@ -24,7 +24,10 @@ pub(crate) const DETAIL: Detail = Detail {
 /// Writes the charts that `report` has data for into `directory`, which is created if need be.
 pub(crate) fn write(report: &Report, run: &Run, directory: &Path) -> Result<()> {
     if report.regions.is_empty() {
-        sink::warn("there is nothing to plot");
+        sink::warn(match run.is_sampled() {
+            true => "there is nothing to plot without regions; `export flamegraph` draws samples",
+            false => "there is nothing to plot",
+        });
         return Ok(());
     }
     // The font is embedded, so the pictures are the same on a node that has none.

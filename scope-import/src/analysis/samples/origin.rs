@@ -54,9 +54,7 @@ const STANDARD_PATHS: [&str; 6] = [
     "/lib/gcc/",
 ];
 const LIBRARY_PATHS: [&str; 2] = ["/registry/src/", "/git/checkouts/"];
-const SCOPE_CRATES: [&str; 6] = [
-    // The folder of scope-sdk in a checkout.
-    "scope",
+const SCOPE_CRATES: [&str; 5] = [
     "scope-sdk",
     "scope-core",
     "scope-trace",
@@ -172,7 +170,6 @@ mod tests {
             ("enter", Some("/a/scope/src/internal.rs"), "app", Scope),
             ("main", Some("/a/scope/src/main.rs"), "app", Program),
             ("scope::session::init", None, "app", Scope),
-            ("exit", Some("/a/scope/src/internal.rs"), "app", Scope),
             ("MPI_Recv", None, "libscope_mpi.so", Scope),
         ];
         for (name, file, library, origin) in cases {

@@ -56,6 +56,11 @@ static void interrupt(void (*code)(void), long first, void (*handler)(void)) {
     is_stepping = 0;
 }
 
+/* A second run of the same code can be shorter than the first, which may have taken a slow path. */
+static void interrupt_at_the_latest(void) {
+    if (steps < first_step) first_step = 0, raise(SIGUSR2);
+}
+
 static void call(void) { scope_begin(work), scope_end(work); }
 static void call_by_name(void) { SCOPE_REGION("work"); }
 static void set_a_value(void) { scope_frame_set("residual", 0.5); }
@@ -133,10 +138,11 @@ int main(int argc, char **argv) {
     } else if (CASE("exit in a step")) {
         interrupt(call_in_a_step, INT32_MAX, NULL);
         interrupt(call_in_a_step, steps * percent / 100, leave);
-        leave();
+        interrupt_at_the_latest();
     } else if (CASE("finalize in a call")) {
         interrupt(call, INT32_MAX, NULL);
         interrupt(call, steps * percent / 100, finalize);
+        interrupt_at_the_latest();
         return scope_finalize(), 7;
     } else if (CASE("exit in malloc")) {
         interrupt(allocate, INT32_MAX, NULL);

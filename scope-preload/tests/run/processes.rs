@@ -84,3 +84,11 @@ fn only_the_first_process_speaks_of_a_mistake_in_the_settings() {
         );
     }
 }
+
+#[test]
+fn the_time_of_a_child_that_only_forks_is_said_to_be_missing() {
+    let script = "(ulimit -t 2; while :; do :; done); true";
+    let printed = Place::with("work").run(&["sh", "-c", script]).succeeds();
+    let complaint = "of CPU time is in no recording";
+    assert!(printed.stderr.contains(complaint), "{printed:?}");
+}

@@ -56,10 +56,10 @@ fn warn_of_forks(sorted: &Sorted) {
     let recorded = sorted.main.iter().chain(others).chain(&sorted.dropped);
     let recorded_ns: i64 = recorded.map(|it| it.cpu_ns).sum();
     let missing_ns = children_cpu_ns() - recorded_ns;
-    // Loading a program and saving its trace are not recorded either.
-    if missing_ns >= (4 * NOTABLE_NS).max(recorded_ns) {
+    // A launcher, the loading of a program and the saving of its trace are not recorded either.
+    if missing_ns >= recorded_ns.max(1_000_000_000) {
         sink::warn(&format!(
-            "{} of CPU time is in no recording; a child that forks without `exec` gets none",
+            "{} of CPU time is in no recording, perhaps of children that fork without `exec`",
             duration(missing_ns as f64)
         ));
     }

@@ -191,14 +191,9 @@ fn cargo_installs_the_command_from_git() {
 fn packaged_crates_hold_all_they_need_and_the_command_outlives_its_sources() {
     let crates = stable_directory("packaged");
     let mut package = cargo();
-    package.args([
-        "package",
-        "--workspace",
-        "--no-verify",
-        "--allow-dirty",
-        "--target-dir",
-    ]);
-    package.arg(&crates).succeeds();
+    package.args(["package", "--no-verify", "--allow-dirty"]);
+    package.args(PUBLISHED.map(|name| format!("--package={name}")));
+    package.arg("--target-dir").arg(&crates).succeeds();
     let mut patches = String::from("[patch.crates-io]\n");
     let unpacked = Scratch::new();
     for name in PUBLISHED {

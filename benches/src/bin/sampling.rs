@@ -78,6 +78,7 @@ fn perf(directory: &Path) -> Outcome {
         "perf",
         "record",
         "--no-buildid",
+        "--output=perf.data",
         "--call-graph=dwarf",
         "--event=task-clock:u",
         "--mmap-pages=16M",
@@ -87,8 +88,13 @@ fn perf(directory: &Path) -> Outcome {
     ];
     let seconds = seconds(&record, &[], directory);
     let mut list = Command::new("perf");
-    list.args(["script", "--fields=tid", "--hide-call-graph"])
-        .current_dir(directory);
+    list.args([
+        "script",
+        "--input=perf.data",
+        "--fields=tid",
+        "--hide-call-graph",
+    ])
+    .current_dir(directory);
     let samples = String::from_utf8_lossy(&list.output().expect("perf runs").stdout)
         .lines()
         .count();

@@ -14,7 +14,7 @@ use scope_benches::median;
 use scope_trace::spx;
 
 const ROUNDS: usize = 11;
-const STEPS: u64 = 400_000_000;
+const STEPS: u64 = 1_000_000_000;
 /// High enough for the cost of a sample to stand out from the noise.
 const HIGH_RATE: &str = "5000";
 

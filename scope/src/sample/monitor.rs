@@ -44,7 +44,7 @@ pub(super) struct Monitor {
     publisher: Publisher,
     /// The one that we use, unless the program handles them all.
     signal: Option<libc::c_int>,
-    /// When a thread last appeared.
+    /// When a thread last appeared that was not there at the start.
     news_at: i64,
 }
 
@@ -117,12 +117,14 @@ impl Monitor {
             news_at: 0,
         };
         monitor.round();
+        monitor.news_at = 0;
         Ok(monitor)
     }
 
     /// Returns when `must_stop`, or when no thread of the program is left to end the process.
     pub(super) fn run(mut self, must_stop: &AtomicBool) {
-        let (own, mut counted_at) = (system::this_thread(), now_ns());
+        let (own, began) = (system::this_thread(), now_ns());
+        let mut counted_at = began;
         let mut used_ns = CpuClock::Exact.read(own).unwrap_or(0);
         while !must_stop.load(SeqCst) {
             let has_run = self.round();
@@ -135,8 +137,10 @@ impl Monitor {
                 }
             }
             let round_ns = CpuClock::Exact.read(own).unwrap_or(0) - used_ns;
-            // A program that has just started a thread is likely to start another soon.
-            let wait_ns = ((now - self.news_at) / 16).clamp(BUSY_ROUND_NS, CALM_ROUND_NS);
+            // A program that has just started a thread is likely to start another soon. At first,
+            // the thread that started us is still to unblock its signals.
+            let wait_ns = ((now - self.news_at) / 16).min(now - began);
+            let wait_ns = wait_ns.clamp(BUSY_ROUND_NS, CALM_ROUND_NS);
             let wait_ns = wait_ns.max(DUTY * round_ns).min(200 * MS);
             self.collector.keep_binaries(None);
             used_ns = CpuClock::Exact.read(own).unwrap_or(0);

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 
 use super::profiling::Profiling;
 
-/// A prime, so that it keeps in step with no loop that is timed in round numbers.
-const DEFAULT_SAMPLE_RATE: u32 = 401;
+/// Low enough to cost under 1% in a virtual machine, where a sample can take 30 µs. A prime, so
+/// that it keeps in step with no loop that is timed in round numbers.
+const DEFAULT_SAMPLE_RATE: u32 = 241;
 /// A sample takes over 10 µs, so at more than this a thread would do little else.
 pub(super) const SAMPLE_RATES: RangeInclusive<u32> = 1..=10_000;
 
@@ -97,7 +98,7 @@ impl Config {
     }
 
     /// Turns sampling on, at this many samples in each second of a thread's CPU time. The default
-    /// is 401. A session does not start with fewer than 1, or more than 10,000.
+    /// is 241. A session does not start with fewer than 1, or more than 10,000.
     pub fn sample_rate(mut self, per_second: u32) -> Self {
         self.sample_rate = per_second;
         self.sample(true)

@@ -53,3 +53,21 @@ impl Polls {
     #[inline(always)]
     pub(crate) fn complete(&mut self) {}
 }
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Fork;
+
+/// It stays on its thread as a call does.
+pub(crate) type Adopted = Call;
+
+impl Fork {
+    #[inline(always)]
+    pub(crate) fn here() -> Self {
+        Self
+    }
+
+    #[inline(always)]
+    pub(crate) fn adopt(self) -> Adopted {
+        Call::IDLE
+    }
+}

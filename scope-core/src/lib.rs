@@ -15,10 +15,12 @@
 
 mod future;
 mod macros;
+mod parent;
 mod region;
 
 pub use future::{ProfileFuture, Profiled};
 pub use macros::profile;
+pub use parent::{Adoption, Parent};
 pub use region::{Guard, Region};
 
 // What the annotations do. The two offer the same, so a library that compiles with one compiles

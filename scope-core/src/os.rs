@@ -34,7 +34,15 @@ pub(crate) fn thread_id() -> u64 {
         unsafe { libc::pthread_threadid_np(0, &raw mut id) };
         id
     }
-    #[cfg(not(any(target_os = "linux", target_vendor = "apple")))]
+    #[cfg(windows)]
+    {
+        #[link(name = "kernel32")]
+        unsafe extern "system" {
+            safe fn GetCurrentThreadId() -> u32;
+        }
+        GetCurrentThreadId().into()
+    }
+    #[cfg(not(any(target_os = "linux", target_vendor = "apple", windows)))]
     0
 }
 

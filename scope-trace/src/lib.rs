@@ -47,5 +47,6 @@ pub use model::{
     Call, Ended, FoldedSamples, Frame, FrameValue, Frames, Location, MAX_REGIONS, Module,
     RegionInfo, SampleSource, Sampling, StackFrame, ThreadInfo, ValueKind,
 };
+pub use side::is_wait;
 pub use side::{Invocations, Message, MessageKind, Traffic};
 pub use spx::{ClockOffset, Extras, Slice, Summary, WallAnchor};

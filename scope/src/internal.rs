@@ -7,6 +7,7 @@ use scope_core::record::thread;
 use scope_trace::Location;
 
 pub use scope_core::clock::now_ns;
+pub use scope_core::live::release;
 pub use scope_core::record::thread::{
     briefly, count_dropped, epoch, is_inside, may_hold_lock, side, unrecorded,
 };

@@ -56,7 +56,7 @@ pub use layer::layer;
 #[doc(hidden)]
 pub use scope_core::__private;
 #[doc(inline)]
-pub use scope_core::{Guard, ProfileFuture, Profiled, Region, region};
+pub use scope_core::{Adoption, Guard, Parent, ProfileFuture, Profiled, Region, region};
 #[doc(inline)]
 pub use scope_trace::{steps::TableOptions, table::Across};
 pub use session::{Session, Stats, init};

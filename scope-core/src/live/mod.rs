@@ -1,6 +1,7 @@
 //! What the annotations do when a recorder is linked.
 
 mod call;
+mod fork;
 mod name;
 mod polls;
 mod root;
@@ -8,6 +9,8 @@ mod site;
 
 pub use call::{Call, region_described};
 pub(crate) use call::{name_of, region_named};
+pub use fork::release;
+pub(crate) use fork::{Adopted, Fork};
 pub(crate) use polls::Polls;
 pub use root::{session_finishing, session_started};
 pub use site::{ComputedSite, Site, Source};

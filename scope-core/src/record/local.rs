@@ -5,6 +5,8 @@ use std::mem::ManuallyDrop;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicU64, compiler_fence};
 
+use scope_trace::side::ForkId;
+
 use super::writer::Writer;
 use crate::log::Cursor;
 
@@ -17,6 +19,8 @@ thread_local! {
             log: Cell::new((0, 0)),
             rests_until_ns: Cell::new(0),
             refusals: Cell::new(0),
+            native_id: Cell::new((0, 0)),
+            fork: Cell::new(ForkId::NONE),
             writer: Cell::new(None),
         })
     };
@@ -31,6 +35,10 @@ pub(super) struct Local {
     pub(super) rests_until_ns: Cell<i64>,
     /// How often the gate was found busy since the last slow path.
     pub(super) refusals: Cell<u32>,
+    /// The thread's native id, and the epoch in which it was asked for. A child process has another.
+    pub(super) native_id: Cell<(u64, u64)>,
+    /// The last parent that it offered.
+    pub(super) fork: Cell<ForkId>,
     pub(super) writer: Cell<Option<Box<Writer>>>,
 }
 

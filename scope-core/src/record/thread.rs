@@ -3,7 +3,7 @@
 use scope_trace::ThreadInfo;
 use scope_trace::log::{Log, Shelf, event};
 use scope_trace::os::{self, can_allocate};
-use scope_trace::side::{Record, Side};
+use scope_trace::side::{ForkId, Record, Side};
 
 use super::active;
 pub use super::active::{ACTIVE, CAN_RECORD, activate, epoch, settle_dropped};
@@ -125,22 +125,54 @@ fn count_dropped_later(epoch: u64) {
 pub fn side(value: &impl Side) {
     let epoch = epoch();
     if epoch != 0 {
-        value.encode(|record| append(epoch, record));
+        side_in(epoch, value);
     }
 }
 
+/// The same in the session of `epoch`, which is not 0. Returns whether it was recorded.
 #[inline(always)]
-fn append(epoch: u64, record: Record<'_>) {
+pub(crate) fn side_in(epoch: u64, value: &impl Side) -> bool {
+    value.encode(|record| append(epoch, record))
+}
+
+/// The time that an enter or exit of this thread would get now.
+#[inline(always)]
+pub fn now_in_order() -> i64 {
+    LOCAL.with(|local| local.cursor.now_ns())
+}
+
+/// This thread's native id, which takes a system call only once in the session of `epoch`.
+#[inline(always)]
+pub fn native_id(epoch: u64) -> u64 {
+    LOCAL.with(|local| {
+        if local.native_id.get().1 != epoch {
+            local.native_id.set((crate::os::thread_id(), epoch));
+        }
+        local.native_id.get().0
+    })
+}
+
+/// What tells this thread's next fork from all others.
+#[inline(always)]
+pub(crate) fn next_fork(epoch: u64) -> (u64, ForkId) {
+    let id = LOCAL.with(|local| {
+        local.fork.set(local.fork.get().next());
+        local.fork.get()
+    });
+    (native_id(epoch), id)
+}
+
+#[inline(always)]
+fn append(epoch: u64, record: Record<'_>) -> bool {
     debug_assert!(record.words.len() <= Record::MAX_WORDS);
     event::side(record, |words| {
         let is_appended = LOCAL.with(|local| {
             let gate = local.gate.get();
             gate & !Gate::OTHER_CLOCK == epoch && local.writing(gate, |it| it.append(words))
         });
-        if !is_appended {
-            with_writer(epoch, |writer, cursor| writer.append(cursor, words));
-        }
-    });
+        is_appended
+            || with_writer(epoch, |writer, cursor| writer.append(cursor, words)) == Some(true)
+    })
 }
 
 #[cold]

@@ -8,7 +8,7 @@ use super::event::{ANCHOR, ENTER, EXIT, LOST_EXITS, SIDE, exit};
 use super::scale::Scale;
 use crate::ids::RegionId;
 use crate::model::Call;
-use crate::side::{FutureEnd, Kind, Message, OverflowAt, Record, Side};
+use crate::side::{FutureEnd, Kind, Link, Message, OverflowAt, Record, Side};
 use crate::sync::AtomicU64;
 use crate::tree::{Nesting, Visitor};
 
@@ -134,8 +134,14 @@ impl Decoder {
                 }),
                 _ => match decode_rare(high, low, words.get(at..).unwrap_or_default()) {
                     Some((length, Rare::Anchor(scale))) => (at, this.scale) = (at + length, scale),
-                    Some((length, Rare::Event(event))) => {
+                    Some((length, Rare::Event(mut event))) => {
                         at += length;
+                        // Which calls a link has inside it is told from the times too.
+                        if let Event::Side(logged) = &mut event
+                            && logged.kind == Link::KIND
+                        {
+                            logged.time = logged.time.map(|time| this.in_order(time));
+                        }
                         sink(event);
                     }
                     Some((_, Rare::Damage)) => {
@@ -153,7 +159,12 @@ impl Decoder {
     /// Nesting is rebuilt from the times alone, where a tie would be ambiguous.
     #[inline]
     fn time(&mut self, ticks: u32) -> i64 {
-        self.latest = self.scale.ns(ticks).max(self.latest.wrapping_add(1));
+        self.in_order(self.scale.ns(ticks))
+    }
+
+    #[inline(always)]
+    fn in_order(&mut self, time: i64) -> i64 {
+        self.latest = time.max(self.latest.wrapping_add(1));
         self.latest
     }
 }

@@ -7,7 +7,7 @@ use super::folded::{Folded, Folder};
 use super::frame_sums::FrameSums;
 use super::shelf::{Position, Reader, Shelf};
 use crate::model::Frame;
-use crate::side::{Record, Sample, Side, Totals};
+use crate::side::{Adopted, Link, Record, Sample, Side, Totals};
 use crate::tree::{FrameTimes, Nesting, Visitor};
 
 /// The sums of a log up to some position.
@@ -33,6 +33,7 @@ pub(super) struct SideSums {
     pub(super) totals: Totals,
     /// How many records there were, of any kind.
     pub(super) records: u64,
+    adopted: Adopted,
 }
 
 impl SideSums {
@@ -40,15 +41,31 @@ impl SideSums {
     fn count(&mut self, logged: Logged<'_>, nesting: &mut Nesting, abandoned: &mut Vec<i64>) {
         self.records += 1;
         logged.give_up(nesting, |start| abandoned.push(start));
-        logged.read(nesting, |record| self.totals.count(record));
+        logged.read(nesting, |record| {
+            self.totals.count(record);
+            if record.kind == Link::KIND
+                && let Some(link) = Link::decode(record)
+            {
+                self.adopted.follow(link);
+            }
+        });
+    }
+
+    /// Forgets all but the adoptions that have not ended.
+    fn reset(&mut self) {
+        (self.totals, self.records) = (Totals::default(), self.adopted.links().len() as u64);
+        for link in self.adopted.links() {
+            link.encode(|record| self.totals.count(record));
+        }
     }
 }
 
-/// A place to replay from, and the enters of the calls that were open there.
+/// A place to replay from, and the calls and adoptions that were open there.
 #[derive(Clone, Debug, Default)]
 struct Origin {
     reader: Reader,
     open: Vec<Event<'static>>,
+    adopted: Adopted,
 }
 
 impl Digest {
@@ -161,6 +178,7 @@ impl Digest {
             region: c.region.0,
             time: c.start,
         }));
+        self.origin.adopted.clone_from(&self.side.adopted);
         self.origin.reader = self.reader;
         self.abandoned.clear();
     }
@@ -169,7 +187,7 @@ impl Digest {
     pub fn reset(&mut self) {
         self.release_calls();
         self.nesting.discard_closed_calls();
-        self.side = SideSums::default();
+        self.side.reset();
         self.samples = Folded::default();
         self.frame_times = FrameTimes::default();
     }
@@ -208,6 +226,9 @@ impl Events {
 
     /// Replays the side data.
     pub fn records(&self, mut sink: impl FnMut(Record<'_>)) -> io::Result<()> {
+        for link in self.origin.adopted.links() {
+            link.encode(&mut sink);
+        }
         let mut nesting = Nesting::default();
         self.all(|event| match event.nest(&mut nesting, &mut ()) {
             Some(Event::LostExits { count }) => _ = nesting.abandon(count as usize),

@@ -3,6 +3,7 @@
 use std::io;
 
 use super::future::FutureEnd;
+use super::link::Link;
 use super::message::Message;
 use super::open::OpenCall;
 use super::overflow::OverflowAt;
@@ -77,6 +78,8 @@ kinds! {
     Message => traffic in b"TRAF",
     /// The futures that ended, by region.
     FutureEnd => invocations in b"INVO",
+    /// How often a thread took up work for a parent, if any did.
+    Link => adoptions in b"ADOP",
     /// How many samples were taken, if any were.
     Sample => samples in b"NSMP",
     /// Where the time of each sampled thread went.

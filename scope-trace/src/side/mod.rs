@@ -10,6 +10,7 @@
 
 mod future;
 mod kinds;
+mod link;
 mod message;
 mod open;
 mod overflow;
@@ -19,6 +20,7 @@ mod thread_time;
 
 pub use future::{FutureEnd, Invocations};
 pub use kinds::Totals;
+pub use link::{Adopted, Adoptions, ForkId, Link, LinkStep, is_wait};
 pub use message::{Message, MessageKind, Traffic};
 pub use open::{OpenCall, StillOpen};
 pub use overflow::{Overflow, OverflowAt};

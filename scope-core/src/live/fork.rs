@@ -1,0 +1,100 @@
+//! Records where a thread offers a parent, and when another works for it.
+
+use std::marker::PhantomData;
+
+use scope_trace::side::{ForkId, Link, LinkStep};
+
+use crate::record::thread;
+
+/// A moment of one thread.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Fork {
+    /// Its session, or 0 for none.
+    epoch: u64,
+    thread: u64,
+    time: i64,
+    id: ForkId,
+}
+
+impl Fork {
+    #[inline]
+    pub(crate) fn here() -> Self {
+        let epoch = thread::epoch();
+        if epoch == 0 {
+            return Self::from_words([0; 4]);
+        }
+        let (thread, id) = thread::next_fork(epoch);
+        let (time, step) = (thread::now_in_order(), LinkStep::Fork(id));
+        thread::side_in(epoch, &Link { time, step });
+        Self {
+            epoch,
+            thread,
+            time,
+            id,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn adopt(self) -> Adopted {
+        let is_recorded = self.epoch != 0 && self.epoch == thread::epoch() && {
+            let time = thread::now_in_order();
+            let step = LinkStep::Adopt {
+                thread: self.thread,
+                fork: self.id,
+                age_ns: time.saturating_sub(self.time).max(0),
+            };
+            thread::side_in(self.epoch, &Link { time, step })
+        };
+        Adopted {
+            epoch: if is_recorded { self.epoch } else { 0 },
+            same_thread: PhantomData,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn from_words([epoch, thread, time, id]: [u64; 4]) -> Self {
+        Self {
+            epoch,
+            thread,
+            time: time as i64,
+            id: ForkId(id as u32),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn words(self) -> [u64; 4] {
+        [self.epoch, self.thread, self.time as u64, self.id.0.into()]
+    }
+}
+
+/// One adoption, which ends when this is dropped. It stays on its thread.
+#[derive(Debug)]
+pub(crate) struct Adopted {
+    /// The session that recorded it, or 0 if none did.
+    epoch: u64,
+    same_thread: PhantomData<*const ()>,
+}
+
+impl Adopted {
+    #[inline(always)]
+    pub(crate) fn into_epoch(mut self) -> u64 {
+        std::mem::take(&mut self.epoch)
+    }
+}
+
+#[cfg(not(scope_off))]
+impl Drop for Adopted {
+    #[inline]
+    fn drop(&mut self) {
+        release(self.epoch);
+    }
+}
+
+/// Ends this thread's innermost adoption, given the `epoch` that it began in. 0 is for none.
+#[inline]
+pub fn release(epoch: u64) {
+    if epoch != 0 && epoch == thread::epoch() {
+        let (time, step) = (thread::now_in_order(), LinkStep::Release);
+        thread::side_in(epoch, &Link { time, step });
+    }
+}

@@ -10,7 +10,7 @@
 //! | [`os`], [`sync`], [`wire`], [`output`], [`json`], [`table`] | tools: files, locks, encodings, text |
 //! | [`launcher`], [`supervisor`] | what a launcher and `scope run` put in the environment |
 //! | [`ids`], `model` | calls, regions, threads and frames |
-//! | [`names`] | the functions and lines that addresses stand for |
+//! | [`names`], [`demangle`] | the functions and lines that addresses stand for |
 //! | [`tree`] | nesting, and the call tree |
 //! | [`side`] | what travels beside the calls |
 //! | [`spt`], [`spx`] | the two files of a trace |
@@ -20,6 +20,7 @@
 //! | [`steps`], [`export`] | times by frame: the timer table and the frame export |
 
 pub mod binaries;
+pub mod demangle;
 pub mod export;
 #[cfg(feature = "hdf5")]
 pub mod hdf5_file;
@@ -44,8 +45,8 @@ pub mod tree;
 pub mod wire;
 
 pub use model::{
-    Call, Ended, FoldedSamples, Frame, FrameValue, Frames, Location, MAX_REGIONS, Module,
-    RegionInfo, SampleSource, Sampling, StackFrame, ThreadInfo, ValueKind,
+    Call, Code, CodeAddress, CodeRegion, Ended, FoldedSamples, Frame, FrameValue, Frames, Location,
+    MAX_REGIONS, Module, RegionInfo, SampleSource, Sampling, StackFrame, ThreadInfo, ValueKind,
 };
 pub use side::is_wait;
 pub use side::{Invocations, Message, MessageKind, Traffic};

@@ -19,6 +19,11 @@ pub use crate::session::{
     set_world_id, set_world_rank, start,
 };
 
+/// Regions and places that are known by their address in the code.
+pub mod code {
+    pub use crate::code::{note_address, region_at};
+}
+
 /// Frames, for a language that has no guards, and their gathering over MPI.
 pub mod frames {
     pub use crate::frames::gather::{export_gathered, mpi_attach};

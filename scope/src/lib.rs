@@ -29,6 +29,14 @@
 //! | `hdf5` | the frame export as HDF5, at the finish |
 
 mod attribute;
+#[cfg_attr(
+    not(all(
+        target_os = "linux",
+        any(target_arch = "x86_64", target_arch = "aarch64")
+    )),
+    path = "no_code.rs"
+)]
+mod code;
 mod error;
 mod frames;
 #[cfg(unix)]

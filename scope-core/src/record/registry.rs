@@ -65,15 +65,21 @@ impl Registry {
         if let Some(&id) = self.ids.get(name) {
             return Some(id);
         }
-        self.entries.try_reserve(1).ok()?;
         self.ids.try_reserve(1).ok()?;
+        let id = self.add(name)?;
+        self.ids.insert(self.name(id), id);
+        Some(id)
+    }
+
+    /// A region that is like no other, even of the same name: one that stands for a piece of code.
+    pub fn add(&mut self, name: &str) -> Option<u32> {
+        self.entries.try_reserve(1).ok()?;
         if self.entries.len() == MAX_REGIONS || !can_allocate(4 * name.len() + 4096) {
             return None;
         }
-        let (id, name) = (self.entries.len() as u32, &*String::leak(name.into()));
-        self.ids.insert(name, id);
+        let id = self.entries.len() as u32;
         self.entries.push(Entry {
-            name,
+            name: String::leak(name.into()),
             sites: Vec::new(),
         });
         self.announce(id);
@@ -128,9 +134,21 @@ impl Registry {
         Some(&self.entries[id as usize].sites.first()?.location)
     }
 
-    /// Every region, by id.
+    /// Every region, by id. One that was [added](Self::add) under a name that is taken gets a number.
     pub fn table(&self) -> Vec<RegionInfo> {
-        self.entries.iter().map(Entry::info).collect()
+        let mut uses = FxHashMap::default();
+        let info = |(id, entry): (u32, &Entry)| {
+            let (mut info, owner) = (entry.info(), self.ids.get(entry.name));
+            if id != UNREGISTERED && owner != Some(&id) {
+                let count = uses.entry(entry.name).or_insert(u32::from(owner.is_some()));
+                *count += 1;
+                if *count > 1 {
+                    info.name = format!("{} #{count}", entry.name);
+                }
+            }
+            info
+        };
+        (0..).zip(&self.entries).map(info).collect()
     }
 
     pub fn forget_session_locations(&mut self) {

@@ -63,7 +63,12 @@ impl Assembly {
         });
     }
 
-    fn add_part(&mut self, Part { regions, mut rank }: Part) -> Result<()> {
+    fn add_part(
+        &mut self,
+        Part {
+            regions, mut rank, ..
+        }: Part,
+    ) -> Result<()> {
         // Regions are entered in the order of their calls, so that a profile written from this
         // run, which keeps that order, gives the same table.
         let mut ids = vec![None; regions.len()];
@@ -129,6 +134,7 @@ impl Assembly {
             regions.push(region.clone());
             return regions.len() as u32 - 1;
         };
+        regions[id as usize].is_throttled |= region.is_throttled;
         let known = &mut regions[id as usize].locations;
         for location in &region.locations {
             // A rank without its `.spx` file knows the same place, but only by file and line.

@@ -29,7 +29,17 @@ impl Run {
             })?;
             assembly.begin_merge(profile);
         }
-        let journals = input::read(inputs, options, |input| assembly.add(input))?;
+        // A region is its name, and regions that stand for code get theirs on all ranks at once.
+        let mut unnamed = Vec::new();
+        let journals = input::read(inputs, options, |input| {
+            if unnamed.is_empty() && !input.parts.iter().any(|part| part.has_code_regions) {
+                return assembly.add(input);
+            }
+            unnamed.push(input);
+            Ok(())
+        })?;
+        input::symbols::name_regions(&mut unnamed)?;
+        (unnamed.into_iter()).try_for_each(|input| assembly.add(input))?;
         let mut run = assembly.finish(inputs)?;
         run.journals = journals;
         run.place_open_calls()?;

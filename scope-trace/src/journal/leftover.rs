@@ -126,9 +126,7 @@ impl Journal {
         // A running job may have noted more regions and stacks while its logs were read.
         let names = if is_live {
             let later = Noted::read(&notes_path)?;
-            let stacks = later.book.ledger(|ledger| ledger.stacks.copy());
-            (snapshot.extras.modules, snapshot.extras.sampling) =
-                stacks.ok_or(io::ErrorKind::OutOfMemory)?;
+            (later.book).ledger(|ledger| ledger.stacks.copy_to(&mut snapshot.extras))?;
             later.regions
         } else {
             noted.regions
@@ -137,6 +135,7 @@ impl Journal {
         let mut last_region = nodes.map(|node| node.region).max().unwrap_or(0);
         let totals = &mut snapshot.extras.totals;
         totals.for_each_region(|region| last_region = last_region.max(*region));
+        last_region = snapshot.extras.code.regions().fold(last_region, u32::max);
         // Side data of a kind that this build does not know may name any region that was noted.
         let last_region = last_region.max(names.keys().copied().next_back().unwrap_or(0));
         if last_region as usize >= MAX_REGIONS {
@@ -146,10 +145,7 @@ impl Journal {
             ));
         }
         let region = |id: u32| {
-            let unnamed = || RegionInfo {
-                name: format!("(region {id})"),
-                locations: Vec::new(),
-            };
+            let unnamed = || RegionInfo::new(format!("(region {id})"), []);
             names.get(&id).cloned().unwrap_or_else(unnamed)
         };
         snapshot.extras.regions = (0..=last_region).map(region).collect();

@@ -7,7 +7,9 @@ use rustc_hash::FxHashMap;
 
 use super::note::{Note, Notebook};
 use super::stack_table::StackTable;
-use crate::model::{Frame, FrameValue, Frames, Module, SampleSource, StackFrame, ValueKind};
+use crate::model::{
+    CodeAddress, CodeRegion, Frame, FrameValue, Frames, Module, SampleSource, StackFrame, ValueKind,
+};
 use crate::os::{can_allocate, interrupted_allocator, push_whole, reserve_one, shielded};
 use crate::spx::{ClockOffset, WallAnchor};
 
@@ -73,8 +75,27 @@ impl Ledger {
 
     /// Returns the module's index, if there is room for it.
     pub fn add_module(&mut self, module: &Module) -> Option<u32> {
-        let (index, module) = (self.stacks.module_count() as u32, module.clone());
+        let known = self.stacks.modules();
+        if let Some(index) = known.iter().position(|it| it == module) {
+            return Some(index as u32);
+        }
+        let (index, module) = (known.len() as u32, module.clone());
         self.change_stacks(Note::Module { module }).then_some(index)
+    }
+
+    /// Says which code a region stands for, if there is room.
+    pub fn add_code_region(&mut self, region: CodeRegion) -> bool {
+        self.change_stacks(Note::CodeRegion { region })
+    }
+
+    /// Says that side data holds this address, if there is room.
+    pub fn add_code_address(&mut self, at: CodeAddress) -> bool {
+        self.change_stacks(Note::CodeAddress { at })
+    }
+
+    /// Says that a region's calls are no longer recorded, if there is room.
+    pub fn throttle(&mut self, region: u32) -> bool {
+        self.change_stacks(Note::Throttled { region })
     }
 
     /// Adds to the tree of stacks, if there is room.

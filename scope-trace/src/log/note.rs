@@ -3,7 +3,10 @@
 use std::fmt;
 
 use super::shelf::Position;
-use crate::model::{Ended, Module, RegionInfo, SampleSource, StackFrame, ThreadInfo, ValueKind};
+use crate::model::{
+    CodeAddress, CodeRegion, Ended, Module, RegionInfo, SampleSource, StackFrame, ThreadInfo,
+    ValueKind,
+};
 use crate::spx::{ClockOffset, WallAnchor};
 use crate::wire::wire_enum;
 
@@ -62,6 +65,15 @@ pub enum Note {
     Module {
         module: Module,
     },
+    CodeRegion {
+        region: CodeRegion,
+    },
+    CodeAddress {
+        at: CodeAddress,
+    },
+    Throttled {
+        region: u32,
+    },
     SamplingBegan {
         source: SampleSource,
         period_ns: i64,
@@ -98,6 +110,9 @@ wire_enum!(Note:
     Reset { positions } = 10,
     Ended { how, time } = 20,
     Module { module } = 11,
+    CodeRegion { region } = 21,
+    CodeAddress { at } = 22,
+    Throttled { region } = 23,
     SamplingBegan { source, period_ns } = 12,
     StackFrames { frames } = 13,
     SampleCounts { lost, process_cpu_ns } = 14,

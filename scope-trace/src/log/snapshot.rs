@@ -60,8 +60,7 @@ impl Snapshot {
         extras.threads = threads.iter().map(|thread| thread.info.clone()).collect();
 
         // These too come after the logs, so that they have every stack that a sample names.
-        let stacks = book.ledger.read().stacks.copy();
-        (extras.modules, extras.sampling) = stacks.ok_or(io::ErrorKind::OutOfMemory)?;
+        book.ledger.read().stacks.copy_to(&mut extras)?;
         if let Some(Sampling { folded, lost, .. }) = &mut extras.sampling {
             *lost += lost_samples;
             for (thread, calls) in (0..).zip(&mut threads) {

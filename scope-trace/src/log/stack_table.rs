@@ -1,12 +1,17 @@
-//! The part of the ledger that samples refer to: the modules, and the tree of stacks.
+//! The part of the ledger that holds addresses: the modules, the code that is known in them, and
+//! the tree of the samples' stacks.
+
+use std::io;
 
 use super::note::Note;
-use crate::model::{Module, Sampling, StackFrame};
+use crate::model::{Code, Module, Sampling, StackFrame};
+use crate::spx::Extras;
 
 /// It only grows, also across a reset, so a sample's number for its stack stays good.
 #[derive(Debug, Default)]
 pub(crate) struct StackTable {
     modules: Vec<Module>,
+    code: Code,
     sampling: Option<Sampling>,
 }
 
@@ -23,6 +28,15 @@ impl StackTable {
             }
             (Note::Module { module }, _) if self.modules.try_reserve(1).is_ok() => {
                 self.modules.push(module.clone());
+            }
+            (Note::CodeRegion { region }, _) if self.code.regions.try_reserve(1).is_ok() => {
+                self.code.regions.push(region.clone());
+            }
+            (&Note::CodeAddress { at }, _) if self.code.addresses.try_reserve(1).is_ok() => {
+                self.code.addresses.push(at);
+            }
+            (&Note::Throttled { region }, _) if self.code.throttled.try_reserve(1).is_ok() => {
+                self.code.throttled.push(region);
             }
             (Note::StackFrames { frames }, Some(sampling)) => {
                 if sampling.frames.try_reserve(frames.len()).is_err() {
@@ -44,8 +58,8 @@ impl StackTable {
         true
     }
 
-    pub(super) fn module_count(&self) -> usize {
-        self.modules.len()
+    pub(super) fn modules(&self) -> &[Module] {
+        &self.modules
     }
 
     /// The changes that lead from an empty table to this one.
@@ -55,31 +69,44 @@ impl StackTable {
             .iter()
             .cloned()
             .map(|module| Note::Module { module });
-        modules.chain(self.sampling.iter().flat_map(|sampling| {
-            let &Sampling {
-                source,
-                period_ns,
-                lost,
-                process_cpu_ns,
-                ..
-            } = sampling;
-            [
-                Note::SamplingBegan { source, period_ns },
-                Note::StackFrames {
-                    frames: sampling.frames.clone(),
-                },
-                Note::SampleCounts {
+        let regions = self.code.regions.iter().cloned();
+        let code = (regions.map(|region| Note::CodeRegion { region }))
+            .chain((self.code.addresses.iter()).map(|&at| Note::CodeAddress { at }))
+            .chain((self.code.throttled.iter()).map(|&region| Note::Throttled { region }));
+        modules
+            .chain(code)
+            .chain(self.sampling.iter().flat_map(|sampling| {
+                let &Sampling {
+                    source,
+                    period_ns,
                     lost,
                     process_cpu_ns,
-                },
-            ]
-        }))
+                    ..
+                } = sampling;
+                [
+                    Note::SamplingBegan { source, period_ns },
+                    Note::StackFrames {
+                        frames: sampling.frames.clone(),
+                    },
+                    Note::SampleCounts {
+                        lost,
+                        process_cpu_ns,
+                    },
+                ]
+            }))
     }
 
-    /// A copy, if there is memory for it.
-    pub(crate) fn copy(&self) -> Option<(Vec<Module>, Option<Sampling>)> {
+    /// Gives `extras` a copy, if there is memory for it.
+    pub(crate) fn copy_to(&self, extras: &mut Extras) -> io::Result<()> {
         let frames = self.sampling.as_ref().map_or(0, |it| it.frames.len());
-        let bytes = frames * size_of::<StackFrame>() + 1024 * self.modules.len();
-        crate::os::can_allocate(bytes).then(|| (self.modules.clone(), self.sampling.clone()))
+        let code = 128 * (self.code.regions.len() + self.code.addresses.len());
+        let bytes = frames * size_of::<StackFrame>() + 1024 * self.modules.len() + code;
+        if !crate::os::can_allocate(bytes) {
+            return Err(io::ErrorKind::OutOfMemory.into());
+        }
+        extras.modules = self.modules.clone();
+        extras.code = self.code.clone();
+        extras.sampling = self.sampling.clone();
+        Ok(())
     }
 }

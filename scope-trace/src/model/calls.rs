@@ -5,7 +5,7 @@
 use std::fmt;
 
 use crate::ids::RegionId;
-use crate::wire::wire_struct;
+use crate::wire::{Wire, wire_struct};
 
 /// A process can name this many regions.
 pub const MAX_REGIONS: usize = 1 << 24;
@@ -87,8 +87,22 @@ pub struct RegionInfo {
     pub name: String,
     /// Each place that uses the name, in order of first use.
     pub locations: Vec<Location>,
+    /// Whether it is an instrumented procedure whose later calls were not recorded, for being too
+    /// many and too short. Their time is their callers' own.
+    pub is_throttled: bool,
 }
-wire_struct!(RegionInfo: name, locations);
+
+/// Files list the throttled regions apart.
+impl Wire for RegionInfo {
+    fn put(&self, out: &mut Vec<u8>) {
+        self.name.put(out);
+        self.locations.put(out);
+    }
+
+    fn take(bytes: &mut &[u8]) -> Option<Self> {
+        Some(Self::new(String::take(bytes)?, Vec::take(bytes)?))
+    }
+}
 
 impl RegionInfo {
     #[doc(hidden)]
@@ -96,6 +110,7 @@ impl RegionInfo {
         Self {
             name: name.into(),
             locations: Vec::from_iter(locations),
+            is_throttled: false,
         }
     }
 }

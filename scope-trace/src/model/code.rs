@@ -28,3 +28,59 @@ impl Module {
     /// The path of the code that the kernel lends to every process.
     pub const VDSO: &str = "[vdso]";
 }
+
+/// A place in the code of a process.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct CodeAddress {
+    /// Index into [`Extras::modules`](crate::Extras::modules).
+    pub module: u32,
+    /// As the process saw it.
+    pub address: u64,
+}
+wire_struct!(CodeAddress: module, address);
+
+/// A region that stands for a piece of code. The recorder names it as well as a symbol table can,
+/// and whoever reads the trace names it again from the debug information.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct CodeRegion {
+    /// Index into the region table.
+    pub region: u32,
+    /// Where the code is.
+    pub at: CodeAddress,
+    /// Whether a function begins there. If not, the place may be in one that was inlined.
+    pub is_entry: bool,
+    /// Its name, in which `{function}` and `{line}` are still to be filled in.
+    pub pattern: String,
+}
+wire_struct!(CodeRegion: region, at, is_entry, pattern);
+
+impl CodeRegion {
+    /// The pattern of a region that is a whole procedure.
+    pub const PROCEDURE: &str = "{function}";
+
+    /// Fills in a pattern. The `offset` in the file stands in for a line that is not known.
+    pub fn name(pattern: &str, function: &str, line: Option<u32>, offset: u64) -> String {
+        let line = line.map_or_else(|| format!("{offset:#x}"), |line| line.to_string());
+        (pattern.replace("{line}", &line)).replace("{function}", function)
+    }
+}
+
+/// What a recording knows by its address, apart from samples.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Code {
+    /// The regions that are still to get their final names. The image in a profile has none.
+    pub regions: Vec<CodeRegion>,
+    /// The addresses that side data holds.
+    pub addresses: Vec<CodeAddress>,
+    /// The regions whose later calls were not recorded, for being too many and too short.
+    pub throttled: Vec<u32>,
+}
+wire_struct!(Code: regions, addresses, throttled);
+
+impl Code {
+    /// Every region that it names.
+    pub(crate) fn regions(&self) -> impl Iterator<Item = u32> {
+        let named = self.regions.iter().map(|it| it.region);
+        named.chain(self.throttled.iter().copied())
+    }
+}

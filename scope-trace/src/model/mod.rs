@@ -7,7 +7,7 @@ mod frames;
 mod sampling;
 
 pub use calls::{Call, Location, MAX_REGIONS, RegionInfo, ThreadInfo};
-pub use code::Module;
+pub use code::{Code, CodeAddress, CodeRegion, Module};
 pub use ended::Ended;
 pub use frames::{Frame, FrameValue, Frames, ValueKind};
 pub use sampling::{FoldedSamples, SampleSource, Sampling, StackFrame};

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::model::{Ended, Frames, Module, RegionInfo, Sampling, ThreadInfo};
+use crate::model::{Code, Ended, Frames, Module, RegionInfo, Sampling, ThreadInfo};
 use crate::names::RankSymbols;
 use crate::side::Totals;
 use crate::tree::{FrameTime, Node};
@@ -37,6 +37,8 @@ pub struct Extras {
     pub summary: Option<Summary>,
     /// The table behind every module index here.
     pub modules: Vec<Module>,
+    /// The regions and places that are known by an address.
+    pub code: Code,
     /// The names of its addresses. Only the image in an HDF5 profile has any.
     pub symbols: RankSymbols,
     /// Its stacks, if it was sampled.
@@ -110,6 +112,10 @@ impl Extras {
         check(
             self.slices.iter().all(is_slice),
             "calls of an unknown region or thread",
+        )?;
+        check(
+            self.code.regions().all(is_region),
+            "code of an unknown region",
         )?;
         check(are_regions, "side data of an unknown region")?;
         check(

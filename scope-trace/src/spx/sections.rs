@@ -47,6 +47,7 @@ sections! {
     b"FRAM" => frames,
     b"SUMM" => summary,
     b"MODS" => modules,
+    b"CODE" => code,
     b"SYMS" => symbols,
     b"SMPL" => sampling,
 }

@@ -9,10 +9,7 @@ const TRACE: Checksum = Checksum { length: 24, crc: 7 };
 fn extras() -> Extras {
     let locations = vec![Location::new("a.f90", Some(3))];
     Extras {
-        regions: vec![RegionInfo {
-            name: "löse".into(),
-            locations,
-        }],
+        regions: vec![RegionInfo::new("löse", locations)],
         threads: vec![ThreadInfo::default(); 2],
         slices: vec![Slice {
             region: 0,

@@ -1,29 +1,11 @@
-//! The executable and the libraries that are loaded, as the dynamic loader lists them.
+//! Follows the libraries as they come and go, and has their tables for unwinding.
 
-use std::ffi::{CStr, OsStr, c_void};
-use std::ops::Range;
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::MetadataExt;
-use std::path::PathBuf;
-use std::sync::Once;
-use std::sync::atomic::Ordering::SeqCst;
-use std::sync::atomic::{AtomicBool, AtomicU32};
-use std::time::{Duration, Instant};
-use std::{fs, slice};
+use std::ops::ControlFlow;
 
-use libc::{Elf64_Phdr, c_int, dl_phdr_info};
 use scope_trace::Module;
 
 use super::unwind::Table;
-
-const NT_GNU_BUILD_ID: u32 = 3;
-/// How long a fork waits for us to leave the loader's list.
-const FORK_PATIENCE: Duration = Duration::from_millis(500);
-
-/// The list has a lock, which the child of a fork would find taken for ever. So a fork and a look
-/// at the list keep out of each other's way.
-static IS_LOOKING: AtomicBool = AtomicBool::new(false);
-static FORKS: AtomicU32 = AtomicU32::new(0);
+use crate::code::loader::each_module;
 
 /// A module, and its tables for unwinding.
 #[derive(Debug)]
@@ -41,155 +23,22 @@ pub(super) struct Watcher {
 
 impl Watcher {
     /// All that is loaded, in order of address, if that has changed. The modules are as yet
-    /// without what [`describe_file`] adds.
+    /// without what `describe_file` adds.
     pub(super) fn look(&mut self) -> Option<Vec<Loaded>> {
-        static HANDLERS: Once = Once::new();
-        // SAFETY: the three are functions of the right type.
-        HANDLERS.call_once(|| unsafe {
-            _ = libc::pthread_atfork(Some(before_fork), Some(in_parent), Some(in_child))
+        let (known, mut loaded) = (self.changes, Vec::new());
+        each_module(&mut |listed| {
+            self.changes = Some(listed.changes());
+            if self.changes == known {
+                return ControlFlow::Break(());
+            }
+            loaded.extend(listed.mapped().map(|it| Loaded {
+                // SAFETY: the ranges are what `Table::new` asks for, and the module stays loaded.
+                table: unsafe { Table::new(it.code, it.unwind_index, &it.readable) },
+                module: it.module,
+            }));
+            ControlFlow::Continue(())
         });
-
-        let mut look = Look {
-            known: self.changes,
-            changes: self.changes,
-            loaded: Vec::new(),
-        };
-        IS_LOOKING.store(true, SeqCst);
-        if FORKS.load(SeqCst) == 0 {
-            // SAFETY: `visit` takes a `Look`.
-            unsafe { libc::dl_iterate_phdr(Some(visit), (&raw mut look).cast()) };
-        }
-        IS_LOOKING.store(false, SeqCst);
-        self.changes = look.changes;
-        look.loaded.sort_by_key(|it| it.module.start);
-        (look.changes != look.known).then_some(look.loaded)
-    }
-}
-
-extern "C" fn before_fork() {
-    FORKS.fetch_add(1, SeqCst);
-    let start = Instant::now();
-    while IS_LOOKING.load(SeqCst) && start.elapsed() < FORK_PATIENCE {
-        std::thread::yield_now();
-    }
-}
-
-extern "C" fn in_parent() {
-    FORKS.fetch_sub(1, SeqCst);
-}
-
-extern "C" fn in_child() {
-    FORKS.store(0, SeqCst);
-    IS_LOOKING.store(false, SeqCst);
-}
-
-struct Look {
-    known: Option<(u64, u64)>,
-    changes: Option<(u64, u64)>,
-    loaded: Vec<Loaded>,
-}
-
-unsafe extern "C" fn visit(info: *mut dl_phdr_info, _: usize, look: *mut c_void) -> c_int {
-    // SAFETY: the loader passes a valid `info`, and keeps its module loaded during this call.
-    unsafe {
-        let (info, look) = (&*info, &mut *look.cast::<Look>());
-        look.changes = Some((info.dlpi_adds, info.dlpi_subs));
-        if look.changes == look.known {
-            return 1;
-        }
-        look.loaded.extend(describe(info));
-    }
-    0
-}
-
-/// # Safety
-///
-/// `info` comes from the loader, and its module stays loaded during this call.
-unsafe fn describe(info: &dl_phdr_info) -> Option<Loaded> {
-    // SAFETY: by the caller's word.
-    let headers = unsafe { slice::from_raw_parts(info.dlpi_phdr, info.dlpi_phnum.into()) };
-    let place = |header: &Elf64_Phdr| {
-        let start = info.dlpi_addr.wrapping_add(header.p_vaddr);
-        start..start.saturating_add(header.p_memsz)
-    };
-    let of_kind = |kind, flags| {
-        let is_wanted = move |it: &&Elf64_Phdr| it.p_type == kind && it.p_flags & flags == flags;
-        headers.iter().filter(is_wanted)
-    };
-    let hull = |flags| {
-        let segments = of_kind(libc::PT_LOAD, flags).map(place);
-        segments.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end))
-    };
-    let (all, code) = (hull(0)?, hull(libc::PF_X)?);
-    let readable = Vec::from_iter(of_kind(libc::PT_LOAD, libc::PF_R).map(place));
-    let is_loaded = |part: &Range<u64>| {
-        readable
-            .iter()
-            .any(|it| it.start <= part.start && part.end <= it.end)
-    };
-    let index = of_kind(libc::PT_GNU_EH_FRAME, 0).map(place).find(is_loaded);
-    let build_id = of_kind(libc::PT_NOTE, 0)
-        .map(place)
-        .filter(is_loaded)
-        .find_map(|notes| {
-            // SAFETY: the notes lie in a readable segment.
-            build_id(unsafe {
-                slice::from_raw_parts(notes.start as *const u8, (notes.end - notes.start) as usize)
-            })
-        });
-    // SAFETY: the name is null or a string, and the ranges are what `Table::new` asks for.
-    let (name, table) = unsafe {
-        let name = info.dlpi_name.as_ref().map(|name| CStr::from_ptr(name));
-        (
-            name.unwrap_or_default(),
-            Table::new(code, index.unwrap_or(0..0), &readable),
-        )
-    };
-    let module = Module {
-        path: OsStr::from_bytes(name.to_bytes()).into(),
-        build_id: build_id.unwrap_or_default().to_vec(),
-        bias: info.dlpi_addr,
-        start: all.start,
-        end: all.end,
-        file_size: 0,
-        modified_ns: 0,
-    };
-    Some(Loaded { module, table })
-}
-
-fn build_id(mut notes: &[u8]) -> Option<&[u8]> {
-    loop {
-        let mut number = || Some(u32::from_ne_bytes(notes.split_off(..4)?.try_into().ok()?));
-        let (name_length, length, kind) = (number()? as usize, number()? as usize, number()?);
-        let name = notes.split_off(..name_length.next_multiple_of(4))?;
-        let contents = notes.split_off(..length.next_multiple_of(4))?;
-        if kind == NT_GNU_BUILD_ID && name == b"GNU\0" {
-            return Some(&contents[..length]);
-        }
-    }
-}
-
-/// Gives a module the path, length and date of its file. `maps` is `/proc/self/maps`, which has
-/// the true path where the loader has none, or one relative to a directory that was left since.
-pub(super) fn describe_file(module: &mut Module, maps: &[u8]) {
-    let start = format!("{:08x}-", module.start & !0xfff);
-    let line = maps
-        .split(|&byte| byte == b'\n')
-        .find(|line| line.starts_with(start.as_bytes()));
-    let path = line.and_then(|line| line.splitn(6, |&byte| byte == b' ').nth(5));
-    let path = path.unwrap_or_default().trim_ascii_start();
-    let (path, is_deleted) = path
-        .strip_suffix(b" (deleted)")
-        .map_or((path, false), |it| (it, true));
-    if !path.is_empty() {
-        module.path = PathBuf::from(OsStr::from_bytes(path));
-    }
-    // What has taken the place of a deleted file is another build.
-    if let Some(file) = fs::metadata(&module.path).ok().filter(|_| !is_deleted) {
-        module.file_size = file.len();
-        module.modified_ns = file
-            .mtime()
-            .saturating_mul(1_000_000_000)
-            .saturating_add(file.mtime_nsec());
+        loaded.sort_by_key(|it| it.module.start);
+        (self.changes != known).then_some(loaded)
     }
 }

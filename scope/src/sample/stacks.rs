@@ -7,9 +7,10 @@ use rustc_hash::FxHashMap;
 use scope_trace::log::Logbook;
 use scope_trace::{Module, StackFrame};
 
-use super::modules::{Loaded, describe_file};
+use super::modules::Loaded;
 use super::slot::RawSample;
 use super::unwind::Table;
+use crate::code::loader::describe_file;
 
 /// Past this many frames, a stack that is new keeps only its top. This bounds the memory of a run
 /// of any length to about 60 MB.

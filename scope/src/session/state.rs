@@ -229,6 +229,7 @@ impl State {
                 .ledger(|ledger| crate::frames::on_start(&config, ledger));
             (control.config, control.owner) = (config, owner);
             self.set_rank(control, rank);
+            crate::code::follow(&self.recording, &control.stem());
             if control.config.sample && control.sampler.is_none() {
                 let started =
                     Sampler::start(&self.recording, &control.stem(), control.config.sample_rate);
@@ -271,6 +272,7 @@ impl State {
         let mut snapshot = self.take_snapshot(control, Some(how))?;
         self.recording.update_journal();
         control.place.make_way();
+        crate::code::keep_binaries(&control.stem());
         let saved = save_as(&mut snapshot, &control.trace());
         control.place.look();
         saved?;
@@ -284,6 +286,7 @@ impl State {
         control.stop_pulse();
         if self.is_active() {
             registry::lock().follow(None);
+            crate::code::unfollow();
             #[cfg(unix)]
             super::signals::enable(None);
             thread::activate(None);

@@ -153,7 +153,14 @@ impl ProfileFile<'_> {
                 threads: self.threads.of_rank(id),
                 ..Rank::default()
             };
-            (Part { regions, rank }, (0..rows.len() as u32).collect())
+            (
+                Part {
+                    has_code_regions: false,
+                    regions,
+                    rank,
+                },
+                (0..rows.len() as u32).collect(),
+            )
         });
         part.rank.sources.push(self.source.clone());
 

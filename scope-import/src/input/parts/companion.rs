@@ -25,6 +25,8 @@ pub(crate) struct Companion {
     pub region_ids: Vec<Option<u32>>,
     /// Whether a later version put sections in it.
     pub has_unknown_sections: bool,
+    /// Whether its side data holds addresses.
+    pub has_addresses: bool,
     pub sampler: Option<Sampler>,
 }
 
@@ -48,6 +50,7 @@ impl Companion {
             range,
             blocks: Vec::new(),
             has_unknown_sections: false,
+            has_addresses: false,
             sampler: None,
             region_ids: Vec::new(),
         };
@@ -55,6 +58,7 @@ impl Companion {
         companion.blocks = contents.blocks;
         companion.blocks.sort_by_key(|block| block.thread);
         companion.has_unknown_sections = !contents.extras.unknown.is_empty();
+        companion.has_addresses = !contents.extras.code.addresses.is_empty();
         companion.sampler = contents.extras.sampling.as_ref().map(|it| Sampler {
             source: it.source,
             period_ns: it.period_ns,

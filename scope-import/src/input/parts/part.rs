@@ -35,6 +35,8 @@ pub(crate) fn incomplete_if(lacks_calls: bool, reason: &str) -> BTreeMap<String,
 #[derive(Debug, Default)]
 pub(crate) struct Part {
     pub regions: Vec<RegionInfo>,
+    /// Whether some of them stand for code, and are still to get their final names.
+    pub has_code_regions: bool,
     pub rank: Rank,
 }
 
@@ -44,7 +46,7 @@ impl Part {
         // No `..`, so that a new section cannot be forgotten here.
         let Extras {
             recording_id: _,
-            regions,
+            mut regions,
             threads,
             slices: _,
             metadata,
@@ -56,10 +58,14 @@ impl Part {
             totals,
             summary,
             modules: _,
+            code,
             symbols: _,
             sampling: _,
             unknown: _,
         } = extras;
+        for region in code.throttled {
+            regions[region as usize].is_throttled = true;
+        }
         let mut trees = summary.map(|summary| summary.trees.into_iter());
         let threads = (0..).zip(threads).map(|(id, thread)| {
             let summary = trees.as_mut().and_then(Iterator::next);
@@ -87,6 +93,10 @@ impl Part {
             companion: Some(companion),
             ..Rank::default()
         };
-        Self { regions, rank }
+        Self {
+            regions,
+            has_code_regions: !code.regions.is_empty(),
+            rank,
+        }
     }
 }

@@ -148,6 +148,12 @@ impl Rank {
         self.companions().find(|it| it.sampler.is_some())
     }
 
+    /// The one whose addresses get names.
+    pub(crate) fn addressed_companion(&self) -> Option<&Companion> {
+        let noted = || self.companions().find(|it| it.has_addresses);
+        self.sampled_companion().or_else(noted)
+    }
+
     fn all_samples(&self, thread: ThreadId) -> impl Iterator<Item = Result<Sample>> {
         let companion = self.sampled_companion().into_iter();
         companion.flat_map(move |companion| self.side_of(companion, thread))

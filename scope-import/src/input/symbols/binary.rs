@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
+use scope_trace::demangle;
 use scope_trace::ids::{FileId, FunctionId};
 use scope_trace::names::{Function, Place, SourceLine};
 
-use super::demangle;
 use super::dwarf::{self, Answers, Description, Step};
 use super::elf::{Elf, Stubs, Symbols};
 use super::locate::Files;

@@ -13,7 +13,9 @@ use crate::input::parts::Rank;
 /// Every module and address in `extras` that needs a name. A new kind of address is added here.
 pub(super) fn addresses(extras: &Extras) -> impl Iterator<Item = (u32, u64)> {
     let frames = extras.sampling.iter().flat_map(|it| &it.frames);
-    frames.filter_map(|frame| Some((frame.module?, frame.address)))
+    let sampled = frames.filter_map(|frame| Some((frame.module?, frame.address)));
+    let noted = extras.code.addresses.iter();
+    sampled.chain(noted.map(|it| (it.module, it.address)))
 }
 
 impl Names {

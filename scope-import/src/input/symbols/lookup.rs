@@ -10,7 +10,7 @@ use scope_trace::{Extras, Module, binaries};
 use super::binary::Reading;
 use super::names::{Binary, Loaded, Names};
 use super::{carry, locate};
-use crate::input::parts::Rank;
+use crate::input::parts::{Companion, Rank};
 
 /// What is asked of one binary.
 struct Wanted {
@@ -29,18 +29,23 @@ struct Questions {
 
 /// Names every address of `ranks`. What cannot be read becomes a warning.
 pub(crate) fn look_up(ranks: &[Rank]) -> Names {
+    let source = |rank| Some((rank, Rank::addressed_companion(rank)?));
+    let sources = Vec::from_iter(ranks.iter().filter_map(source));
+    look_up_some(&sources, |extras| carry::addresses(extras).collect())
+}
+
+/// Names the modules and addresses that `choose` takes from the extras of each rank.
+pub(super) fn look_up_some(
+    sources: &[(&Rank, &Companion)],
+    choose: impl Fn(&Extras) -> Vec<(u32, u64)>,
+) -> Names {
     let (mut names, mut questions) = (Names::new(), Questions::default());
-    for batch in ranks.chunks(rayon::current_num_threads()) {
-        let read = |rank: &Rank| {
-            let companion = rank.sampled_companion().or(rank.companion.as_ref());
-            companion.map(|it| it.extras())
-        };
-        let extras: Vec<_> = batch.par_iter().map(read).collect();
-        for (rank, extras) in batch.iter().zip(extras) {
+    for batch in sources.chunks(rayon::current_num_threads()) {
+        let extras: Vec<_> = batch.par_iter().map(|(_, it)| it.extras()).collect();
+        for ((rank, _), extras) in batch.iter().zip(extras) {
             match extras {
-                Some(Ok(extras)) => questions.add(rank, &extras, &mut names),
-                Some(Err(error)) => names.warnings.push(error.to_string()),
-                None => {}
+                Ok(extras) => questions.add(rank, &extras, choose(&extras), &mut names),
+                Err(error) => names.warnings.push(error.to_string()),
             }
         }
     }
@@ -52,7 +57,7 @@ pub(crate) fn look_up(ranks: &[Rank]) -> Names {
 }
 
 impl Questions {
-    fn add(&mut self, rank: &Rank, extras: &Extras, names: &mut Names) {
+    fn add(&mut self, rank: &Rank, extras: &Extras, addresses: Vec<(u32, u64)>, names: &mut Names) {
         let loaded: Vec<_> = extras.modules.iter().map(|it| self.load(it)).collect();
         names
             .binaries
@@ -65,8 +70,8 @@ impl Questions {
                 rank.id
             ));
         }
-        for (module, address) in carry::addresses(extras) {
-            if let Some(Loaded { binary, bias }) = loaded.get(module as usize) {
+        for (module, address) in addresses {
+            if let Some(Loaded { binary, bias, .. }) = loaded.get(module as usize) {
                 self.wanted[*binary]
                     .addresses
                     .insert(address.wrapping_sub(*bias));
@@ -102,6 +107,7 @@ impl Questions {
         Loaded {
             binary,
             bias: module.bias,
+            span: module.start..module.end,
         }
     }
 }

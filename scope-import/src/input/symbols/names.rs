@@ -1,5 +1,6 @@
 //! The names of all the addresses of a run.
 
+use std::ops::Range;
 use std::path::Path;
 
 use rustc_hash::FxHashMap;
@@ -32,11 +33,12 @@ pub(super) struct Binary {
 }
 
 /// A binary in one process.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Loaded {
     pub binary: usize,
     /// What the loader added to the addresses in the file.
     pub bias: u64,
+    pub span: Range<u64>,
 }
 
 impl Names {
@@ -115,6 +117,14 @@ impl<'a> RankNames<'a> {
             self.known(module, address).or_else(missing)
         });
         found.unwrap_or(&self.names.unknown)
+    }
+
+    /// The same for an address that side data holds, which has no module beside it.
+    #[allow(dead_code)]
+    pub(crate) fn at_address(self, address: u64) -> &'a [Place] {
+        let mut holders = (0..).zip(self.modules);
+        let holder = holders.find(|(_, it)| it.span.contains(&address));
+        self.at(holder.map(|(module, _)| module), address)
     }
 
     /// Nothing for an address whose binary could not be read.

@@ -17,7 +17,7 @@ use scope_trace::output::Draft;
 use scope_trace::side::{OpenCall, Sample, Side, ThreadTime};
 use scope_trace::spx::{Checksum, Writer};
 use scope_trace::tree::{CallTree, FrameTime, Node};
-use scope_trace::{ClockOffset, Extras, Message, RegionInfo, Slice, Summary, ThreadInfo};
+use scope_trace::{ClockOffset, Code, Extras, Message, RegionInfo, Slice, Summary, ThreadInfo};
 
 use super::columns::{column, reserve, set, text, write_at};
 use super::target::Target;
@@ -137,8 +137,24 @@ fn write_image(out: impl Write, run: &Run, profile: &Profile, index: usize) -> R
     totals.thread_times = rank.thread_time_sums();
     let threads = thread_table(rank, &slots);
     let frames = rank.frames()?;
-    let (symbols, modules, mut sampling) = match rank.sampled_extras()? {
-        Some(it) => (run.names().pack(rank, &it), it.modules, it.sampling),
+    let addressed = match rank.sampled_extras()? {
+        None => (rank
+            .addressed_companion()
+            .map(|it| it.extras())
+            .transpose()?)
+        .map(|it| Extras {
+            sampling: None,
+            ..it
+        }),
+        sampled => sampled,
+    };
+    let (symbols, modules, addresses, mut sampling) = match addressed {
+        Some(it) => (
+            run.names().pack(rank, &it),
+            it.modules,
+            it.code.addresses,
+            it.sampling,
+        ),
         None => Default::default(),
     };
     let mut summary = None;
@@ -174,6 +190,12 @@ fn write_image(out: impl Write, run: &Run, profile: &Profile, index: usize) -> R
         offset_ns: 0,
         ..*offset
     };
+    let throttled = (0..).zip(&regions.table).filter(|(_, it)| it.is_throttled);
+    let code = Code {
+        regions: Vec::new(),
+        addresses,
+        throttled: throttled.map(|(region, _)| region).collect(),
+    };
     // No `..`, so that a new section cannot be forgotten here.
     let extras = Extras {
         recording_id: 0,
@@ -189,6 +211,7 @@ fn write_image(out: impl Write, run: &Run, profile: &Profile, index: usize) -> R
         totals,
         summary,
         modules,
+        code,
         symbols,
         sampling,
         unknown,

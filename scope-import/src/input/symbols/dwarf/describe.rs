@@ -4,9 +4,9 @@
 //! and a method's body to its declaration in the class, so the facts are gathered along that chain.
 
 use gimli::{AttributeValue, Result, UnitOffset};
+use scope_trace::demangle;
 
 use super::unit::{Unit, Units, Value};
-use crate::input::symbols::demangle;
 
 /// No real chain of references, or of scopes, is as long. A damaged one may be a circle.
 const MAX_STEPS: usize = 32;

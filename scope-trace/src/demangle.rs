@@ -13,7 +13,7 @@ const MAX_NAME_BYTES: usize = 1024;
 const MAIN_PROGRAM: &str = "main program";
 
 /// The name behind any symbol.
-pub(super) fn name(symbol: &str) -> String {
+pub fn name(symbol: &str) -> String {
     mangled(symbol).unwrap_or_else(|| {
         let symbol = symbol.split('@').next().unwrap_or(symbol);
         // gfortran puts the body of a procedure that has `entry` statements in `master.0.NAME_`.
@@ -30,7 +30,7 @@ pub(super) fn name(symbol: &str) -> String {
 }
 
 /// The name behind a symbol that spells out its modules, classes or namespaces.
-pub(super) fn mangled(symbol: &str) -> Option<String> {
+pub fn mangled(symbol: &str) -> Option<String> {
     let symbol = symbol.split('@').next()?;
     let name = rust(symbol)
         .or_else(|| cpp(symbol))
@@ -40,7 +40,7 @@ pub(super) fn mangled(symbol: &str) -> Option<String> {
 }
 
 /// A name from debug information that has no symbol, without what the compiler added to it.
-pub(super) fn plain(name: &str, is_rust: bool) -> &str {
+pub fn plain(name: &str, is_rust: bool) -> &str {
     if is_rust {
         return name
             .split('<')
@@ -57,7 +57,7 @@ pub(super) fn plain(name: &str, is_rust: bool) -> &str {
 }
 
 /// Shortens a name that is too long to keep.
-pub(super) fn cut(mut name: String) -> String {
+pub fn cut(mut name: String) -> String {
     if name.len() > MAX_NAME_BYTES {
         let end = (0..=MAX_NAME_BYTES).rfind(|&end| name.is_char_boundary(end));
         name.truncate(end.unwrap_or(0));

@@ -1,0 +1,149 @@
+//! Gives the regions that stand for code their final names, files and lines.
+//!
+//! The recorder had only a symbol table and its own process to go by: `inner`, `helper #2`. Here
+//! they become `solver::sweep::inner` and `helper (mesh.c:7)`, the same on every rank. The copies
+//! that a compiler made of one procedure get one name, and so become one region.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use scope_trace::ids::FunctionId;
+use scope_trace::names::SourceLine;
+use scope_trace::{CodeRegion, Extras, Location, RegionInfo};
+
+use super::lookup::look_up_some;
+use super::names::Names;
+use crate::error::Result;
+use crate::input::parts::{Input, Part};
+
+/// What tells one piece of code from another of the same name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Origin {
+    function: FunctionId,
+    /// The overloads of a C++ function differ only in this.
+    line: Option<SourceLine>,
+}
+
+/// Renames the regions of `inputs`. Those whose binary cannot be read keep the recorder's names.
+pub(crate) fn name_regions(inputs: &mut [Input]) -> Result<()> {
+    let parts = inputs.iter_mut().flat_map(|input| &mut input.parts);
+    let mut parts = Vec::from_iter(parts.filter(|part| part.has_code_regions));
+    let sources = parts.iter().map(|part| &part.rank);
+    let sources = sources.filter_map(|rank| Some((rank, rank.companion.as_ref()?)));
+    let names = look_up_some(&Vec::from_iter(sources), |extras| {
+        let places = extras.code.regions.iter().map(|it| it.at);
+        places.map(|at| (at.module, at.address)).collect()
+    });
+
+    let mut claims = Claims::default();
+    let renamed = parts.iter_mut().map(|part| claims.rename(part, &names));
+    let renamed = renamed.collect::<Result<Vec<_>>>()?;
+    for (part, renamed) in parts.into_iter().zip(renamed) {
+        for (region, origin) in renamed {
+            claims.settle(&mut part.regions[region], origin, &names);
+        }
+    }
+    if let Some(input) = inputs.first_mut() {
+        input.warnings.extend_from_slice(names.warnings());
+    }
+    Ok(())
+}
+
+/// Who wants each name.
+#[derive(Default)]
+struct Claims {
+    by_code: FxHashMap<String, BTreeSet<Origin>>,
+    /// The names that the program gave, which never change.
+    by_hand: FxHashSet<String>,
+}
+
+impl Claims {
+    /// Gives regions the plain names of their code. Returns those regions.
+    fn rename(&mut self, part: &mut Part, names: &Names) -> Result<Vec<(usize, Origin)>> {
+        let extras = part.rank.companion.as_ref().map(|it| it.extras());
+        let Extras { code, modules, .. } = extras.transpose()?.unwrap_or_default();
+        let (mut renamed, mut is_renamed) = (Vec::new(), vec![false; part.regions.len()]);
+        for CodeRegion {
+            region,
+            at,
+            is_entry,
+            pattern,
+        } in code.regions
+        {
+            let places = names
+                .of(&part.rank)
+                .known(at.module, at.address)
+                .unwrap_or_default();
+            let place = if is_entry {
+                places.first()
+            } else {
+                places.last()
+            };
+            let Some(place) = place.filter(|it| names.function(it.function).is_named) else {
+                continue;
+            };
+            let (region, function) = (region as usize, names.function(place.function));
+            let offset = at.address.wrapping_sub(modules[at.module as usize].bias);
+            let line = place.line.map(|it| it.line);
+            let name = CodeRegion::name(&pattern, &function.name, line, offset);
+            let origin = Origin {
+                function: place.function,
+                line: place.line,
+            };
+            self.by_code.entry(name.clone()).or_default().insert(origin);
+            let is_whole = pattern == CodeRegion::PROCEDURE;
+            let start = function.declared.filter(|_| is_whole).or(place.line);
+            part.regions[region].name = name;
+            part.regions[region].locations = Vec::from_iter(start.map(|it| location(it, names)));
+            is_renamed[region] = true;
+            renamed.push((region, origin));
+        }
+        for (region, is_renamed) in part.regions.iter().zip(is_renamed) {
+            if !is_renamed && !self.by_hand.contains(&region.name) {
+                self.by_hand.insert(region.name.clone());
+            }
+        }
+        Ok(renamed)
+    }
+
+    /// Where a name has several owners, adds the least that tells this one from the others.
+    fn settle(&self, region: &mut RegionInfo, origin: Origin, names: &Names) {
+        let rivals = &self.by_code[&region.name];
+        if rivals.len() == 1 && !self.by_hand.contains(&region.name) {
+            return;
+        }
+        let library = |it: &Origin| names.function(it.function).library.clone();
+        let place = |it: &Origin| {
+            it.line
+                .map_or_else(|| library(it), |line| names.brief(line))
+        };
+        // An edit moves a line, and a comparison with an earlier run goes by the name.
+        let file = |it: &Origin| {
+            let place = place(it);
+            place
+                .rsplit_once(':')
+                .map_or(&*place, |(file, _)| file)
+                .to_owned()
+        };
+        let whole = |it: &Origin| format!("{} in {}", place(it), library(it));
+        let marks: [&dyn Fn(&Origin) -> String; 2] = [&file, &place];
+        let is_distinct = |mark: &&dyn Fn(&Origin) -> String| {
+            rivals
+                .iter()
+                .all(|it| *it == origin || mark(it) != mark(&origin))
+        };
+        let mark = marks.into_iter().find(is_distinct).unwrap_or(&whole);
+        region.name = format!("{} ({})", region.name, mark(&origin));
+        if let Some(line) = origin.line.filter(|_| {
+            rivals
+                .iter()
+                .any(|it| it.function == origin.function && *it != origin)
+        }) {
+            region.locations = vec![location(line, names)];
+        }
+    }
+}
+
+fn location(start: SourceLine, names: &Names) -> Location {
+    Location::new(names.file(start.file), Some(start.line))
+}

@@ -57,6 +57,8 @@ pub(super) fn recount(rank: &mut Rank, mut clip: Clip) -> Result<bool> {
     // Sampling's totals are read only in a summary, which has no windows.
     all.samples.clone_from(&rank.totals.samples);
     all.thread_times.clone_from(&rank.totals.thread_times);
+    // So are the sums of the sites, which take the calls as well as the records.
+    all.sites.clone_from(&rank.totals.sites);
     Ok(std::mem::replace(&mut rank.totals, inside) == all)
 }
 

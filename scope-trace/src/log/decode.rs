@@ -52,7 +52,7 @@ impl Event<'_> {
 /// A record of side data, where it stands in the log.
 #[derive(Clone, Copy, Debug)]
 pub struct Logged<'a> {
-    kind: Kind,
+    pub(super) kind: Kind,
     head: u32,
     time: Option<i64>,
     words: &'a [AtomicU64],
@@ -73,11 +73,23 @@ impl Logged<'_> {
     /// Lends out the record. `nesting` has followed its thread up to it.
     #[inline]
     pub(super) fn read<T>(self, nesting: &Nesting, to: impl FnOnce(Record<'_>) -> T) -> T {
-        let words = self.words.iter().map(|word| word.load(Relaxed));
+        self.read_at(self.time(nesting), to)
+    }
+
+    /// Its own time, or the start of the call that it is in.
+    #[inline]
+    pub(super) fn time(self, nesting: &Nesting) -> i64 {
         let call = nesting.open_calls().last().map(|call| call.start);
+        self.time.or(call).unwrap_or(nesting.now())
+    }
+
+    /// Lends out the record, given its [`time`](Self::time).
+    #[inline]
+    pub(super) fn read_at<T>(self, time: i64, to: impl FnOnce(Record<'_>) -> T) -> T {
+        let words = self.words.iter().map(|word| word.load(Relaxed));
         to(Record {
             kind: self.kind,
-            time: self.time.or(call).unwrap_or(nesting.now()),
+            time,
             head: self.head,
             words: &SmallVec::<[u64; 8]>::from_iter(words),
         })

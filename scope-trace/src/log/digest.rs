@@ -5,9 +5,10 @@ use std::io;
 use super::decode::{Event, Logged};
 use super::folded::{Folded, Folder};
 use super::frame_sums::FrameSums;
+use super::mpi_calls::MpiCalls;
 use super::shelf::{Position, Reader, Shelf};
 use crate::model::Frame;
-use crate::side::{Adopted, Link, Record, Sample, Side, Totals};
+use crate::side::{Adopted, Awaited, Link, Record, Sample, Side, Totals};
 use crate::tree::{FrameTimes, Nesting, Visitor};
 
 /// The sums of a log up to some position.
@@ -34,6 +35,7 @@ pub(super) struct SideSums {
     /// How many records there were, of any kind.
     pub(super) records: u64,
     adopted: Adopted,
+    pub(super) mpi: MpiCalls,
 }
 
 impl SideSums {
@@ -41,8 +43,11 @@ impl SideSums {
     fn count(&mut self, logged: Logged<'_>, nesting: &mut Nesting, abandoned: &mut Vec<i64>) {
         self.records += 1;
         logged.give_up(nesting, |start| abandoned.push(start));
-        logged.read(nesting, |record| {
-            self.totals.count(record);
+        logged.read_at(logged.time(nesting), |record| {
+            self.mpi.follow(record, nesting, &mut self.totals);
+            if record.kind != Awaited::KIND {
+                self.totals.count(record);
+            }
             if record.kind == Link::KIND
                 && let Some(link) = Link::decode(record)
             {
@@ -57,6 +62,7 @@ impl SideSums {
         for link in self.adopted.links() {
             link.encode(|record| self.totals.count(record));
         }
+        self.mpi = MpiCalls::default();
     }
 }
 
@@ -138,7 +144,7 @@ impl Digest {
             abandoned,
             ..
         } = self;
-        reader.read(
+        let result = reader.read(
             shelf,
             end,
             #[inline(always)]
@@ -149,7 +155,9 @@ impl Digest {
                 Some(Event::Side(logged)) => side.count(logged, nesting, abandoned),
                 _ => {}
             },
-        )
+        );
+        side.mpi.settle(nesting, &mut side.totals);
+        result
     }
 
     /// How far it has read.
@@ -224,7 +232,7 @@ impl Events {
         self.origin.reader.clone().read(&self.shelf, self.end, sink)
     }
 
-    /// Replays the side data.
+    /// Replays the side data, less what calls were waiting for.
     pub fn records(&self, mut sink: impl FnMut(Record<'_>)) -> io::Result<()> {
         for link in self.origin.adopted.links() {
             link.encode(&mut sink);
@@ -232,7 +240,7 @@ impl Events {
         let mut nesting = Nesting::default();
         self.all(|event| match event.nest(&mut nesting, &mut ()) {
             Some(Event::LostExits { count }) => _ = nesting.abandon(count as usize),
-            Some(Event::Side(logged)) => {
+            Some(Event::Side(logged)) if logged.kind != Awaited::KIND => {
                 logged.give_up(&mut nesting, drop);
                 logged.read(&nesting, &mut sink);
             }

@@ -20,6 +20,7 @@ mod folded;
 mod frame_sums;
 mod ledger;
 mod logbook;
+mod mpi_calls;
 mod note;
 mod save;
 mod scale;

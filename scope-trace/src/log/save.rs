@@ -40,7 +40,7 @@ impl Snapshot {
                 let slice = Slice {
                     region: region.0,
                     thread,
-                    calls: stats.calls,
+                    calls: stats.calls - calls.folded.get(&region.0).unwrap_or(&0),
                 };
                 slices.insert((region, stats.first_start, thread), slice);
             }
@@ -90,6 +90,8 @@ impl Snapshot {
             written?;
             let mut open = thread.open.iter();
             open.try_for_each(|call| writer.side(index, call))?;
+            let mut awaited = thread.awaited.iter();
+            awaited.try_for_each(|it| writer.side(index, it))?;
         }
         Ok(())
     }

@@ -57,6 +57,9 @@ impl Snapshot {
         for open in threads.iter().flat_map(|thread| &thread.open) {
             open.encode(|record| extras.totals.count(record));
         }
+        for awaited in threads.iter().flat_map(|thread| &thread.awaited) {
+            awaited.encode(|record| extras.totals.count(record));
+        }
         extras.threads = threads.iter().map(|thread| thread.info.clone()).collect();
 
         // These too come after the logs, so that they have every stack that a sample names.

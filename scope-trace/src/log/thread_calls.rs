@@ -1,12 +1,14 @@
 //! One thread's part of a snapshot.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::FxHashMap;
 
 use super::digest::{Digest, Events};
 use super::ending::{self, Ending};
 use super::shelf::Shelf;
 use crate::model::{FoldedSamples, ThreadInfo};
-use crate::side::OpenCall;
+use crate::side::{Awaited, OpenCall};
 use crate::tree::{CallTree, Node, Stats};
 
 #[derive(Debug)]
@@ -14,6 +16,10 @@ pub(super) struct ThreadCalls {
     pub(super) info: ThreadInfo,
     pub(super) tree: CallTree,
     pub(super) open: Vec<OpenCall>,
+    /// What the MPI call among those is waiting for.
+    pub(super) awaited: Vec<Awaited>,
+    /// By region, how many more calls `tree` counts than `events` has.
+    pub(super) folded: BTreeMap<u32, u64>,
     /// Nothing in summary mode.
     pub(super) events: Option<Events>,
     /// Whether its own log has side data.
@@ -67,6 +73,8 @@ impl ThreadCalls {
             },
             tree,
             open,
+            awaited: ending.map_or(Vec::new(), |_| digest.side.mpi.awaited.clone()),
+            folded: digest.side.mpi.folded.clone(),
             events: shelf.map(|shelf| digest.events(shelf)),
             has_records: digest.side.records > 0,
             about: Vec::new(),

@@ -2,11 +2,15 @@
 
 use std::io;
 
+use super::awaited::Awaited;
+use super::caller::Caller;
+use super::communicator::Communicator;
 use super::future::FutureEnd;
 use super::link::Link;
 use super::message::Message;
 use super::open::OpenCall;
 use super::overflow::OverflowAt;
+use super::polls::Polls;
 use super::record::{Kind, Record, Side, Total};
 use super::sample::Sample;
 use super::thread_time::ThreadTime;
@@ -76,6 +80,14 @@ macro_rules! kinds {
 kinds! {
     /// What was sent, by receiver.
     Message => traffic in b"TRAF",
+    /// The MPI calls, by routine and caller.
+    Caller => sites in b"SITE",
+    /// How many polls were folded, if any were.
+    Polls => polls in b"POLL",
+    /// How many communicators were made, if any were.
+    Communicator => communicators in b"COMM",
+    /// How many operations the open MPI calls were waiting for, if any.
+    Awaited => awaited in b"AWAI",
     /// The futures that ended, by region.
     FutureEnd => invocations in b"INVO",
     /// How often a thread took up work for a parent, if any did.
@@ -90,7 +102,7 @@ kinds! {
     OverflowAt => overflows in b"DEEP",
 }
 
-fn add<T: Total>(totals: &mut Vec<T>, more: &T) {
+pub(crate) fn add<T: Total>(totals: &mut Vec<T>, more: &T) {
     match totals.binary_search_by(|total| total.key().cmp(&more.key())) {
         Ok(index) => totals[index].add(more),
         Err(index) => totals.insert(index, more.clone()),

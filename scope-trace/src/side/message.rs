@@ -29,6 +29,14 @@ impl Message {
     pub const AWAITED: i32 = 1;
     /// A bit in the tag of a collective: this call waits for the awaited ones to begin.
     pub const WAITS: i32 = 2;
+    /// A bit in the tag of a collective: it is a scan, in which a rank needs only those before it.
+    /// `peer` is then this rank's own place in the communicator.
+    pub const PREFIX: i32 = 4;
+    /// A bit in the tag of a collective: it is among neighbours. The call that waits has one record
+    /// for each rank that it needs, which is its `peer`.
+    pub const NEIGHBOURS: i32 = 8;
+    /// The number of `MPI_COMM_WORLD`, except in version 1 of `.spx`.
+    pub const WORLD: u64 = u64::from_be_bytes(*b"\0\0\0WORLD");
 }
 
 impl Side for Message {
@@ -80,8 +88,23 @@ pub enum MessageKind {
     Collective,
     /// This rank waited for it, and receives it in a later call.
     Probe,
+    /// This rank began a receive, which has the same `order`. A wildcard's peer or tag is -1.
+    Posted,
+    /// A send that an earlier call began, with the same `order`, is complete.
+    Sent,
+    /// A posted receive was freed before it was complete. It still takes a message, unseen.
+    Abandoned,
+    /// This rank wrote to, or accumulated into, the peer's window.
+    Put,
+    /// This rank read from the peer's window.
+    Get,
+    /// This rank read from a file.
+    FileRead,
+    /// This rank wrote to a file.
+    FileWrite,
 }
-wire_enum!(MessageKind: Send = 0, Receive = 1, Collective = 2, Probe = 3);
+wire_enum!(MessageKind: Send = 0, Receive = 1, Collective = 2, Probe = 3, Posted = 4, Sent = 5,
+    Abandoned = 6, Put = 7, Get = 8, FileRead = 9, FileWrite = 10);
 
 /// All that one rank sent to another.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -8,22 +8,31 @@
 //! it back with `rank.side::<Message>(thread)`. A new kind is one file here that implements
 //! [`Side`], and one line in `kinds`. `future` is the shortest example.
 
+mod awaited;
+mod caller;
+mod communicator;
 mod future;
 mod kinds;
 mod link;
 mod message;
 mod open;
 mod overflow;
+mod polls;
 mod record;
 mod sample;
 mod thread_time;
 
+pub use awaited::{Awaited, Need};
+pub use caller::{CallSite, Caller};
+pub use communicator::Communicator;
 pub use future::{FutureEnd, Invocations};
 pub use kinds::Totals;
+pub(crate) use kinds::add as add_total;
 pub use link::{Adopted, Adoptions, ForkId, Link, LinkStep, is_wait};
 pub use message::{Message, MessageKind, Traffic};
 pub use open::{OpenCall, StillOpen};
 pub use overflow::{Overflow, OverflowAt};
+pub use polls::Polls;
 pub use record::{Kind, Record, Side, Total};
 pub use sample::{Sample, SampleCount};
 pub use thread_time::{ThreadTime, ThreadTimes};

@@ -99,3 +99,16 @@ pub trait Total: Clone + Wire {
     /// The region that it names, if it names one.
     fn region(&mut self) -> Option<&mut u32>;
 }
+
+/// The total of a kind that has nothing to group by: a count.
+impl Total for u64 {
+    fn key(&self) -> impl Ord {}
+
+    fn add(&mut self, other: &Self) {
+        *self = self.saturating_add(*other);
+    }
+
+    fn region(&mut self) -> Option<&mut u32> {
+        None
+    }
+}

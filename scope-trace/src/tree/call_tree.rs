@@ -149,6 +149,10 @@ impl CallTree {
         self.nodes[node.index()].stats.add(stats);
     }
 
+    pub(super) fn stats_mut(&mut self, node: NodeId) -> &mut Stats {
+        &mut self.nodes[node.index()].stats
+    }
+
     /// Counts one more call for `node`. This is [`add`](Self::add) cut down for the inner loop.
     #[inline(always)]
     pub(super) fn add_call(&mut self, node: NodeId, start: i64, end: i64, exclusive_ns: i64) {

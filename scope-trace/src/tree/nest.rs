@@ -5,7 +5,9 @@
 //! When a call ends before one that it seemed to contain, the survivor moves up in its place, so
 //! a crossing pair disturbs nothing around it.
 
-use super::CallTree;
+use std::ops::RangeInclusive;
+
+use super::{CallTree, Stats};
 use crate::ids::{NodeId, RegionId};
 use crate::model::Call;
 
@@ -202,6 +204,18 @@ impl Nesting {
             !goes
         });
         self.displaced = (!self.open.is_empty()).then_some(0);
+    }
+
+    /// Has the call that ended last at `node` count as `count` calls, whose durations span `ns`.
+    /// `before` is what the node held without it.
+    pub fn unfold(&mut self, node: NodeId, before: &Stats, count: u32, ns: RangeInclusive<i64>) {
+        let stats = self.tree.stats_mut(node);
+        (stats.min_ns, stats.max_ns) = ns.into_inner();
+        if before.calls > 0 {
+            stats.min_ns = stats.min_ns.min(before.min_ns);
+            stats.max_ns = stats.max_ns.max(before.max_ns);
+        }
+        stats.calls = stats.calls.saturating_add(count.saturating_sub(1).into());
     }
 
     /// Forgets the calls that have ended, as if they had never been made.

@@ -265,6 +265,7 @@ impl<M: Iterator<Item = Result<Message>>> Reader<'_, M> {
             (MessageKind::Receive | MessageKind::Probe, Some(from)) => {
                 push(Side::Waiter, Channel::between(from, self.rank, message));
             }
+            _ => {}
         }
     }
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use crate::compiler::{Compiler, Parts, Result, gist, words};
 use crate::table::Routine;
-use crate::{c, f08, f77};
+use crate::{c, f08, fortran};
 
 /// The wrappers of one binding.
 pub struct Built {
@@ -107,23 +107,19 @@ pub fn build_f77(
     suffix: &str,
 ) -> Result<Built> {
     let ordinary: Vec<_> = routines.iter().filter(|r| !r.large).cloned().collect();
-    let named = |routine| {
-        f77::symbols(routine, suffix)
-            .into_iter()
-            .map(move |s| (routine, s))
-    };
+    let named = |routine| fortran::older(routine, suffix);
     let mut wrapped: Vec<_> = ordinary.iter().flat_map(named).collect();
-    let targets: Vec<_> = wrapped.iter().map(|(_, name)| format!("p{name}")).collect();
+    let targets: Vec<_> = wrapped.iter().map(|it| it.target.clone()).collect();
     let missing = unlinkable(cc, fc, &targets)?;
-    wrapped.retain(|(_, name)| !missing.contains(&format!("p{name}")));
+    wrapped.retain(|it| !missing.contains(&it.target));
     let objects = vec![
-        cc.compile("f77.c", &f77::source(&wrapped))?,
+        cc.compile("f77.c", &fortran::source(&wrapped, "BINDING_F77"))?,
         fc.compile(
             "f77_constants.f90",
             include_str!("../fortran/f77_constants.f90"),
         )?,
     ];
-    let wrapped: Vec<_> = wrapped.iter().map(|(routine, _)| *routine).collect();
+    let wrapped: Vec<_> = wrapped.iter().map(|it| it.routine).collect();
     Ok(Built::new(objects, &ordinary, &wrapped))
 }
 
@@ -146,13 +142,23 @@ pub fn build_f08(
         .iter()
         .filter_map(|s| s.strip_suffix(suffix))
         .collect();
-    let named = |routine| Some((routine, f08::specific(routine, &names)?));
+    let named = |routine| {
+        Some(f08::wrapped(
+            routine,
+            f08::specific(routine, &names)?,
+            suffix,
+        ))
+    };
     let wrapped: Vec<_> = callable.iter().filter_map(named).collect();
     if wrapped.is_empty() {
         return Err("its procedures do not have the names that the standard gives them".into());
     }
-    let objects = vec![constants, fc.compile("f08.f90", &f08::source(&wrapped))?];
-    let wrapped: Vec<_> = wrapped.iter().map(|(routine, _)| *routine).collect();
+    let objects = vec![
+        constants,
+        fc.compile("f08.f90", &f08::source(&wrapped))?,
+        cc.compile("f08.c", &fortran::source(&wrapped, "BINDING_F08"))?,
+    ];
+    let wrapped: Vec<_> = wrapped.iter().map(|it| it.routine).collect();
     Ok(Built::new(objects, routines, &wrapped))
 }
 

@@ -69,7 +69,7 @@ impl Compiler {
         self.compile_with(flags, file)
     }
 
-    fn compile_with(&self, flags: Vec<&str>, file: &str) -> Result<String> {
+    pub fn compile_with(&self, flags: Vec<&str>, file: &str) -> Result<String> {
         let object = format!("{file}.o");
         self.run(&[flags, vec!["-fPIC", "-c", file, "-o", &object]].concat())?;
         Ok(object)

@@ -1,11 +1,10 @@
 //! Probes the MPI behind `MPICC` and `MPIFC`, and builds the wrappers of `routines.txt` for it.
 
-mod adapter;
 mod bindings;
 mod c;
 mod compiler;
 mod f08;
-mod f77;
+mod fortran;
 mod install;
 mod table;
 mod types;
@@ -19,7 +18,7 @@ use compiler::{Compiler, Result, gist};
 use table::Routine;
 
 /// The files in `c/` that are compiled as they are.
-const HOOKS: [&str; 9] = [
+const HOOKS: [&str; 11] = [
     "call",
     "collectives",
     "communicators",
@@ -29,6 +28,8 @@ const HOOKS: [&str; 9] = [
     "process",
     "requests",
     "team",
+    "transfers",
+    "waiting",
 ];
 
 fn main() -> ExitCode {
@@ -78,7 +79,6 @@ fn build(out: &Path) -> Result<()> {
         objects.push(cc.compile_file(&format!("{name}.c"))?);
     }
     if has_f77 || has_f08 {
-        objects.push(cc.compile("adapters.c", &adapter::source(&routines))?);
         objects.extend(fortran.objects());
     }
     link(&work, &objects, &cc, (has_f77 || has_f08).then_some(&fc))?;
@@ -89,7 +89,10 @@ fn build(out: &Path) -> Result<()> {
     }
     let names: Vec<_> = table::routines().iter().map(Routine::name).collect();
     cc.write("names.rs", &format!("{names:?}"))?;
-    install::prepare(&out.join("install"), &summary, &cc, &objects)
+    let keep = cc.compile_with(vec!["-O2"], "keep.c")?;
+    install::prepare(&out.join("install"), &summary, &cc, &objects)?;
+    let copied = fs::copy(work.join(keep), out.join("install/keep.o"));
+    copied.map(drop).map_err(|error| format!("keep.o: {error}"))
 }
 
 /// The wrappers of each Fortran binding, or why there are none.

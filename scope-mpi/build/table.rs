@@ -13,6 +13,8 @@ pub struct Routine {
     pub generic: String,
     /// Whether this is the large-count form.
     pub large: bool,
+    /// Whether it may return with nothing found, and is then called again and again.
+    pub is_poll: bool,
     pub parameters: Vec<Parameter>,
     pub hooks: Vec<Hook>,
 }
@@ -33,8 +35,14 @@ pub struct Hook {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Phase {
     First,
+    Waiting,
     Before,
     After,
+}
+
+impl Phase {
+    /// In the order that they run in.
+    pub const ALL: [Self; 4] = [Self::First, Self::Waiting, Self::Before, Self::After];
 }
 
 impl Routine {
@@ -72,6 +80,7 @@ impl Routine {
 #[derive(Clone)]
 struct Entry {
     names: Vec<String>,
+    is_poll: bool,
     parameters: Vec<&'static str>,
     hooks: Vec<Hook>,
 }
@@ -89,10 +98,12 @@ impl Entry {
             name: hook,
             arguments: vec!["request"],
         };
+        let kept = self.hooks.iter().filter(|it| it.phase != Phase::Waiting);
         Self {
+            is_poll: false,
             names: self.names.iter().map(|name| rename(name)).collect(),
             parameters: [&self.parameters, more, &["request"]].concat(),
-            hooks: [&[hook], &self.hooks[..]].concat(),
+            hooks: [hook].into_iter().chain(kept.cloned()).collect(),
         }
     }
 }
@@ -118,6 +129,7 @@ pub fn routines() -> Vec<Routine> {
                     id: routines.len(),
                     generic: format!("MPI_{name}"),
                     large,
+                    is_poll: entry.is_poll,
                     parameters,
                     hooks: entry.hooks.clone(),
                 });
@@ -148,8 +160,10 @@ fn parse(table: &'static str) -> (HashMap<&'static str, &'static str>, Vec<Entry
         };
         match (&words[..], entries.last_mut()) {
             (&["first", name], Some(last)) => last.hooks.push(hook(Phase::First, name, list)),
+            (&["waits", name], Some(last)) => last.hooks.push(hook(Phase::Waiting, name, list)),
             (&["before", name], Some(last)) => last.hooks.push(hook(Phase::Before, name, list)),
             (&["after", name], Some(last)) => last.hooks.push(hook(Phase::After, name, list)),
+            (["poll"], Some(last)) => last.is_poll = true,
             (["collective"], Some(last)) => {
                 let forms = [
                     last.with_request(|n| format!("I{}", n.to_lowercase()), &[], "nonblocking"),
@@ -159,6 +173,7 @@ fn parse(table: &'static str) -> (HashMap<&'static str, &'static str>, Vec<Entry
             }
             _ => entries.push(Entry {
                 names: words.into_iter().map(String::from).collect(),
+                is_poll: false,
                 parameters: list,
                 hooks: Vec::new(),
             }),

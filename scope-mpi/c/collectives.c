@@ -180,19 +180,22 @@ HOOK(alltoallw, const void *sendbuf, const void *sendcounts, const void *sendtyp
     among_all(call, comm, sum_of_many_types(call, peers(comm), counts, types));
 }
 
-/* In a scan or among neighbours, a rank needs only some of the others, so nobody is blamed. */
-HOOK(partial, MPI_Count count, MPI_Datatype type, MPI_Comm comm) {
-    record(call, comm, -1, ROLE_NONE, scope_mpi_bytes(count, type));
+HOOK(scan, MPI_Count count, MPI_Datatype type, MPI_Comm comm) {
+    record(call, comm, own_rank(comm), ROLE_PREFIX, scope_mpi_bytes(count, type));
+}
+
+HOOK(neighbor_allgather, MPI_Count count, MPI_Datatype type, MPI_Comm comm) {
+    record(call, comm, -1, ROLE_NEIGHBOR, scope_mpi_bytes(count, type));
 }
 
 HOOK(neighbor_alltoall, MPI_Count count, MPI_Datatype type, MPI_Comm comm) {
-    scope_mpi_on_partial(call, count * neighbors(comm), type, comm);
+    scope_mpi_on_neighbor_allgather(call, count * neighbors(comm), type, comm);
 }
 
 HOOK(neighbor_alltoallv, const void *counts, MPI_Datatype type, MPI_Comm comm) {
-    record(call, comm, -1, ROLE_NONE, sum_of_one_type(call, neighbors(comm), counts, type));
+    record(call, comm, -1, ROLE_NEIGHBOR, sum_of_one_type(call, neighbors(comm), counts, type));
 }
 
 HOOK(neighbor_alltoallw, const void *counts, const void *types, MPI_Comm comm) {
-    record(call, comm, -1, ROLE_NONE, sum_of_many_types(call, neighbors(comm), counts, types));
+    record(call, comm, -1, ROLE_NEIGHBOR, sum_of_many_types(call, neighbors(comm), counts, types));
 }

@@ -3,6 +3,8 @@
 #include "hooks.h"
 #include "ledger.h"
 
+#include <stdlib.h>
+
 /* Making a communicator takes every rank of its parent, as a barrier does. */
 HOOK(duplicated, MPI_Comm parent, MPI_Comm comm) {
     scope_mpi_on_barrier(call, parent);
@@ -17,6 +19,14 @@ HOOK(derived, MPI_Comm parent, MPI_Comm comm) {
 HOOK(created, MPI_Comm comm) {
     (void)call;
     if (comm != MPI_COMM_NULL) scope_mpi_create(KEY(comm));
+}
+
+HOOK(named, MPI_Comm comm) {
+    (void)call;
+    char name[MPI_MAX_OBJECT_NAME + 1] = "";
+    int length;
+    PMPI_Comm_get_name(comm, name, &length);
+    scope_mpi_name(KEY(comm), name);
 }
 
 HOOK(free_communicator, MPI_Comm comm) {
@@ -48,4 +58,30 @@ HIDDEN void scope_mpi_translate(uint64_t key, bool remote, int size, const int *
     PMPI_Group_translate_ranks(group, size, ranks, world, out);
     PMPI_Group_free(&world);
     PMPI_Group_free(&group);
+}
+
+HIDDEN bool scope_mpi_is_self(uint64_t key) { return key == KEY(MPI_COMM_SELF); }
+
+/* How many neighbours send to this rank in a neighbourhood collective. With room in `ranks` for
+ * them all, it also says which. One that is missing, at the edge of a grid, is negative. */
+HIDDEN int scope_mpi_sources(uint64_t key, int *ranks) {
+    MPI_Comm comm = (MPI_Comm)(uintptr_t)key;
+    int topology = MPI_UNDEFINED, count = 0, rank, targets, weighted;
+    PMPI_Topo_test(comm, &topology);
+    if (topology == MPI_CART) {
+        PMPI_Cartdim_get(comm, &count);
+        for (int i = 0; ranks && i < count; i++) PMPI_Cart_shift(comm, i, 1, &ranks[2 * i], &ranks[2 * i + 1]);
+        return 2 * count;
+    }
+    if (topology == MPI_GRAPH) {
+        PMPI_Comm_rank(comm, &rank);
+        PMPI_Graph_neighbors_count(comm, rank, &count);
+        if (ranks) PMPI_Graph_neighbors(comm, rank, count, ranks);
+    } else if (topology == MPI_DIST_GRAPH) {
+        PMPI_Dist_graph_neighbors_count(comm, &count, &targets, &weighted);
+        int *rest = ranks ? malloc(sizeof(int) * ((size_t)count + 2 * (size_t)targets + 1)) : NULL;
+        if (rest) PMPI_Dist_graph_neighbors(comm, count, ranks, rest, targets, rest + count, rest + count + targets);
+        free(rest);
+    }
+    return count;
 }

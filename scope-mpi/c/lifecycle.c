@@ -19,6 +19,8 @@ HIDDEN void scope_mpi_set_constants(int binding, const void *in_place, const voi
         (struct constants){in_place, status_ignore, statuses_ignore, first_of_any, first_of_some};
 }
 
+__attribute__((constructor)) static void on_load(void) { scope_mpi_loaded(); }
+
 void scope_mpi_on_initializing(void) {
     static bool seen;
     if (seen) return;
@@ -48,7 +50,8 @@ PLAIN_HOOK(initialized) {
     PMPI_Comm_size(MPI_COMM_WORLD, &size);
     PMPI_Query_thread(&threading);
     PMPI_Get_processor_name(host, &length);
-    scope_mpi_connect(rank, size, threading == MPI_THREAD_MULTIPLE, scope_mpi_library(), host);
+    scope_mpi_connect(KEY(MPI_COMM_WORLD), rank, size, threading == MPI_THREAD_MULTIPLE,
+                      scope_mpi_library(), host);
 }
 
 PLAIN_HOOK(finalizing) {
@@ -64,7 +67,7 @@ void scope_mpi_on_finalizing_if_nested(void) {
 
 /* Writing only now keeps the other ranks from waiting for it in their own MPI_Finalize. */
 PLAIN_HOOK(finalized) {
-    scope_mpi_stop_timing(call);
+    scope_mpi_end_call(&call->timing);
     scope_mpi_finish_session();
 }
 

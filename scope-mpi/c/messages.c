@@ -3,27 +3,16 @@
 #include "hooks.h"
 #include "ledger.h"
 
-static const struct envelope NO_MESSAGE = {-1, 0, 0};
-
-/* What the call's status number `index` says was received. */
-HIDDEN struct envelope scope_mpi_read_status(const struct call *call, int index) {
-    if (!call->statuses) return NO_MESSAGE;
-    MPI_Status converted;
-    const MPI_Status *status = &converted;
-    if (call->binding == BINDING_C) {
-        status = (const MPI_Status *)call->statuses + index;
-    } else {
-        const size_t length = sizeof(MPI_Status) / sizeof(int);
-        PMPI_Status_f2c((MPI_Fint *)call->statuses + length * (size_t)index, &converted);
-    }
-
+/* What status number `index` of the call that `timing` is part of says was received. */
+HIDDEN struct envelope scope_mpi_read_status(const struct timing *timing, int index,
+                                             bool may_be_cancelled) {
+    MPI_Status room;
+    const MPI_Status *status = scope_mpi_status_at((const struct call *)timing, index, &room);
+    if (!status) return (struct envelope){RANK_UNSEEN, 0, 0};
     int cancelled = 0;
-    PMPI_Test_cancelled(status, &cancelled);
-    if (cancelled || status->MPI_SOURCE < 0) return NO_MESSAGE;
-    /* The receive's own datatype may have been freed by now. */
-    MPI_Count bytes = 0;
-    PMPI_Get_elements_x(status, MPI_BYTE, &bytes);
-    return (struct envelope){status->MPI_SOURCE, status->MPI_TAG, bytes > 0 ? (uint64_t)bytes : 0};
+    if (may_be_cancelled) PMPI_Test_cancelled(status, &cancelled);
+    if (cancelled || status->MPI_SOURCE < 0) return (struct envelope){-1, 0, 0};
+    return (struct envelope){status->MPI_SOURCE, status->MPI_TAG, scope_mpi_bytes_in(status)};
 }
 
 HOOK(nonblocking, MPI_Request request) {
@@ -45,33 +34,34 @@ HOOK(send, MPI_Count count, MPI_Datatype type, int dest, int tag, MPI_Comm comm)
     }
 }
 
-static void found(struct call *call, MPI_Comm comm, bool only_probed) {
-    struct envelope envelope = scope_mpi_read_status(call, 0);
-    if (envelope.rank >= 0) scope_mpi_receive(KEY(comm), envelope, only_probed);
+HOOK(received, int source, int tag, MPI_Comm comm) {
+    if (source != MPI_PROC_NULL) scope_mpi_receive(&call->timing, KEY(comm), addressed(source, tag));
 }
 
-HOOK(received, MPI_Comm comm) { found(call, comm, false); }
-
-HOOK(received_if, int flag, MPI_Comm comm) {
-    if (flag) found(call, comm, false);
+HOOK(received_if, int flag, int source, int tag, MPI_Comm comm) {
+    if (flag) scope_mpi_on_received(call, source, tag, comm);
 }
 
-HOOK(probed, MPI_Comm comm) { found(call, comm, true); }
+HOOK(probed, MPI_Comm comm) { scope_mpi_probe(&call->timing, KEY(comm)); }
 
-HOOK(will_receive, int source, MPI_Comm comm) {
+HOOK(probed_if, int flag, MPI_Comm comm) {
+    if (flag) scope_mpi_on_probed(call, comm);
+}
+
+HOOK(will_receive, int source, int tag, MPI_Comm comm) {
     if (source == MPI_PROC_NULL) {
         scope_mpi_other_request(call->request);
     } else {
-        scope_mpi_post_receive(call->mode, call->request, KEY(comm), NO_MESSAGE);
+        scope_mpi_post_receive(call->mode, call->request, KEY(comm), addressed(source, tag), false);
     }
 }
 
 /* MPICH 4.0 leaves the status of MPI_Isendrecv unset, so the arguments are the better source. */
 HOOK(will_exchange, MPI_Count count, MPI_Datatype type, int source, int tag, MPI_Comm comm) {
     if (source < 0 || tag < 0) {
-        scope_mpi_on_will_receive(call, source, comm);
+        scope_mpi_on_will_receive(call, source, tag, comm);
     } else {
         struct envelope known = {source, tag, scope_mpi_bytes(count, type)};
-        scope_mpi_post_receive(call->mode, call->request, KEY(comm), known);
+        scope_mpi_post_receive(call->mode, call->request, KEY(comm), known, true);
     }
 }

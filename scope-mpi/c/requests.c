@@ -1,24 +1,31 @@
-/* Starting and completing requests. They are known by their C handles, so that one binding can
- * complete what another began. */
+/* Starting and completing requests. */
 
 #include "hooks.h"
 #include "ledger.h"
 
 #include <stdlib.h>
 
-static uint64_t request_at(const struct call *call, const void *requests, int index) {
-    if (call->binding == BINDING_C) return KEY(((const MPI_Request *)requests)[index]);
-    return KEY(PMPI_Request_f2c(((const MPI_Fint *)requests)[index]));
-}
-
 HOOK(other_request, MPI_Request request) {
     (void)call;
     scope_mpi_other_request(KEY(request));
 }
 
+/* A receive that is freed takes its message all the same, and may have it already. */
 HOOK(free_request, MPI_Request request) {
-    (void)call;
+    if (scope_mpi_is_receiving(KEY(request))) {
+        int is_complete = 0;
+        call->binding = BINDING_C;
+        call->statuses = call->inline_statuses;
+        PMPI_Request_get_status(request, &is_complete, &call->inline_statuses->c);
+        scope_mpi_on_watch(call, request);
+        scope_mpi_on_seen_if(call, is_complete);
+    }
     scope_mpi_free_request(KEY(request));
+}
+
+HOOK(cancel, MPI_Request request) {
+    (void)call;
+    scope_mpi_cancel_request(KEY(request));
 }
 
 HOOK(start, MPI_Request request) {
@@ -27,7 +34,7 @@ HOOK(start, MPI_Request request) {
 }
 
 HOOK(start_all, int count, const void *requests) {
-    for (int i = 0; i < count; i++) scope_mpi_start_request(request_at(call, requests, i));
+    for (int i = 0; i < count; i++) scope_mpi_start_request(KEY(request_at(call, requests, i)));
 }
 
 static void make_room(struct call *call, int count) {
@@ -47,13 +54,25 @@ HOOK(watch, MPI_Request request) {
 HOOK(watch_all, int count, const void *requests) {
     /* It is for MPI to complain about a null array. */
     make_room(call, requests ? count : 0);
-    for (int i = 0; i < call->watched; i++) call->requests[i] = request_at(call, requests, i);
+    for (int i = 0; i < call->watched; i++) call->requests[i] = KEY(request_at(call, requests, i));
+}
+
+/* After MPI_ERR_IN_STATUS, the requests that had not got that far say so. */
+static bool is_pending(const struct call *call, int index) {
+    MPI_Status room;
+    const MPI_Status *status = scope_mpi_status_at(call, index, &room);
+    return status && status->MPI_ERROR == MPI_ERR_PENDING;
 }
 
 static void complete(struct call *call, int index, int status) {
     if (index < 0 || index >= call->watched) return;
     if (call->requests[index] == KEY(MPI_REQUEST_NULL)) return;
-    scope_mpi_complete(call->requests[index], call->ticket, call, status);
+    if (call->error == MPI_ERR_IN_STATUS && is_pending(call, status)) return;
+    scope_mpi_complete(&call->timing, call->requests[index], call->ticket, status, false);
+}
+
+HOOK(seen_if, int flag) {
+    if (flag) scope_mpi_complete(&call->timing, call->requests[0], call->ticket, 0, true);
 }
 
 PLAIN_HOOK(completed) {
@@ -66,7 +85,8 @@ HOOK(completed_if, int flag) {
 
 HOOK(completed_one, int index) {
     if (index == MPI_UNDEFINED) return;
-    complete(call, index - scope_mpi_constants[call->binding].first_of_any, 0);
+    const int first = results_are_lost(call) ? 0 : scope_mpi_constants[call->binding].first_of_any;
+    complete(call, index - first, 0);
 }
 
 HOOK(completed_one_if, int flag, int index) {
@@ -75,6 +95,6 @@ HOOK(completed_one_if, int flag, int index) {
 
 HOOK(completed_some, int count, const void *indices) {
     if (count == MPI_UNDEFINED) return;
-    const int first = scope_mpi_constants[call->binding].first_of_some;
+    const int first = results_are_lost(call) ? 0 : scope_mpi_constants[call->binding].first_of_some;
     for (int i = 0; i < count; i++) complete(call, int_at(call, indices, i) - first, i);
 }

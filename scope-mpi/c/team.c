@@ -4,6 +4,44 @@
 
 static MPI_Comm team;
 
+/* Errors of the name service go to the handler of one of these, which is fatal by default. */
+static int without_handlers(int (*request)(const char *, char *), const char *name, char *value) {
+    const MPI_Comm comms[] = {MPI_COMM_WORLD, MPI_COMM_SELF};
+    MPI_Errhandler handlers[2];
+    for (int i = 0; i < 2; i++) {
+        PMPI_Comm_get_errhandler(comms[i], &handlers[i]);
+        PMPI_Comm_set_errhandler(comms[i], MPI_ERRORS_RETURN);
+    }
+    const int code = request(name, value);
+    for (int i = 0; i < 2; i++) {
+        PMPI_Comm_set_errhandler(comms[i], handlers[i]);
+        PMPI_Errhandler_free(&handlers[i]);
+    }
+    return code;
+}
+
+static int publish(const char *name, char *value) { return PMPI_Publish_name(name, MPI_INFO_NULL, value); }
+
+static int look_up(const char *name, char *value) { return PMPI_Lookup_name(name, MPI_INFO_NULL, value); }
+
+/* Each name stands for one letter. */
+HIDDEN bool scope_mpi_team_publish(const char *name, char letter) {
+    char value[MPI_MAX_PORT_NAME + 1] = {letter};
+    return without_handlers(publish, name, value) == MPI_SUCCESS;
+}
+
+/* 0 if nobody has published it yet. */
+HIDDEN char scope_mpi_team_look_up(const char *name) {
+    char value[MPI_MAX_PORT_NAME + 1] = "";
+    return without_handlers(look_up, name, value) == MPI_SUCCESS ? value[0] : 0;
+}
+
+HIDDEN bool scope_mpi_team_was_spawned(void) {
+    MPI_Comm parent = MPI_COMM_NULL;
+    PMPI_Comm_get_parent(&parent);
+    return parent != MPI_COMM_NULL;
+}
+
 /* Unlike MPI_Comm_dup, a split runs none of the program's attribute callbacks. */
 HIDDEN void scope_mpi_team_form(void) { PMPI_Comm_split(MPI_COMM_WORLD, 0, 0, &team); }
 

@@ -3,16 +3,40 @@
 // Exporting a symbol is unsafe in that it could clash. All of these have the crate's prefix.
 #![allow(unsafe_code)]
 
-use std::ffi::{CStr, c_char, c_int, c_void};
+use std::ffi::{CStr, c_char, c_int};
 
+use scope::internal::side;
+use scope_trace::side::{Awaited, Communicator, Need};
 use scope_trace::{Message, MessageKind};
 
 use crate::ledger::{Envelope, Handle, Ledger, Members, Mode};
 use crate::session;
 use crate::shared::{self, with_ledger};
+use crate::timing::Timing;
+
+/// By `enum need`.
+const NEEDS: [Need; 4] = [
+    Need::Message,
+    Need::Receiver,
+    Need::AllRanks,
+    Need::SomeRanks,
+];
+/// By `enum transfer`.
+const TRANSFERS: [MessageKind; 4] = [
+    MessageKind::Put,
+    MessageKind::Get,
+    MessageKind::FileRead,
+    MessageKind::FileWrite,
+];
 
 unsafe extern "C" {
-    fn scope_mpi_read_status(call: *const c_void, index: c_int) -> Envelope;
+    fn scope_mpi_read_status(
+        timing: *const Timing,
+        index: c_int,
+        may_be_cancelled: bool,
+    ) -> Envelope;
+    fn scope_mpi_is_self(comm: Handle) -> bool;
+    fn scope_mpi_sources(comm: Handle, ranks: *mut c_int) -> c_int;
     fn scope_mpi_group_size(comm: Handle, remote: bool) -> c_int;
     fn scope_mpi_translate(
         comm: Handle,
@@ -23,25 +47,49 @@ unsafe extern "C" {
     );
 }
 
-/// Records the message that `work` returns.
 #[inline(always)]
-fn record(work: impl FnOnce(&mut Ledger) -> Option<Message>) {
-    with_ledger(|ledger| {
-        if let Some(message) = work(ledger) {
-            scope::internal::side(&message);
-        }
-    });
+fn record(message: &Message) {
+    side(message);
 }
 
 /// Introduces `comm` to the ledger, if it is new there.
 #[inline(always)]
 fn knowing(ledger: &mut Ledger, comm: Handle) -> &mut Ledger {
-    if ledger.communicators.get(comm).is_none()
-        && let Some(members) = members(comm)
-    {
-        ledger.communicators.adopt(comm, members);
+    if ledger.communicators.get(comm).is_none() {
+        adopt(ledger, comm);
     }
     ledger
+}
+
+#[cold]
+fn adopt(ledger: &mut Ledger, comm: Handle) {
+    if let Some(members) = members(comm) {
+        ledger.communicators.adopt(comm, members);
+        // SAFETY: it only compares two handles.
+        let is_self = unsafe { scope_mpi_is_self(comm) };
+        describe(ledger, comm, if is_self { "MPI_COMM_SELF" } else { "" });
+    }
+}
+
+fn describe(ledger: &mut Ledger, comm: Handle, name: &str) {
+    let Some(known) = ledger.communicators.get(comm) else {
+        return;
+    };
+    if scope::internal::can_allocate(size_of_val(&*known.members.peers) + 8192) {
+        Communicator::describe(known.id, name, &known.members.peers).for_each(|part| side(&part));
+    }
+}
+
+/// The ranks that send to this one in a neighbourhood collective.
+#[cold]
+fn sources(comm: Handle) -> Vec<i32> {
+    // SAFETY: the MPI call has just accepted `comm`, and the second call gets the room that the
+    // first has asked for.
+    unsafe {
+        let mut ranks = vec![-1; scope_mpi_sources(comm, std::ptr::null_mut()).max(0) as usize];
+        scope_mpi_sources(comm, ranks.as_mut_ptr());
+        ranks
+    }
 }
 
 /// Nothing if there is no memory, and then the call counts as dropped.
@@ -68,13 +116,25 @@ fn members(comm: Handle) -> Option<Members> {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn scope_mpi_region_enter(routine: c_int) -> u64 {
-    session::enter(routine as usize)
+extern "C" fn scope_mpi_begin_call(timing: &mut Timing, routine: c_int, caller: u64) {
+    timing.begin(routine as usize, caller);
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn scope_mpi_region_exit(routine: c_int, epoch: u64) {
-    session::exit(routine as usize, epoch);
+extern "C" fn scope_mpi_begin_poll(timing: &mut Timing, routine: c_int, caller: u64) {
+    timing.begin_poll(routine as usize, caller);
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn scope_mpi_end_call(timing: &mut Timing) {
+    timing.end();
+}
+
+/// Exit handlers run last to first. So ours must be there before any of the program's, which may
+/// still call MPI.
+#[unsafe(no_mangle)]
+extern "C" fn scope_mpi_loaded() {
+    scope::internal::save_at_exit();
 }
 
 #[unsafe(no_mangle)]
@@ -87,6 +147,7 @@ extern "C" fn scope_mpi_start_session() {
 /// `library` and `host` are C strings.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn scope_mpi_connect(
+    world: Handle,
     rank: c_int,
     size: c_int,
     is_concurrent: bool,
@@ -97,8 +158,12 @@ unsafe extern "C" fn scope_mpi_connect(
     let [library, host] = [library, host].map(|text| unsafe { CStr::from_ptr(text) });
     // SAFETY: below `MPI_THREAD_MULTIPLE`, MPI itself allows one thread at a time in its calls.
     unsafe { shared::open(is_concurrent) };
+    with_ledger(|ledger| {
+        ledger.communicators.adopt_world(world, size);
+        describe(ledger, world, "MPI_COMM_WORLD");
+    });
     let (library, host) = (library.to_string_lossy(), host.to_string_lossy());
-    session::connect(rank as usize, size as usize, &library, &host);
+    session::connect(rank as usize, size as usize, is_concurrent, &library, &host);
 }
 
 #[unsafe(no_mangle)]
@@ -119,29 +184,91 @@ extern "C" fn scope_mpi_save() {
 #[unsafe(no_mangle)]
 extern "C" fn scope_mpi_send(mode: c_int, request: Handle, comm: Handle, envelope: Envelope) {
     let mode = Mode::new(mode, request);
-    record(|ledger| knowing(ledger, comm).send(mode, comm, envelope));
+    with_ledger(|ledger| knowing(ledger, comm).send(mode, comm, envelope, record));
+}
+
+/// # Safety
+///
+/// `timing` is that of the thread's `struct call`, which has a status.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn scope_mpi_receive(timing: *mut Timing, comm: Handle, asked: Envelope) {
+    // SAFETY: the caller promises it.
+    let (found, timing) = unsafe { (scope_mpi_read_status(timing, 0, false), &mut *timing) };
+    with_ledger(|ledger| knowing(ledger, comm).receive(comm, asked, found, |it| timing.record(it)));
+}
+
+/// # Safety
+///
+/// As for [`scope_mpi_receive`].
+#[unsafe(no_mangle)]
+unsafe extern "C" fn scope_mpi_probe(timing: *mut Timing, comm: Handle) {
+    // SAFETY: the caller promises it.
+    let (found, timing) = unsafe { (scope_mpi_read_status(timing, 0, false), &mut *timing) };
+    with_ledger(|ledger| knowing(ledger, comm).probe(comm, found, |it| timing.record(it)));
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn scope_mpi_receive(comm: Handle, envelope: Envelope, only_probed: bool) {
-    let kind = if only_probed {
-        MessageKind::Probe
-    } else {
-        MessageKind::Receive
-    };
-    record(|ledger| knowing(ledger, comm).message(kind, comm, envelope));
-}
-
-#[unsafe(no_mangle)]
-extern "C" fn scope_mpi_post_receive(mode: c_int, request: Handle, comm: Handle, known: Envelope) {
+extern "C" fn scope_mpi_post_receive(
+    mode: c_int,
+    request: Handle,
+    comm: Handle,
+    asked: Envelope,
+    is_known: bool,
+) {
     let mode = Mode::new(mode, request);
-    record(|ledger| knowing(ledger, comm).post_receive(mode, comm, known));
+    with_ledger(|ledger| knowing(ledger, comm).post_receive(mode, comm, asked, is_known, record));
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn scope_mpi_collective(mode: c_int, request: Handle, comm: Handle, part: Envelope) {
     let mode = Mode::new(mode, request);
-    record(|ledger| knowing(ledger, comm).collective(mode, comm, part));
+    with_ledger(|ledger| {
+        knowing(ledger, comm).collective(mode, comm, part, || sources(comm), record)
+    });
+}
+
+/// A collective operation of all who share a window or a file.
+#[unsafe(no_mangle)]
+extern "C" fn scope_mpi_meet(handle: Handle) {
+    let part = Envelope {
+        rank: -1,
+        tag: Message::AWAITED | Message::WAITS,
+        bytes: 0,
+    };
+    with_ledger(|ledger| ledger.collective(Mode::Blocking, handle, part, Vec::new, record));
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn scope_mpi_transfer(transfer: c_int, handle: Handle, envelope: Envelope) {
+    with_ledger(|ledger| record(&ledger.transfer(TRANSFERS[transfer as usize], handle, envelope)));
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn scope_mpi_await(timing: &Timing, need: c_int, comm: Handle, asked: Envelope) {
+    with_ledger(|ledger| {
+        side(&Awaited {
+            is_polled: timing.is_poll,
+            ..ledger.awaited(NEEDS[need as usize], comm, asked)
+        });
+    });
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn scope_mpi_await_request(timing: &Timing, request: Handle, is_one_of: bool) {
+    with_ledger(|ledger| {
+        if let Some(awaited) = ledger.awaited_request(request) {
+            side(&Awaited {
+                is_one_of,
+                is_polled: timing.is_poll,
+                ..awaited
+            });
+        }
+    });
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn scope_mpi_await_end() {
+    side(&Awaited::END);
 }
 
 #[unsafe(no_mangle)]
@@ -151,12 +278,24 @@ extern "C" fn scope_mpi_other_request(request: Handle) {
 
 #[unsafe(no_mangle)]
 extern "C" fn scope_mpi_start_request(request: Handle) {
-    record(|ledger| ledger.start(request));
+    with_ledger(|ledger| ledger.start(request, record));
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn scope_mpi_is_receiving(request: Handle) -> bool {
+    let mut is_receiving = false;
+    with_ledger(|ledger| is_receiving = ledger.is_receiving(request));
+    is_receiving
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn scope_mpi_cancel_request(request: Handle) {
+    with_ledger(|ledger| ledger.cancel(request));
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn scope_mpi_free_request(request: Handle) {
-    with_ledger(|ledger| ledger.free_request(request));
+    with_ledger(|ledger| ledger.free_request(request, record));
 }
 
 #[unsafe(no_mangle)]
@@ -166,17 +305,21 @@ extern "C" fn scope_mpi_ticket() -> u64 {
 
 /// # Safety
 ///
-/// `call` is the thread's `struct call`, and has a status at `index`.
+/// `timing` is that of the thread's `struct call`, which has a status at `index`.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn scope_mpi_complete(
+    timing: *mut Timing,
     request: Handle,
     ticket: u64,
-    call: *const c_void,
     index: c_int,
+    stays: bool,
 ) {
     // SAFETY: the caller promises it.
-    let status = || unsafe { scope_mpi_read_status(call, index) };
-    record(|ledger| ledger.complete(request, ticket, status));
+    let status =
+        |may_be_cancelled| unsafe { scope_mpi_read_status(timing, index, may_be_cancelled) };
+    // SAFETY: likewise, and the reference is gone before the status is next read.
+    let record = |message: &Message| unsafe { &mut *timing }.record(message);
+    with_ledger(|ledger| ledger.complete(request, ticket, stays, status, record));
 }
 
 /// Asks nothing of `comm`, which after `MPI_Comm_idup` cannot be used yet.
@@ -185,7 +328,8 @@ extern "C" fn scope_mpi_duplicate(parent: Handle, comm: Handle) {
     with_ledger(|ledger| {
         knowing(ledger, parent)
             .communicators
-            .duplicate(comm, parent)
+            .duplicate(comm, parent);
+        describe(ledger, comm, "");
     });
 }
 
@@ -195,6 +339,7 @@ extern "C" fn scope_mpi_derive(parent: Handle, comm: Handle) {
         let communicators = &mut knowing(ledger, parent).communicators;
         if let Some(members) = members(comm) {
             communicators.create(comm, Some(parent), members);
+            describe(ledger, comm, "");
         }
     });
 }
@@ -204,7 +349,33 @@ extern "C" fn scope_mpi_create(comm: Handle) {
     with_ledger(|ledger| {
         if let Some(members) = members(comm) {
             ledger.communicators.create(comm, None, members);
+            describe(ledger, comm, "");
         }
+    });
+}
+
+/// # Safety
+///
+/// `name` is a C string.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn scope_mpi_name(comm: Handle, name: *const c_char) {
+    // SAFETY: the caller promises it.
+    let name = unsafe { CStr::from_ptr(name) }.to_string_lossy();
+    with_ledger(|ledger| describe(knowing(ledger, comm), comm, &name));
+}
+
+/// A window or a file was made on `comm`.
+///
+/// # Safety
+///
+/// `name` is a C string.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn scope_mpi_open(comm: Handle, handle: Handle, name: *const c_char) {
+    // SAFETY: the caller promises it.
+    let name = unsafe { CStr::from_ptr(name) }.to_string_lossy();
+    with_ledger(|ledger| {
+        knowing(ledger, comm).communicators.duplicate(handle, comm);
+        describe(ledger, handle, &name);
     });
 }
 

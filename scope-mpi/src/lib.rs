@@ -10,12 +10,15 @@
 //! `mpicc` and `mpif90`. The crate also links that MPI.
 
 mod barrier;
+mod callers;
 mod clocks;
 mod entry;
 mod ledger;
+mod roll_call;
 mod session;
 mod shared;
 mod team;
+mod timing;
 
 #[cfg(feature = "fortran")]
 use scope_fortran as _;

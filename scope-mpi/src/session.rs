@@ -2,7 +2,7 @@
 
 use std::env;
 use std::hash::{BuildHasher, RandomState};
-use std::sync::{Mutex, MutexGuard, Once, OnceLock, PoisonError};
+use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 
 use scope::internal::{self, Owner, warn};
 use scope::{Config, Region};
@@ -10,14 +10,11 @@ use scope_trace::{Ended, job};
 
 use crate::barrier::Barrier;
 use crate::clocks::Clocks;
+use crate::roll_call;
 use crate::team::{Team, TooLarge};
 
 /// Where a session that `MPI_Init` starts is saved, unless the settings say otherwise.
 const DEFAULT_PREFIX: &str = "profile";
-
-/// By the routine's position in the table.
-const NAMES: &[&str] = &include!(concat!(env!("OUT_DIR"), "/wrappers/names.rs"));
-static REGIONS: [OnceLock<Region>; NAMES.len()] = [const { OnceLock::new() }; NAMES.len()];
 
 /// Present while the wrappers may send messages of their own.
 static CONNECTION: Mutex<Option<(Team, Clocks, Barrier)>> = Mutex::new(None);
@@ -25,33 +22,6 @@ static CONNECTION: Mutex<Option<(Team, Clocks, Barrier)>> = Mutex::new(None);
 /// Memory that is set aside for `MPI_Finalize`. The other ranks wait there for this one's part,
 /// so it cannot be refused.
 static SPARE: Mutex<Vec<u8>> = Mutex::new(Vec::new());
-
-/// Begins a call. Returns the epoch of the session that records it, or 0.
-#[inline]
-pub fn enter(routine: usize) -> u64 {
-    let epoch = internal::epoch();
-    let region = || {
-        REGIONS[routine]
-            .get()
-            .copied()
-            .or_else(|| register(routine))
-    };
-    let recorded = epoch != 0 && region().is_some_and(|region| internal::enter(epoch, region));
-    if recorded { epoch } else { 0 }
-}
-
-#[inline]
-pub fn exit(routine: usize, epoch: u64) {
-    if let Some(&region) = REGIONS[routine].get() {
-        internal::exit(epoch, region);
-    }
-}
-
-#[cold]
-fn register(routine: usize) -> Option<Region> {
-    let region = internal::region(NAMES[routine])?;
-    Some(*REGIONS[routine].get_or_init(|| region))
-}
 
 /// Runs before `MPI_Init`, so that it is timed too.
 pub fn start() {
@@ -66,13 +36,16 @@ pub fn start() {
 /// Runs at the end of `MPI_Init`.
 ///
 /// What it sends does not depend on whether this rank records: the others would wait for ever.
-pub fn connect(rank: usize, size: usize, library: &str, host: &str) {
+pub fn connect(rank: usize, size: usize, is_concurrent: bool, library: &str, host: &str) {
     internal::set_world_rank(rank as u32);
     internal::set_metadata(job::MPI_RANK, &rank.to_string());
     internal::set_metadata(job::MPI_SIZE, &size.to_string());
     let library: Vec<_> = library.split_whitespace().collect();
     internal::set_metadata("mpi_library", &library.join(" "));
-    if !may_send() {
+    if is_concurrent {
+        internal::set_metadata(job::MPI_THREADS, "multiple");
+    }
+    if !may_send() || !roll_call::all_have_wrappers(rank, size) {
         return;
     }
     let _ = SPARE

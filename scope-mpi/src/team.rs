@@ -43,8 +43,8 @@ pub struct TooLarge(pub i64);
 impl Team {
     /// `rank` and `size` are those in `MPI_COMM_WORLD`.
     pub fn form(rank: usize, size: usize) -> Self {
-        // A rank without the wrappers never answers. MPI has no way to ask which ranks have them,
-        // nor to withdraw from a collective operation, so all that can be done is to say so.
+        // Where there could be no roll call, a rank may lack the wrappers and never answer. MPI has
+        // no way to withdraw from a collective operation, so all that can be done is to say so.
         let (formed, outcome) = mpsc::channel::<()>();
         let watcher = thread::Builder::new().spawn(move || {
             if outcome.recv_timeout(PATIENCE) == Err(RecvTimeoutError::Timeout) {

@@ -16,3 +16,5 @@ pub const MPI_ID: &str = "mpi_id";
 pub const MPI_RANK: &str = "mpi_rank";
 /// The size of `MPI_COMM_WORLD`.
 pub const MPI_SIZE: &str = "mpi_size";
+/// Present if any thread may call MPI at any time.
+pub const MPI_THREADS: &str = "mpi_threads";

@@ -8,6 +8,7 @@ use scope_trace::Location;
 
 pub use scope_core::clock::now_ns;
 pub use scope_core::live::release;
+pub use scope_core::record::polls::{Poll, begin_poll, count_empty_poll, enter_at, fold_poll};
 pub use scope_core::record::thread::{
     briefly, count_dropped, epoch, is_inside, may_hold_lock, side, unrecorded,
 };
@@ -15,8 +16,8 @@ pub use scope_trace::os::can_allocate;
 
 pub use crate::error::warn;
 pub use crate::session::{
-    Owner, Started, State, add_clock_offset, keep_linked, latest, other_recorders, set_metadata,
-    set_world_id, set_world_rank, start,
+    Owner, Started, State, add_clock_offset, keep_linked, latest, other_recorders, save_at_exit,
+    saves_when_stopped, set_metadata, set_world_id, set_world_rank, start,
 };
 
 /// Regions and places that are known by their address in the code.

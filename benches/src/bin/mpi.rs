@@ -9,13 +9,16 @@ use std::process::{Command, Stdio};
 use scope_benches::{clock_floor, median};
 
 const ROUNDS: usize = 7;
-const TARGET_NS: f64 = 100.0;
+/// As a multiple of two clock reads.
+const TARGET: f64 = 4.0;
 /// In the order that the programs in `mpi/` print them.
-const PATTERNS: [&str; 4] = [
+const PATTERNS: [&str; 6] = [
     "Comm_rank",
     "Allreduce",
     "Irecv, Send, Wait",
     "Irecv, Isend, Waitall",
+    "Sendrecv",
+    "Iprobe, in vain",
 ];
 
 fn main() {
@@ -32,7 +35,9 @@ fn main() {
         ("use mpi", &fc, "calls.F90", "-DMODULE"),
         ("use mpi_f08", &fc, "calls.F90", "-DF08"),
     ];
-    println!("binding      calls                    bare  wrapped  added  at best  (ns a call)");
+    println!(
+        "binding      calls                    bare  wrapped  added (ns)  / two reads  with a journal"
+    );
     let mut worst = 0.0_f64;
     for (binding, compiler, source, define) in bindings {
         let program = scratch.join("calls");
@@ -42,38 +47,41 @@ fn main() {
             .arg(package.join("mpi").join(source));
         output(compile.arg("-o").arg(&program));
 
-        let round = |_| [false, true].map(|wrapped| run(&program, wrapped));
+        let round = |_| {
+            (
+                clock_floor(),
+                [None, Some(false), Some(true)].map(|journal| run(&program, journal)),
+            )
+        };
         let rounds: Vec<_> = (0..ROUNDS).map(round).collect();
+        let floor = median(rounds.iter().map(|round| round.0));
         for (index, pattern) in PATTERNS.iter().enumerate() {
-            let times = |side: usize| rounds.iter().map(move |round| round[side][index]);
-            let [bare, wrapped] = [0, 1].map(|side| median(times(side)));
-            let [best_bare, best] = [0, 1].map(|side| times(side).fold(f64::MAX, f64::min));
-            let (added, least) = (wrapped - bare, best - best_bare);
+            let times = |side: usize| median(rounds.iter().map(|round| round.1[side][index]));
+            let [bare, wrapped, journaled] = [0, 1, 2].map(times);
+            let added = wrapped - bare;
+            let [ratio, with_journal] = [added, journaled - bare].map(|ns| ns / floor);
             println!(
-                "{binding:<12} {pattern:<22} {bare:>6.0} {wrapped:>8.0} {added:>6.0} {least:>8.0}"
+                "{binding:<12} {pattern:<22} {bare:>6.0} {wrapped:>8.0} {added:>11.0} {ratio:>11.2}x {with_journal:>14.2}x"
             );
-            worst = worst.max(added);
+            worst = worst.max(ratio);
         }
     }
-    let floor = median((0..ROUNDS).map(|_| clock_floor()));
-    println!(
-        "wrapping adds at most {worst:.0} ns to a call (target: {TARGET_NS} ns), or {:.1}x two clock reads",
-        worst / floor
-    );
+    println!("wrapping adds at most {worst:.2}x two clock reads to a call (target: {TARGET}x)");
 }
 
-/// Nanoseconds per call, for each pattern.
-fn run(program: &Path, wrapped: bool) -> Vec<f64> {
+/// Nanoseconds per call, for each pattern. Without a word on the `journal`, it runs bare.
+fn run(program: &Path, journal: Option<bool>) -> Vec<f64> {
     let trace = program.with_file_name("trace_rank00000.spt");
     let mut command = Command::new(program);
-    if wrapped {
+    if let Some(journal) = journal {
+        command.env("SCOPE_JOURNAL", journal.to_string());
         command.env("LD_PRELOAD", program.with_file_name("libscope_mpi.so"));
         command.env("SCOPE_OUTPUT", program.with_file_name("trace"));
     }
     let printed = output(&mut command);
-    if wrapped {
+    if journal.is_some() {
         let size = trace.metadata().expect("the wrappers wrote a trace").len();
-        assert!(size > 800_000 * 16, "the wrappers missed calls");
+        assert!(size > 900_000 * 16, "the wrappers missed calls");
         std::fs::remove_file(trace).expect("the trace is ours");
     }
     let times = printed.split_whitespace().map(str::parse);

@@ -60,7 +60,7 @@ impl Clock {
     }
 
     /// Nanoseconds per tick, before any anchor has been taken.
-    pub(super) fn nominal_rate(&self) -> f64 {
+    pub(crate) fn nominal_rate(&self) -> f64 {
         match self {
             Self::Counter(counter) => counter.rate(),
             _ => 1.0,

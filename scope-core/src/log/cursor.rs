@@ -101,6 +101,12 @@ impl Cursor {
         result
     }
 
+    /// A number that changes with each append.
+    #[inline(always)]
+    pub(crate) fn position(&self) -> usize {
+        self.next.get().addr()
+    }
+
     /// How many words of the chunk are written.
     pub(crate) fn used(&self) -> usize {
         (self.next.get().addr() - self.words().start.addr()) / size_of::<AtomicU64>()

@@ -35,8 +35,22 @@ fn close_gate() -> Option<Restore> {
         if !local.gate.may_hold_lock() {
             active::settle_dropped();
         }
+        if closed.is_some() && local.fold.epoch.get() != 0 {
+            write_folded_polls(local);
+        }
         closed
     })
+}
+
+/// Whatever the profiler does next, be it a call or a snapshot, comes after these.
+#[cold]
+fn write_folded_polls(local: &Local) {
+    let is_current = [local.fold.epoch.get(), local.log.get().0] == [active::epoch(); 2];
+    let sums = local.fold.end();
+    if is_current && let Some(mut writer) = local.writer.take() {
+        writer.polls(&local.cursor, local.fold.since.get(), sums);
+        local.writer.set(Some(writer));
+    }
 }
 
 /// Runs work that is too short to pay for [`unrecorded`], unless [`may_hold_lock`].

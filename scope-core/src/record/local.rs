@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicU64, compiler_fence};
 
 use scope_trace::side::ForkId;
 
+use super::fold::Fold;
 use super::writer::Writer;
 use crate::log::Cursor;
 
@@ -22,6 +23,7 @@ thread_local! {
             native_id: Cell::new((0, 0)),
             fork: Cell::new(ForkId::NONE),
             writer: Cell::new(None),
+            fold: Fold::new(),
         })
     };
 }
@@ -40,6 +42,7 @@ pub(super) struct Local {
     /// The last parent that it offered.
     pub(super) fork: Cell<ForkId>,
     pub(super) writer: Cell<Option<Box<Writer>>>,
+    pub(super) fold: Fold,
 }
 
 /// The epoch for which the fast path may use the cursor, or else the reason why it may not.

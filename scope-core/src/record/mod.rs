@@ -2,8 +2,10 @@
 
 mod active;
 mod appender;
+mod fold;
 mod inside;
 mod local;
+pub mod polls;
 mod recording;
 pub mod registry;
 mod shared;

@@ -176,7 +176,10 @@ fn append(epoch: u64, record: Record<'_>) -> bool {
 }
 
 #[cold]
-fn with_writer<T>(epoch: u64, write: impl FnOnce(&mut Writer, &Cursor) -> T) -> Option<T> {
+pub(super) fn with_writer<T>(
+    epoch: u64,
+    write: impl FnOnce(&mut Writer, &Cursor) -> T,
+) -> Option<T> {
     if is_inside() || epoch != self::epoch() {
         return None;
     }

@@ -3,10 +3,12 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use scope_trace::log::{Log, Stored, Words, event};
+use scope_trace::log::{Log, Scale, Stored, Words, event};
 use scope_trace::os::interrupted_allocator;
+use scope_trace::side::{Caller, Polls, Side};
 use scope_trace::sync::Unpoisoned;
 
+use super::fold::Sum;
 use super::recording::{Recording, Storage};
 use crate::clock::Pace;
 use crate::journal::{Spool, ThreadFile};
@@ -74,6 +76,60 @@ impl Writer {
             self.recording.count_dropped(1);
         }
         recorded
+    }
+
+    /// The same for a call that began at `tick`.
+    pub(super) fn enter_at(&mut self, cursor: &Cursor, region: u32, tick: u64) -> bool {
+        let recorded = self.make_room(cursor, 3)
+            && cursor.anchor(self.pace.window_from(tick), Some(event::enter(region)));
+        if !recorded {
+            self.recording.count_dropped(1);
+        }
+        recorded
+    }
+
+    /// Records one call for each of `sums`, back to back from the tick `since` on.
+    pub(super) fn polls(&mut self, cursor: &Cursor, since: u64, sums: impl Iterator<Item = Sum>) {
+        let mut scale = self.pace.window_from(since).scale;
+        let rate = f64::from(scale.rate) / Scale::ONE;
+        for sum in sums {
+            let [total_ns, min_ns, max_ns] =
+                [sum.total, sum.min, sum.max].map(|it| (it as f64 * rate) as i64);
+            let Sum {
+                region,
+                address,
+                count,
+                ..
+            } = sum;
+            let mut words = [0; 11];
+            let mut free = words.iter_mut();
+            let mut put = |parts: [&[u64]; 2]| {
+                let filled = parts.into_iter().flatten().zip(&mut free);
+                filled.for_each(|(word, slot)| *slot = *word);
+            };
+            put([&event::anchored(scale, event::enter(region)), &[]]);
+            Caller {
+                time: 0,
+                region,
+                address,
+            }
+            .encode(|it| event::side(it, &mut put));
+            Polls {
+                time: 0,
+                count,
+                min_ns,
+                max_ns,
+            }
+            .encode(|it| event::side(it, &mut put));
+            scale.origin_ns += total_ns;
+            put([&event::anchored(scale, event::exit(region)), &[]]);
+            scale.origin_ns += 1;
+            // In one piece, so that no reader sees the call open.
+            if !self.append(cursor, [&words, &[]]) {
+                self.recording.count_dropped(count.into());
+            }
+        }
+        cursor.expire();
     }
 
     /// Records an exit that happened at `tick`, before whatever work that takes.

@@ -9,6 +9,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 use scope::internal::count_dropped;
+use scope_trace::Message;
 
 use super::handle::Handle;
 
@@ -16,7 +17,7 @@ use super::handle::Handle;
 #[derive(Clone)]
 pub struct Members {
     /// The world rank of each rank that a call can name: in an intercommunicator, the remote ones.
-    peers: Rc<[i32]>,
+    pub peers: Rc<[i32]>,
     /// The same on both sides of an intercommunicator.
     digest: u64,
 }
@@ -31,21 +32,31 @@ impl Members {
     }
 }
 
-#[derive(Clone)]
 pub struct Communicator {
     pub id: u64,
+    /// That of the one which it was made from, or 0.
+    pub parent: u64,
     pub members: Members,
     /// How many collective operations it has begun.
     pub collectives: u64,
+    /// The world ranks that send to this one in a neighbourhood collective, once there was one.
+    pub sources: Option<Rc<[i32]>>,
 }
 
 impl Communicator {
-    /// -1 for no rank, and for a process outside `MPI_COMM_WORLD`.
+    #[inline(always)]
     pub fn world_rank(&self, rank: i32) -> i32 {
-        let index = usize::try_from(rank).ok();
-        let peer = index.and_then(|index| self.members.peers.get(index));
-        peer.map_or(-1, |&peer| peer.max(-1))
+        world_rank(&self.members.peers, rank)
     }
+}
+
+/// -1 for no rank, and for a process outside `MPI_COMM_WORLD`.
+#[inline(always)]
+pub fn world_rank(peers: &[i32], rank: i32) -> i32 {
+    let peer = usize::try_from(rank)
+        .ok()
+        .and_then(|index| peers.get(index));
+    peer.map_or(-1, |&peer| peer.max(-1))
 }
 
 #[derive(Default)]
@@ -107,6 +118,17 @@ impl Communicators {
         self.insert(handle, numbered((0, 0), members));
     }
 
+    pub fn adopt_world(&mut self, handle: Handle, size: i32) {
+        let world = numbered((0, 0), Members::new(Vec::from_iter(0..size), Vec::new()));
+        self.insert(
+            handle,
+            Communicator {
+                id: Message::WORLD,
+                ..world
+            },
+        );
+    }
+
     pub fn free(&mut self, handle: Handle) {
         let latest = self.latest.take_if(|latest| latest.0 == handle);
         if let Some((_, Communicator { id, members, .. })) =
@@ -122,7 +144,9 @@ fn numbered(origin: (u64, u64), members: Members) -> Communicator {
     Communicator {
         id: digest(&(origin, members.digest)),
         members,
+        parent: origin.0,
         collectives: 0,
+        sources: None,
     }
 }
 

@@ -5,34 +5,48 @@
 //! has got round to telling us. So each handle has a stack of requests, and a completion means
 //! the newest one that was made before the completing call began.
 
-use rustc_hash::FxHashMap;
+use std::rc::Rc;
 
-use super::Record;
-use super::communicators::Communicator;
+use rustc_hash::FxHashMap;
+use scope_trace::Message;
+
 use super::handle::Handle;
 
 /// Bounds what piles up when requests are completed out of the wrappers' sight.
 const MOST_PER_HANDLE: usize = 64;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Operation {
-    /// Nothing is recorded when it completes.
+    /// Nothing is recorded of it.
     Other,
-    /// Recorded when it starts.
-    Send(Record),
-    /// Recorded when it completes, from its status.
-    Receive(Communicator),
+    Send,
+    /// Its status tells what it got.
+    Receive,
     /// A receive whose envelope was known when it was posted.
-    KnownReceive(Record),
-    Collective(Record),
+    KnownReceive,
+    Collective,
 }
 
 pub struct Request {
     pub operation: Operation,
+    /// What was recorded when it last started.
+    pub message: Message,
+    /// The world ranks of the communicator, for a receive from any source, or those of the
+    /// neighbours that a collective operation waits for.
+    pub ranks: Option<Rc<[i32]>>,
     /// When it was made, among all this rank's posts.
     pub made: u64,
-    /// When it was last started; `None` while a persistent request is inactive.
-    pub started: Option<u64>,
-    pub persistent: bool,
+    /// Whether it has started, and has not been seen complete since.
+    pub is_active: bool,
+    pub is_persistent: bool,
+    /// Whether the program has tried to cancel it since it started.
+    pub may_be_cancelled: bool,
+}
+
+impl Request {
+    pub fn is_receiving(&self) -> bool {
+        self.is_active && matches!(self.operation, Operation::Receive | Operation::KnownReceive)
+    }
 }
 
 #[derive(Default)]
@@ -59,28 +73,34 @@ impl Requests {
         self.stacks.get_mut(&handle)?.last_mut()
     }
 
-    pub fn free(&mut self, handle: Handle) {
-        self.stacks.get_mut(&handle).and_then(Vec::pop);
+    pub fn free(&mut self, handle: Handle) -> Option<Request> {
+        self.stacks.get_mut(&handle)?.pop()
     }
 
-    /// Ends the request that `handle` meant when `ticket` posts had been made.
-    /// `outcome` gets its operation, and when that was started.
+    /// Ends the request that `handle` meant when `ticket` posts had been made. `outcome` gets it if
+    /// it was active. With `stays`, the handle is still the program's afterwards.
     #[inline(always)]
     pub fn complete(
         &mut self,
         handle: Handle,
         ticket: u64,
-        outcome: impl FnOnce(&Operation, u64) -> Option<Record>,
-    ) -> Option<Record> {
-        let stack = self.stacks.get_mut(&handle)?;
-        let index = stack.iter().rposition(|request| request.made <= ticket)?;
+        stays: bool,
+        outcome: impl FnOnce(&Request),
+    ) {
+        let Some(stack) = self.stacks.get_mut(&handle) else {
+            return;
+        };
+        let Some(index) = stack.iter().rposition(|request| request.made <= ticket) else {
+            return;
+        };
         let request = &mut stack[index];
-        let record = outcome(&request.operation, request.started.take()?);
-        if !request.persistent {
+        if std::mem::take(&mut request.is_active) {
+            outcome(request);
+        }
+        if !request.is_persistent && !stays {
             // It is nearly always the last, and `remove` would call `memmove` even so.
             (index + 1..stack.len()).for_each(|later| stack.swap(later - 1, later));
-            stack.pop();
+            stack.truncate(stack.len() - 1);
         }
-        record
     }
 }

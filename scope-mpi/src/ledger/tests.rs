@@ -24,6 +24,21 @@ fn ledger() -> Ledger {
     ledger
 }
 
+/// The last message that `work` records.
+fn last(work: impl FnOnce(&mut dyn FnMut(&Message))) -> Option<Message> {
+    let mut last = None;
+    work(&mut |message| last = Some(*message));
+    last
+}
+
+fn post(ledger: &mut Ledger, mode: Mode, comm: Handle) {
+    ledger.post_receive(mode, comm, FROM_STATUS, false, |_| {});
+}
+
+fn complete(ledger: &mut Ledger, request: Handle, ticket: u64, source: i32) -> Option<Message> {
+    last(|record| ledger.complete(request, ticket, false, |_| envelope(source, 0), record))
+}
+
 fn id(ledger: &mut Ledger, handle: Handle) -> u64 {
     ledger.communicators.get(handle).unwrap().id
 }
@@ -49,47 +64,52 @@ fn both_sides_of_an_intercommunicator_agree_and_name_the_remote_ranks() {
         .communicators
         .create(1, None, Members::new(vec![1, 3], vec![0, 2]));
     assert_eq!(id(&mut one, 1), id(&mut other, 1));
-    assert_eq!(one.send(Mode::Blocking, 1, envelope(1, 0)).unwrap().peer, 3);
+    assert_eq!(
+        last(|record| one.send(Mode::Blocking, 1, envelope(1, 0), record))
+            .unwrap()
+            .peer,
+        3
+    );
 }
 
 #[test]
 fn a_receive_outlives_its_communicator() {
     let mut ledger = ledger();
     ledger.communicators.create(1, None, members(&[3, 2]));
-    ledger.post_receive(Mode::Nonblocking(9), 1, FROM_STATUS);
+    post(&mut ledger, Mode::Nonblocking(9), 1);
     ledger.communicators.free(1);
     let ticket = ledger.ticket();
-    assert_eq!(
-        ledger.complete(9, ticket, || envelope(0, 0)).unwrap().peer,
-        3
-    );
+    assert_eq!(complete(&mut ledger, 9, ticket, 0).unwrap().peer, 3);
 }
 
 #[test]
 fn a_handle_that_another_thread_got_meanwhile_is_not_mistaken_for_the_completed_one() {
     let mut ledger = ledger();
-    ledger.post_receive(Mode::Nonblocking(9), WORLD, FROM_STATUS);
+    post(&mut ledger, Mode::Nonblocking(9), WORLD);
     let slow_thread = ledger.ticket();
 
-    ledger.send(Mode::Nonblocking(9), WORLD, envelope(1, 0));
+    ledger.send(Mode::Nonblocking(9), WORLD, envelope(1, 0), |_| {});
     let fast_thread = ledger.ticket();
-    assert_eq!(ledger.complete(9, fast_thread, || envelope(1, 0)), None);
-    ledger.post_receive(Mode::Nonblocking(9), WORLD, FROM_STATUS);
+    assert_eq!(
+        complete(&mut ledger, 9, fast_thread, 1).unwrap().kind,
+        MessageKind::Sent
+    );
+    post(&mut ledger, Mode::Nonblocking(9), WORLD);
     let fast_thread = ledger.ticket();
 
-    let first = ledger.complete(9, slow_thread, || envelope(2, 0)).unwrap();
-    let second = ledger.complete(9, fast_thread, || envelope(3, 0)).unwrap();
+    let first = complete(&mut ledger, 9, slow_thread, 2).unwrap();
+    let second = complete(&mut ledger, 9, fast_thread, 3).unwrap();
     assert!(first.order < second.order);
 }
 
 #[test]
 fn an_inactive_persistent_request_completes_without_a_message() {
     let mut ledger = ledger();
-    ledger.post_receive(Mode::Persistent(9), WORLD, FROM_STATUS);
-    let received = |ledger: &mut Ledger| ledger.complete(9, u64::MAX, || envelope(1, 0)).is_some();
+    post(&mut ledger, Mode::Persistent(9), WORLD);
+    let received = |ledger: &mut Ledger| complete(ledger, 9, u64::MAX, 1).is_some();
     assert!(!received(&mut ledger));
     for _ in 0..2 {
-        ledger.start(9);
+        ledger.start(9, |_| {});
         assert!(received(&mut ledger));
         assert!(!received(&mut ledger));
     }
@@ -100,9 +120,15 @@ fn persistent_collectives_pair_up_whatever_order_they_are_started_in() {
     let starts = |requests: [Handle; 2]| {
         let mut ledger = ledger();
         for request in [1, 2] {
-            ledger.collective(Mode::Persistent(request), WORLD, envelope(-1, 3));
+            ledger.collective(
+                Mode::Persistent(request),
+                WORLD,
+                envelope(-1, 3),
+                Vec::new,
+                |_| {},
+            );
         }
-        requests.map(|request| ledger.start(request).unwrap())
+        requests.map(|request| last(|record| ledger.start(request, record)).unwrap())
     };
     let ([a, b], [d, c]) = (starts([1, 2]), starts([2, 1]));
     assert_eq!((a, b), (c, d));
@@ -138,15 +164,15 @@ fn with_no_memory_new_requests_and_communicators_go_untracked_and_later_ones_wor
     let mut ledger = ledger();
     IS_STARVED.set(true);
     for handle in 1000..1100 {
-        ledger.post_receive(Mode::Nonblocking(handle), WORLD, FROM_STATUS);
+        post(&mut ledger, Mode::Nonblocking(handle), WORLD);
         ledger.communicators.duplicate(handle, WORLD);
     }
-    let received = ledger.complete(1099, u64::MAX, || envelope(1, 0));
+    let received = complete(&mut ledger, 1099, u64::MAX, 1);
     let is_known = ledger.communicators.get(1099).is_some();
     ledger.communicators.free(1099);
     IS_STARVED.set(false);
     assert_eq!((received, is_known), (None, false));
 
-    ledger.post_receive(Mode::Nonblocking(9), WORLD, FROM_STATUS);
-    assert!(ledger.complete(9, u64::MAX, || envelope(1, 0)).is_some());
+    post(&mut ledger, Mode::Nonblocking(9), WORLD);
+    assert!(complete(&mut ledger, 9, u64::MAX, 1).is_some());
 }

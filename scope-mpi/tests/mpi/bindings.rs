@@ -126,7 +126,8 @@ fn collectives(rank: i32) -> Vec<(i32, i32, u64)> {
         _ => &[(1, AWAITED, 20)],
     };
     let before = [split, barrier, allreduce, allgather, broadcast, alltoallw];
-    [&before, ireduce, &[dup]].concat()
+    // A window is made, fenced twice and freed, and a file is opened and closed.
+    [&before, ireduce, &[dup], &[barrier; 6]].concat()
 }
 
 fn collectives_count_bytes_without_reading_ignored_arguments(job: Job) {
@@ -140,7 +141,9 @@ fn collectives_count_bytes_without_reading_ignored_arguments(job: Job) {
     let bytes = |parts: &[(i32, i32, u64)]| parts.iter().map(|part| part.2).collect::<Vec<_>>();
     assert_eq!(
         bytes(&root),
-        [8, 8, 24, 24, 8, 12, 24, 24, 36, 20, 0, 0, 0, 16, 16, 0, 28]
+        [
+            8, 8, 24, 24, 8, 12, 24, 24, 36, 20, 0, 0, 0, 16, 0, 0, 16, 0, 0, 0, 28
+        ]
     );
     assert_eq!(
         last[..4],
@@ -151,14 +154,23 @@ fn collectives_count_bytes_without_reading_ignored_arguments(job: Job) {
             (1, WAITS, 0)
         ]
     );
-    let across = [first[16], root[16], last[16]];
+    let scan = BOTH | Message::PREFIX;
+    assert_eq!([first[9], last[9]], [(0, scan, 20), (2, scan, 20)]);
+    let [given, needed] = [AWAITED, WAITS].map(|role| role | Message::NEIGHBOURS);
+    assert_eq!(
+        root[13..16],
+        [(-1, given, 16), (0, needed, 0), (2, needed, 0)]
+    );
+    let across = [&first, &root, &last].map(|parts| parts[parts.len() - 1]);
     assert_eq!(across, [(-1, 0, 0), (-1, AWAITED, 28), (1, WAITS, 0)]);
 
     let identities = |messages: &[Message]| -> Vec<_> {
         let parts = messages
             .iter()
             .filter(|m| m.kind == MessageKind::Collective);
-        parts.map(|m| (m.communicator, m.order)).collect()
+        let mut identities = Vec::from_iter(parts.map(|m| (m.communicator, m.order)));
+        identities.dedup();
+        identities
     };
     assert_eq!(identities(&recorded[0]), identities(&recorded[2]));
 }

@@ -1,8 +1,6 @@
 //! Who starts and finishes the session, and what is saved when.
 
 use std::fs;
-use std::io::{BufRead, BufReader};
-use std::process::Stdio;
 
 use scope_tests::{Printed, Run, fortran_library, root};
 use serde_json::{Value, json};
@@ -213,20 +211,4 @@ fn without_sync_only_some_ranks_need_the_wrappers() {
     let others = ["SCOPE_MPI_SYNC=0", "./program", ":", "-n", "1", "./program"];
     alone(|| job.preloading(1).args(others).succeeds());
     assert_eq!(calls(&job.inspect("traces"), "MPI_Isend"), 600);
-}
-
-#[test]
-fn a_rank_that_waits_for_ranks_without_the_wrappers_says_what_to_do() {
-    let job = OPEN_MPI.job();
-    job.compile("threads.c", &["-pthread"]);
-    let mut launcher = job.preloading(1);
-    launcher.args(["./program", ":", "-n", "1", "./program"]);
-    let mut launcher = launcher.stderr(Stdio::piped()).spawn().unwrap();
-    let mut lines = BufReader::new(launcher.stderr.take().unwrap()).lines();
-    let advice = lines.find(|line| line.as_ref().unwrap().contains("scope"));
-    // `Child::kill` would give the launcher no time to end its ranks.
-    let stop = format!("kill {}", launcher.id());
-    job.scratch.command("sh").args(["-c", &stop]).succeeds();
-    launcher.wait().unwrap();
-    assert!(advice.unwrap().unwrap().contains("SCOPE_MPI_SYNC=0"));
 }

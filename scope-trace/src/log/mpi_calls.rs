@@ -10,11 +10,18 @@ use crate::ids::NodeId;
 use crate::side::{Awaited, CallSite, Caller, Message, Polls, Record, Side, Totals, add_total};
 use crate::tree::{Nesting, Stats};
 
+/// Folded polls reach the log several times in this long.
+const STILL_POLLING_NS: i64 = 1_000_000_000;
+
 #[derive(Debug, Default)]
 pub(super) struct MpiCalls {
     latest: Option<Latest>,
     /// What the latest call waits for, while it is open.
-    pub(super) awaited: Vec<Awaited>,
+    awaited: Vec<Awaited>,
+    /// What the latest run of empty polls was looking for.
+    polled: Vec<Awaited>,
+    /// When the latest call ended, if it was one of folded polls.
+    polled_until: Option<i64>,
     /// By region, how many more calls the tree counts than the log holds.
     pub(super) folded: BTreeMap<u32, u64>,
 }
@@ -27,6 +34,7 @@ struct Latest {
     before: Stats,
     site: CallSite,
     polls: Option<Polls>,
+    has_message: bool,
 }
 
 impl MpiCalls {
@@ -48,20 +56,34 @@ impl MpiCalls {
                     before: nesting.tree().nodes()[call.node.index()].stats,
                     site: caller.site(),
                     polls: None,
+                    has_message: false,
                 });
         }
         let Some(latest) = self.latest.as_mut().filter(|it| it.start == record.time) else {
             return;
         };
         match record.kind {
-            Message::KIND => Message::decode(record)
-                .iter()
-                .for_each(|it| latest.site.count(it)),
+            Message::KIND => {
+                Message::decode(record)
+                    .iter()
+                    .for_each(|it| latest.site.count(it));
+                latest.has_message = true;
+            }
             Polls::KIND => latest.polls = Polls::decode(record),
             Awaited::KIND if self.awaited.try_reserve(1).is_ok() => {
                 self.awaited.extend(Awaited::decode(record));
             }
             _ => {}
+        }
+    }
+
+    /// What the thread is waiting for at `time`, in an open call or by polling.
+    pub(super) fn awaited_at(&self, time: i64) -> &[Awaited] {
+        let is_polling = |until: i64| time.saturating_sub(until) < STILL_POLLING_NS;
+        match self.latest {
+            Some(_) => &self.awaited,
+            None if self.polled_until.is_some_and(is_polling) => &self.polled,
+            None => &[],
         }
     }
 
@@ -75,8 +97,16 @@ impl MpiCalls {
         let Some(mut latest) = self.latest.take_if(has_ended) else {
             return;
         };
-        self.awaited.clear();
         let node = nesting.tree().nodes()[latest.node.index()];
+        let was_looking =
+            self.awaited.first().is_some_and(|it| it.is_polled) && !latest.has_message;
+        if was_looking && self.polled.try_reserve(self.awaited.len()).is_ok() {
+            self.polled.extend(&self.awaited);
+        } else if latest.polls.is_none() {
+            self.polled.clear();
+        }
+        self.awaited.clear();
+        self.polled_until = latest.polls.map(|_| node.stats.last_end);
         // Its exit was lost.
         if node.stats.calls <= latest.before.calls {
             return;

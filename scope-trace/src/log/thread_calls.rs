@@ -73,7 +73,9 @@ impl ThreadCalls {
             },
             tree,
             open,
-            awaited: ending.map_or(Vec::new(), |_| digest.side.mpi.awaited.clone()),
+            awaited: ending.map_or(Vec::new(), |it| {
+                digest.side.mpi.awaited_at(it.time).to_vec()
+            }),
             folded: digest.side.mpi.folded.clone(),
             events: shelf.map(|shelf| digest.events(shelf)),
             has_records: digest.side.records > 0,

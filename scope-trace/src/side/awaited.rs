@@ -1,5 +1,6 @@
 //! What an MPI call that has not returned is waiting for.
 
+use super::message::Message;
 use super::record::{Kind, Record, Side};
 use crate::wire::{Wire, wire_enum};
 
@@ -13,11 +14,13 @@ pub struct Awaited {
     pub need: Need,
     /// Whether the call returns as soon as any one of its operations is complete.
     pub is_one_of: bool,
+    /// Whether the call only looks, and returns. A trace keeps these if the thread was still polling.
+    pub is_polled: bool,
     /// The other side, as a world rank, or [`ANY`](Self::ANY), or [`UNKNOWN`](Self::UNKNOWN).
     pub peer: i32,
     /// The tag, or [`ANY`](Self::ANY).
     pub tag: i32,
-    /// As in [`Message`](super::Message).
+    /// As in [`Message`].
     pub communicator: u64,
     /// Likewise, for a collective operation or a request. It is 0 for a blocking send or receive.
     pub order: u64,
@@ -28,6 +31,17 @@ impl Awaited {
     pub const ANY: i32 = -1;
     /// A process outside `MPI_COMM_WORLD`.
     pub const UNKNOWN: i32 = -2;
+    /// What `MPI_Finalize` waits for: the last collective operation of all.
+    pub const END: Self = Self {
+        time: 0,
+        need: Need::AllRanks,
+        is_one_of: false,
+        is_polled: false,
+        peer: Self::ANY,
+        tag: Self::ANY,
+        communicator: Message::WORLD,
+        order: u64::MAX,
+    };
 }
 
 /// What ends a wait.
@@ -56,7 +70,9 @@ impl Side for Awaited {
         to(Record {
             kind: Self::KIND,
             time: self.time,
-            head: u32::from(self.is_one_of) << 8 | self.need as u32,
+            head: u32::from(self.is_polled) << 9
+                | u32::from(self.is_one_of) << 8
+                | self.need as u32,
             words: &[address, self.communicator, self.order],
         })
     }
@@ -67,6 +83,7 @@ impl Side for Awaited {
             time: record.time,
             need: Wire::take(&mut [record.head as u8].as_slice())?,
             is_one_of: record.head >> 8 & 1 == 1,
+            is_polled: record.head >> 9 & 1 == 1,
             peer: (address >> 32) as i32,
             tag: address as i32,
             communicator,

@@ -53,5 +53,5 @@ pub use handle::{Session, Stats, init};
 pub use load::keep_linked;
 pub use owner::Owner;
 pub use report::{gather_blob, report, table_options};
-pub use start::{Started, start};
+pub use start::{Started, save_at_exit, saves_when_stopped, start};
 pub use state::State;

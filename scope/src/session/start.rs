@@ -1,10 +1,11 @@
 //! Who may start a session, join it or take it over.
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Once};
 use std::{env, fs};
 
-use scope_core::record::{registry, thread};
+use scope_core::record::{Storage, registry, thread};
 use scope_trace::launcher;
 use scope_trace::os::can_allocate;
 use scope_trace::output::{Draft, directory_of, name_of, stem};
@@ -15,6 +16,8 @@ use super::state::State;
 use super::{apart, facts};
 use crate::error::Error;
 use crate::settings::Config;
+
+static SAVES_WHEN_STOPPED: AtomicBool = AtomicBool::new(false);
 
 /// How a start went.
 #[derive(Clone, Debug)]
@@ -71,9 +74,10 @@ impl Process {
                 Arc::new(self.new_state(config.clone()))
             }
         };
-        #[cfg(unix)]
         let wants_signals = config.signals;
         state.configure(config, owner, default_rank)?;
+        let has_journal = matches!(state.recording.storage(), Storage::Journal(_));
+        SAVES_WHEN_STOPPED.store(wants_signals || has_journal, Relaxed);
         #[cfg(unix)]
         super::signals::enable(wants_signals.then_some(super::exit::save_on_signal));
         thread::activate(Some(Arc::clone(&state.recording)));
@@ -122,11 +126,23 @@ impl Process {
     }
 }
 
+/// Has the session that is active at exit saved, after the exit handlers that are registered later.
+pub fn save_at_exit() {
+    static ONCE: Once = Once::new();
+    ONCE.call_once(|| scope_core::os::at_exit(super::exit::save));
+}
+
+/// Whether the latest session leaves a trace even if its process hangs and has to be stopped.
+#[inline(always)]
+pub fn saves_when_stopped() -> bool {
+    SAVES_WHEN_STOPPED.load(Relaxed)
+}
+
 fn install_process_handlers() {
     static ONCE: Once = Once::new();
     ONCE.call_once(|| {
         facts::mark_recorder();
-        scope_core::os::at_exit(super::exit::save);
+        save_at_exit();
         #[cfg(unix)]
         super::fork::install();
     });

@@ -42,6 +42,7 @@ impl Fork {
                 thread: self.thread,
                 fork: self.id,
                 age_ns: time.saturating_sub(self.time).max(0),
+                depth: None,
             };
             thread::side_in(self.epoch, &Link { time, step })
         };

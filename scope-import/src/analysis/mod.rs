@@ -6,6 +6,7 @@ pub(crate) mod compare;
 pub(crate) mod examination;
 pub(crate) mod findings;
 pub(crate) mod idle;
+pub(crate) mod links;
 pub(crate) mod mpi;
 pub(crate) mod numbers;
 pub(crate) mod pass;

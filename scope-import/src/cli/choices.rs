@@ -57,6 +57,7 @@ choices!(Threads {
     Grouped = "grouped": "The main threads, and then each pool of threads whose names differ only in their digits",
     Each = "each": "Each thread apart, combined only with its like on the other ranks",
     Merged = "merged": "One tree for all threads, with their thread time",
+    Nested = "nested": "Calls that have no parent go under the main thread's call that contains them in time, which is a guess",
 });
 
 impl ValueEnum for Format {

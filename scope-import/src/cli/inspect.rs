@@ -63,7 +63,10 @@ fn across_parser() -> impl TypedValueParser<Value = Across> {
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
-    let runs = args.inputs.open_with_journals()?;
+    let mut runs = args.inputs.open_with_journals()?;
+    if args.threads == Threads::Nested {
+        runs.0[0].infer_parents()?;
+    }
     let (run, frame_region) = (&runs[0], args.inputs.part.window.frame_region());
     let callees = args.callees.as_ref().map(Option::as_deref);
     if callees.is_some() {

@@ -1,6 +1,6 @@
 //! Merges a thread's slices, each of one region, into one stream in start order.
 
-use std::sync::mpsc;
+use std::sync::{Arc, mpsc};
 
 use scope_trace::Call;
 use scope_trace::ids::ThreadId;
@@ -23,7 +23,7 @@ const ENDED: (i64, i64) = (i64::MAX, i64::MIN);
 /// A thread's calls in start order, read from their files as they are asked for.
 #[derive(Debug)]
 pub struct Calls<'a> {
-    sources: Sources<'a>,
+    sources: Arc<Sources<'a>>,
     cursors: Vec<Cursor<'a>>,
     calls_per_read: usize,
     slices: &'a [Slice],
@@ -50,9 +50,18 @@ impl<'a> Calls<'a> {
 
     /// All the calls of `slices`, whatever the window.
     pub(super) fn new(rank: &'a Rank, slices: &'a [Slice]) -> Result<Self> {
-        let share = BUFFERED_CALLS / rayon::current_num_threads().max(2) / slices.len().max(1);
+        Self::among(1, Arc::new(rank.open_sources()?), slices)
+    }
+
+    /// The same, as one of `streams` that a core reads side by side.
+    pub(super) fn among(
+        streams: usize,
+        sources: Arc<Sources<'a>>,
+        slices: &'a [Slice],
+    ) -> Result<Self> {
+        let readers = rayon::current_num_threads().max(2) * streams;
+        let share = BUFFERED_CALLS / readers / slices.len().max(1);
         let calls_per_read = share.clamp(CALLS_PER_READ.0, CALLS_PER_READ.1);
-        let sources = rank.open_sources()?;
         let mut cursors: Vec<_> = slices.iter().map(Cursor::new).collect();
         let heads = cursors
             .iter_mut()

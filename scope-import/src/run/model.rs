@@ -36,6 +36,8 @@ pub struct Run {
     pub(crate) profiles: Vec<PathBuf>,
     pub(crate) journals: input::Journals,
     pub(crate) filter: Filter,
+    /// Whether a thread's calls that have no parent go under the main thread's that contain them.
+    pub(crate) infers_parents: bool,
     pub(super) window: Option<Window>,
     pub(super) names: OnceLock<Names>,
     /// Where the stand-ins for open calls begin in `regions`, and the region of each.
@@ -268,6 +270,13 @@ impl Run {
             }
         }
         self.filter = filter;
+        Ok(())
+    }
+
+    /// From now on, calls that have no parent go under the main thread's that contain them in time.
+    pub(crate) fn infer_parents(&mut self) -> Result<()> {
+        self.require_calls("--threads nested")?;
+        self.infers_parents = true;
         Ok(())
     }
 

@@ -39,7 +39,12 @@ impl Run {
                     };
                     let stand_in = (!call.is_leaked)
                         .then(|| *stand_ins.entry(call.region).or_insert_with(add));
-                    thread.open.push(Unended { call, stand_in });
+                    let whole = (call.start, call.end());
+                    thread.open.push(Unended {
+                        call,
+                        stand_in,
+                        whole,
+                    });
                 }
                 thread.span_open_calls();
             }
@@ -95,7 +100,7 @@ impl Thread {
     pub(super) fn summary_tree(&self, nodes: &[Node]) -> (CallTree, Vec<Option<NodeId>>) {
         let (mut tree, mut holders) = (CallTree::default(), FxHashMap::default());
         let (mut outer, mut saved, mut rest) = (None, None, (0..).zip(nodes));
-        for Unended { call, stand_in } in &self.open {
+        for Unended { call, stand_in, .. } in &self.open {
             let Some(region) = *stand_in else { continue };
             let place = tree.child(outer, region);
             tree.add(place, &Stats::of_call(call.start, call.end(), call.own_ns));

@@ -29,6 +29,7 @@ pub(super) fn recount(rank: &mut Rank, mut clip: Clip) -> Result<bool> {
         };
         let has_messages = rank.has::<Message>();
         let thread = &mut rank.threads[index.index()];
+        clip.threads[index.index()].true_end = thread.life().end;
         thread.span = hull(tallies.iter().map(|tally| tally.span.clone()));
         thread.open.retain_mut(|Unended { call, .. }| {
             let times = clip.call(index, call.start, call.end());

@@ -5,11 +5,12 @@ use std::sync::PoisonError;
 
 use scope_trace::ids::{RegionId, ThreadId};
 use scope_trace::tree::{
-    CallTree, Closed, FrameSplit, FrameTime, FrameTimes, Nesting, Open, Visitor,
+    CallTree, Closed, FrameSplit, FrameTime, FrameTimes, Nesting, Node, Open, Visitor,
 };
 use scope_trace::{Call, Frames};
 
 use super::calls::Calls;
+use super::marks::{Grafts, Mark};
 use crate::error::Result;
 use crate::input::{Companion, Rank};
 
@@ -51,13 +52,47 @@ impl Rank {
             }
         })?;
         open.for_each(|next| push_open(next, &mut depth, &mut nesting, &mut watched));
+        Ok(self.finish_walk(nesting, watched))
+    }
+
+    /// As [`walk`](Self::walk), with the calls that `marks` name under their parents among `paths`.
+    /// A visitor's `outer` is still the calls that are open on this thread.
+    pub(crate) fn walk_marked(
+        &self,
+        thread: ThreadId,
+        mut marks: impl Iterator<Item = Result<Mark>>,
+        paths: &[Node],
+        visitor: &mut impl Visitor,
+    ) -> Result<CallTree> {
+        let mut watched = Watched {
+            visitor,
+            crossings: BTreeSet::new(),
+        };
+        let (mut nesting, mut grafts) = (Nesting::default(), Grafts::new(paths));
+        let (mut calls, mut next) = (self.whole_calls(thread)?, marks.next().transpose()?);
+        for begun in 0.. {
+            let mut parent = None;
+            while let Some(mark) = next.take_if(|mark| mark.calls_before == begun) {
+                match (grafts.copy(mark.path, &mut nesting), mark.helped) {
+                    (Some(node), Some((from, to))) => nesting.help(node, from, to, &mut watched),
+                    (node, _) => parent = Some(node),
+                }
+                next = marks.next().transpose()?;
+            }
+            let Some(call) = calls.next() else { break };
+            nesting.push_under(parent, call?.shown, &mut watched);
+        }
+        Ok(self.finish_walk(nesting, watched))
+    }
+
+    fn finish_walk(&self, mut nesting: Nesting, mut watched: Watched<impl Visitor>) -> CallTree {
         nesting.finish(&mut watched);
         let mut crossings = self
             .crossings
             .lock()
             .unwrap_or_else(PoisonError::into_inner);
         crossings.append(&mut watched.crossings);
-        Ok(nesting.into_tree())
+        nesting.into_tree()
     }
 
     /// The time of each region in each of `frames`, over all threads, ordered by frame and region.
@@ -121,6 +156,10 @@ impl<V: Visitor> Visitor for Watched<'_, V> {
     #[inline]
     fn closed(&mut self, call: &Closed, outer: &[Open]) {
         self.visitor.closed(call, outer);
+    }
+
+    fn helped(&mut self, parent: &Open, around: Option<&Open>) {
+        self.visitor.helped(parent, around);
     }
 
     fn crossed(&mut self, first: &Open, second: &Open) {

@@ -8,6 +8,10 @@ use scope_trace::table::units;
 
 use super::lists::{abridged, rank_list};
 use super::model::Run;
+use crate::input::Rank;
+
+const LINKS_IN_A_SUMMARY: &str = "a summary does not keep which call a thread worked for: workers \
+    have trees of their own, and waiting for them counts as own time";
 
 impl Run {
     /// What was odd about the inputs. Crossing calls are known only once the calls have been read,
@@ -28,6 +32,10 @@ impl Run {
                 rank_list(ranks),
                 units::counted(self.dropped(), "call"),
             ));
+        }
+        let has_lost_links = |rank: &Rank| rank.is_summary() && !rank.totals.adoptions.is_empty();
+        if self.ranks.iter().any(has_lost_links) {
+            warnings.push(LINKS_IN_A_SUMMARY.to_owned());
         }
         let of_names = self.names.get().map(|names| names.warnings().to_vec());
         warnings.extend(abridged(of_names.unwrap_or_default(), "binaries"));

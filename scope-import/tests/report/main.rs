@@ -8,4 +8,5 @@ mod project;
 mod samples;
 mod sources;
 mod timeline;
+#[allow(dead_code)]
 mod traces;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::path::Path;
 
-use scope_trace::side::{Sample, Side, ThreadTime};
+use scope_trace::side::{ForkId, Link, LinkStep, Sample, Side, ThreadTime};
 use scope_trace::spt::{ColumnWriter, Heading, lay_out};
 use scope_trace::spx::{self, Checksum};
 use scope_trace::{
@@ -32,7 +32,12 @@ pub struct Trace {
     /// Each with its thread.
     samples: Vec<(u32, Sample)>,
     times: Vec<(u32, ThreadTime)>,
+    links: Vec<(u32, Link)>,
 }
+
+/// A thread, one of its forks, and the time of that.
+#[derive(Clone, Copy, Default)]
+pub struct Parent(u64, u32, i64);
 
 impl Trace {
     pub fn of(record: impl FnOnce(&mut Self)) -> Self {
@@ -118,6 +123,32 @@ impl Trace {
             .or_default()
             .push((start, self.now));
         self
+    }
+
+    /// Offers the innermost call as a parent.
+    pub fn fork(&mut self) -> Parent {
+        let id = self.links.len() as u32 + 1;
+        self.link(LinkStep::Fork(ForkId(id)));
+        Parent(self.thread.into(), id, self.now)
+    }
+
+    pub fn adopt(&mut self, parent: Parent, inside: impl FnOnce(&mut Self)) -> &mut Self {
+        self.link(LinkStep::Adopt {
+            thread: parent.0,
+            fork: ForkId(parent.1),
+            age_ns: (self.now + 1 - parent.2).max(0),
+            depth: None,
+        });
+        self.now += 1;
+        inside(self);
+        self.link(LinkStep::Release);
+        self.pause(1)
+    }
+
+    fn link(&mut self, step: LinkStep) {
+        self.now += 1;
+        let time = self.now;
+        self.links.push((self.thread, Link { time, step }));
     }
 
     pub fn frame(&mut self, step: i64, inside: impl FnOnce(&mut Self)) {
@@ -236,6 +267,10 @@ impl Trace {
         for (thread, time) in self.times {
             time.encode(|record| self.extras.totals.count(record));
             companion.side(thread, &time).unwrap();
+        }
+        for (thread, link) in self.links {
+            link.encode(|record| self.extras.totals.count(record));
+            companion.side(thread, &link).unwrap();
         }
         companion.finish(&self.extras).unwrap();
     }

@@ -33,6 +33,8 @@ pub enum LinkStep {
         fork: ForkId,
         /// How long ago that was. It finds a call that is still open, where the fork's record is gone.
         age_ns: i64,
+        /// How many calls were open at the fork. Only a window says so, having cut their starts alike.
+        depth: Option<u32>,
     },
     /// The innermost adoption has ended.
     Release,
@@ -71,7 +73,12 @@ impl Side for Link {
                 thread,
                 fork,
                 age_ns,
-            } => (fork.0 << 2 | ADOPT, &[thread, age_ns as u64]),
+                depth,
+            } => (
+                fork.0 << 2 | ADOPT,
+                &[thread, age_ns as u64, depth.unwrap_or(0).into()]
+                    [..2 + usize::from(depth.is_some())],
+            ),
             LinkStep::Release => (RELEASE, &[]),
         };
         to(Record {
@@ -91,6 +98,7 @@ impl Side for Link {
                 thread,
                 fork,
                 age_ns: age_ns.try_into().ok()?,
+                depth: record.words.get(2).map(|&depth| depth as u32),
             },
             (RELEASE, _) => LinkStep::Release,
             _ => return None,

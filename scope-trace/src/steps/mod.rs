@@ -23,6 +23,6 @@ pub use path::clean as clean_path;
 pub use rank::{RankBuilder, RankSteps};
 pub use row::{StepRow, Timing};
 pub use run::Steps;
-pub use spool::Spool;
+pub use spool::{Spool, Stored};
 pub use table_options::TableOptions;
 pub use timer_table::{Coverage, timer_table};

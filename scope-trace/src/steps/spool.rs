@@ -28,15 +28,15 @@ struct Bytes {
 
 /// Where a `T` was put.
 #[derive(Debug)]
-pub(super) struct Stored<T> {
+pub struct Stored<T> {
     offset: u64,
-    pub length: usize,
+    pub(super) length: usize,
     content: PhantomData<T>,
 }
 
 impl Spool {
     /// Keeps a list, to be loaded as a `Vec`.
-    pub(super) fn store<T: Wire>(&self, items: &[T]) -> Stored<T> {
+    pub fn store<T: Wire>(&self, items: &[T]) -> Stored<T> {
         let mut bytes = self.0.lock().unpoisoned();
         // No item is larger encoded than in memory.
         bytes.is_incomplete = bytes.is_incomplete || !bytes.make_room(8 + size_of_val(items));
@@ -52,7 +52,8 @@ impl Spool {
         }
     }
 
-    pub(super) fn load<T: Wire>(&self, stored: &Stored<T>) -> io::Result<Vec<T>> {
+    /// Gives a list back.
+    pub fn load<T: Wire>(&self, stored: &Stored<T>) -> io::Result<Vec<T>> {
         let bytes = self.0.lock().unpoisoned();
         if bytes.is_incomplete {
             return Err(io::ErrorKind::OutOfMemory.into());
@@ -66,7 +67,7 @@ impl Spool {
             }
             _ => Vec::take(&mut &bytes.tail[(stored.offset - bytes.file_length) as usize..]),
         };
-        items.ok_or_else(|| io::Error::other("the temporary file of frames was damaged"))
+        items.ok_or_else(|| io::Error::other("a temporary file was damaged"))
     }
 }
 

@@ -58,6 +58,10 @@ pub trait Visitor {
         self.ran(open, call.call.start, call.call.end);
         self.closed(call, outer);
     }
+    /// The thread was in no call of its own for `parent`, a call of another thread or from further
+    /// out, whose start and end are here those of that stretch. `around` is the innermost open call,
+    /// which is still told later that it [`ran`](Self::ran) then.
+    fn helped(&mut self, parent: &Open, around: Option<&Open>) {}
     /// `first` is about to end while `second`, which began inside it, goes on.
     fn crossed(&mut self, first: &Open, second: &Open) {}
 }
@@ -105,12 +109,43 @@ impl Nesting {
     /// Adds a call. Calls must come in start order, the longer first on a tie.
     #[inline(always)]
     pub fn push(&mut self, call: Call, visitor: &mut impl Visitor) {
+        self.push_under(None, call, visitor);
+    }
+
+    /// The same, with its path under `parent`, if that is given, and not under the call around it.
+    #[inline(always)]
+    pub fn push_under(
+        &mut self,
+        parent: Option<Option<NodeId>>,
+        call: Call,
+        visitor: &mut impl Visitor,
+    ) {
         self.close_until(call.start, visitor);
         if self.open.last().is_some_and(|outer| outer.end < call.end) {
             self.outlasting += 1;
         }
-        let open = self.begin(call, visitor);
+        let open = self.begin(parent, call, visitor);
         self.open.push(open);
+    }
+
+    /// A node that need have no calls on this thread.
+    pub fn path(&mut self, parent: Option<NodeId>, region: RegionId) -> NodeId {
+        self.tree.child(parent, region)
+    }
+
+    /// Tells `visitor` that the thread [`helped`](Visitor::helped) `node` from `start` to `end`.
+    pub fn help(&mut self, node: NodeId, start: i64, end: i64, visitor: &mut impl Visitor) {
+        self.close_until(start, visitor);
+        let parent = Open {
+            region: self.tree.nodes()[node.index()].region(),
+            node,
+            id: self.next_id,
+            start,
+            end,
+            has_outlived: false,
+            exclusive_ns: 0,
+        };
+        visitor.helped(&parent, self.open.last());
     }
 
     /// Ends the calls that were pushed and are still open.
@@ -156,6 +191,7 @@ impl Nesting {
     #[inline(always)]
     pub fn enter(&mut self, region: RegionId, time: i64, visitor: &mut impl Visitor) {
         let open = self.begin(
+            None,
             Call {
                 region: region.0,
                 start: time,
@@ -169,7 +205,7 @@ impl Nesting {
     /// Does what an enter and its exit do when nothing comes between them, only faster.
     #[inline(always)]
     pub fn leaf(&mut self, call: Call, visitor: &mut impl Visitor) {
-        let mut open = self.begin(call, visitor);
+        let mut open = self.begin(None, call, visitor);
         open.exclusive_ns = call.end.wrapping_sub(call.start);
         self.now = call.end;
         let closed = self.count(open, call.end);
@@ -229,15 +265,19 @@ impl Nesting {
     }
 
     #[inline(always)]
-    fn begin(&mut self, Call { region, start, end }: Call, visitor: &mut impl Visitor) -> Open {
+    fn begin(
+        &mut self,
+        parent: Option<Option<NodeId>>,
+        Call { region, start, end }: Call,
+        visitor: &mut impl Visitor,
+    ) -> Open {
         let region = RegionId(region);
         self.advance(start, visitor);
         if self.displaced.is_some() {
             self.place(self.open.len());
         }
-        let node = self
-            .tree
-            .child(self.open.last().map(|outer| outer.node), region);
+        let parent = parent.unwrap_or_else(|| self.open.last().map(|outer| outer.node));
+        let node = self.tree.child(parent, region);
         let open = Open {
             region,
             node,

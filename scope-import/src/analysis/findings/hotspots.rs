@@ -1,7 +1,8 @@
 //! The rule about where the time goes.
 //!
-//! Regions compete by thread time, so that a thread that sleeps until its pool is done does not
-//! outrank the pool. What is quoted is the time that the tables show.
+//! A wait for threads is never a hotspot. Where the trace cannot tell that a thread sleeps until its
+//! pool is done, the pool still outranks it, as regions compete by thread time.
+//! What is quoted is the time that the tables show.
 
 use scope_trace::table::units::{duration, percent};
 
@@ -24,10 +25,10 @@ pub const HOTSPOT_SHARE: f64 = 0.10;
 /// The region with the most own time, and if that is an MPI call, the one with the most outside
 /// MPI. With them comes any region that has more, but divides it among the regions inside it.
 pub fn hotspots(subject: &Subject) -> Vec<Finding> {
-    let computes = |row: &&Row| !is_mpi(subject.run.name_of(row.key));
+    let computes = |row: &&Row| !is_mpi(subject.run.name_of(row.key)) && !subject.is_wait(row.key);
     let hot = || {
         let rows = subject.regions.iter().rev();
-        rows.filter(|row| row.own.share >= HOTSPOT_SHARE)
+        rows.filter(|row| row.own.share >= HOTSPOT_SHARE && !subject.is_wait(row.key))
     };
     let by_thread_time = |a: &&Row, b: &&Row| a.own.thread_ns.total_cmp(&b.own.thread_ns);
     let waiting = hot().max_by(by_thread_time).filter(|row| !computes(row));
@@ -59,12 +60,17 @@ fn by_own_time(subject: &Subject, row: &Row, remark: &str) -> Finding {
     let is_total_too = share == percent(row.total.share, 1.0);
     let kind = if is_total_too { "" } else { " in own time" };
     let headline = format!("{name} takes {share} of the run{kind}{remark}.");
+    // Where threads work for a call in no call of their own, they share it.
+    let per_call_ns = match row.own.thread_ns > row.sum.total_ns as f64 / subject.ranks() as f64 {
+        true => row.own.ns / row.calls,
+        false => subject.own_sum(row) / row.sum.calls as f64,
+    };
     let mut evidence = format!(
         "Its own time is {}{}: {} at {} each.",
         duration(row.own.ns),
-        subject.of_team(row.own.team),
+        subject.of_time(&row.own),
         subject.calls(row),
-        duration(row.sum.exclusive_ns as f64 / row.sum.calls as f64),
+        duration(per_call_ns),
     );
     evidence.extend(callers::describe(subject, row).map(|sentence| format!(" {sentence}")));
     subject.finding(HOTSPOT, Some(row.key), headline, evidence)
@@ -80,7 +86,7 @@ fn by_total(subject: &Subject, row: &Row) -> Finding {
         "Its total is {}{}, and its own time {}. No single region inside it accounts for two \
          thirds of its time outside MPI.",
         duration(row.total.ns),
-        subject.of_team(row.total.team),
+        subject.of_time(&row.total),
         duration(row.own.ns),
     );
     subject.finding(HOTSPOT, Some(row.key), headline, evidence)

@@ -35,6 +35,7 @@ pub fn imbalance(subject: &Subject) -> Option<Finding> {
     let excess = |row: &Row| row.own.spread.max - row.own.spread.mean;
     let (row, imbalance) = (subject.regions.iter())
         .filter(|row| !is_mpi(run.name_of(row.key)) && numbers.share(excess(row)) >= LOSS)
+        .filter(|row| !subject.is_wait(row.key))
         .filter_map(|row| Some((row, row.own.imbalance.filter(|&it| it > UNEVEN)?)))
         .max_by(|a, b| excess(a.0).total_cmp(&excess(b.0)))?;
 
@@ -43,7 +44,8 @@ pub fn imbalance(subject: &Subject) -> Option<Finding> {
     let rank = &run.ranks()[member.rank];
     let (name, more) = (subject.quoted(row.key), percent(imbalance, 1.0));
     // A rank may have done in other threads what this team's thread did not.
-    let is_of_ranks = !team.is_pool() && row.own.spread.sum >= row.sum.exclusive_ns as f64;
+    let is_of_ranks =
+        !team.is_pool() && row.own.crew < 2 && row.own.spread.sum >= subject.own_sum(row).round();
     let (rule, who, peer) = if is_of_ranks {
         (IMBALANCE, format!("Rank {}", rank.id()), "rank")
     } else {
@@ -52,14 +54,18 @@ pub fn imbalance(subject: &Subject) -> Option<Finding> {
     };
     let headline = format!("{who} spends {more} more own time in {name} than the average {peer}.");
     let thread = match member.threads[..] {
-        [thread] if !is_of_ranks => format!(" on {}", shown(&rank.thread_label(thread))),
-        _ => String::new(),
+        _ if row.own.crew > 0 => row.own.slowest_helper,
+        [thread] => Some(thread),
+        _ => None,
     };
+    let thread = (thread.filter(|_| !is_of_ranks)).map_or(String::new(), |it| {
+        format!(" on {}", shown(&rank.thread_label(it)))
+    });
     let evidence = format!(
         "That is {}{thread}, against {}{}. An even split would save up to {}, {} of the run.",
         duration(row.own.spread.max),
         duration(row.own.ns),
-        subject.of_team(row.own.team),
+        subject.of_time(&row.own),
         duration(excess(row)),
         percent(numbers.share(excess(row)), 1.0),
     );

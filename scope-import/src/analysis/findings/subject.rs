@@ -5,8 +5,8 @@ use scope_trace::ids::{NodeId, RankId, RegionId};
 use scope_trace::table::units::mean_count;
 
 use super::finding::{Finding, Rule, shown};
-use crate::analysis::numbers::{Numbers, Row};
-use crate::analysis::profile::Profile;
+use crate::analysis::numbers::{Numbers, Row, Time};
+use crate::analysis::profile::{Profile, Spent};
 use crate::run::Run;
 
 /// Only this many of a path's regions are named.
@@ -20,6 +20,8 @@ pub struct Subject<'a> {
     pub regions: Vec<Row>,
     /// The thread time inside any region.
     pub recorded_ns: f64,
+    /// By node.
+    pub spent: Vec<Spent>,
 }
 
 impl<'a> Subject<'a> {
@@ -35,6 +37,7 @@ impl<'a> Subject<'a> {
             numbers,
             regions,
             recorded_ns,
+            spent: profile.spent(),
         }
     }
 
@@ -58,6 +61,26 @@ impl<'a> Subject<'a> {
         } else {
             self.per_rank().to_owned()
         }
+    }
+
+    /// What follows a row's time in a sentence.
+    pub fn of_time(&self, time: &Time) -> String {
+        match self.numbers.caption_of_time(time) {
+            _ if time.crew == 0 => self.of_team(time.team),
+            caption if caption.is_empty() => caption,
+            caption => format!(" ({})", shown(&caption)),
+        }
+    }
+
+    /// Whether a region is a wait for other threads, and so no work.
+    pub fn is_wait(&self, region: RegionId) -> bool {
+        let region = self.run.stands_in_for(region).unwrap_or(region);
+        scope_trace::is_wait(self.run.name_of(region))
+    }
+
+    /// A row's own time, summed over ranks and threads.
+    pub fn own_sum(&self, row: &Row) -> f64 {
+        row.own.thread_ns * self.ranks() as f64
     }
 
     /// What to call an own time in which a rank's threads are added up.
@@ -90,12 +113,9 @@ impl<'a> Subject<'a> {
 
     /// The call path on which a region has the most own time.
     pub fn costliest_path(&self, region: RegionId) -> Option<NodeId> {
-        let paths = self
-            .profile
-            .node_ids()
-            .zip(self.profile.nodes())
-            .filter(|(_, node)| node.region() == region);
-        Some(paths.max_by_key(|(_, node)| node.stats.exclusive_ns)?.0)
+        let paths = self.profile.node_ids();
+        let paths = paths.filter(|&node| self.profile.node(node).region() == region);
+        paths.max_by_key(|node| self.spent[node.index()].own_thread_ns)
     }
 
     /// The regions of a call path, innermost first.

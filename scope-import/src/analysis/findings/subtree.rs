@@ -22,18 +22,16 @@ pub struct Subtree<'a> {
 
 impl<'a> Subtree<'a> {
     /// Descends into the region with the most work for as long as that is more than the own time
-    /// of `rival`. Work is thread time outside MPI. `None` if one region explains what is found.
+    /// of `rival`. Work is thread time outside MPI and waits. `None` if one region explains what is found.
     pub fn costliest(subject: &'a Subject, rival: &Row, least_share: f64) -> Option<Self> {
         let (run, nodes) = (subject.run, subject.profile.nodes());
-        let own_work =
-            Vec::from_iter(
-                nodes
-                    .iter()
-                    .map(|node| match is_mpi(run.name_of(node.region())) {
-                        true => 0.0,
-                        false => node.stats.exclusive_ns as f64,
-                    }),
-            );
+        let own_work = nodes.iter().zip(&subject.spent).map(|(node, spent)| {
+            match is_mpi(run.name_of(node.region())) || subject.is_wait(node.region()) {
+                true => 0.0,
+                false => spent.own_thread_ns as f64,
+            }
+        });
+        let own_work = Vec::from_iter(own_work);
         let mut work = own_work.clone();
         for (index, node) in nodes.iter().enumerate().rev() {
             if let Some(parent) = node.parent() {
@@ -57,7 +55,7 @@ impl<'a> Subtree<'a> {
         for depth in 0..MOST_DESCENTS {
             let is_next = |at: usize| is_inside[at] && subject.numbers.is_outermost(NodeId::at(at));
             let Some((row, _)) = largest(&work, &is_next).filter(|(row, time)| {
-                *time > rival.sum.exclusive_ns as f64 && row.total.share >= least_share
+                *time > subject.own_sum(rival).round() && row.total.share >= least_share
             }) else {
                 break;
             };

@@ -102,6 +102,10 @@ impl Visitor for Role<'_> {
         }
     }
 
+    fn helped(&mut self, parent: &Open, _: Option<&Open>) {
+        self.opened(parent, &[]);
+    }
+
     #[inline]
     fn ran(&mut self, call: &Open, from: i64, to: i64) {
         if let Self::Main(idle, by_region) = self {

@@ -12,7 +12,12 @@
 //! | Share | 70% of the run. |
 //! | Imbalance | (80 - 70) / 70 = 14.3%. |
 //! | Thread time | 170 ms: the sum over all threads, which alone can exceed the run. |
+//!
+//! Threads that worked for a call of another are its [crew](super::links). Their mean counts as time
+//! of the thread whose tree that call is in.
 
+mod captions;
+mod part;
 mod row;
 mod rows;
 mod team;

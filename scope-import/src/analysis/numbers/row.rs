@@ -1,6 +1,6 @@
 //! The figures of one region or call path.
 
-use scope_trace::ids::RegionId;
+use scope_trace::ids::{RegionId, ThreadId};
 use scope_trace::table::Spread;
 use scope_trace::tree::Stats;
 
@@ -13,7 +13,7 @@ pub(crate) struct Row<K = RegionId> {
     pub calls: f64,
     /// The time inside it. Recursion counts once.
     pub total: Time,
-    /// The time inside it and in no nested region.
+    /// The time inside it and in no nested region, less its waits for the threads that it forked.
     pub own: Time,
     /// The total, summed over ranks and threads.
     pub inclusive_ns: i64,
@@ -43,6 +43,10 @@ pub(crate) struct Time {
     pub team: usize,
     /// Index of its member that took longest.
     pub slowest: usize,
+    /// The most threads that it is the mean of on one rank because they worked for a parent, or 0.
+    pub crew: usize,
+    /// The one of those that was furthest behind, for that member.
+    pub slowest_helper: Option<ThreadId>,
     /// The sum over the threads of all teams, per rank.
     pub thread_ns: f64,
     /// Whether several threads of one rank can have added to it.
@@ -53,43 +57,5 @@ impl Time {
     /// In whole nanoseconds, rounded as a table rounds it.
     pub(crate) fn whole_ns(&self) -> i64 {
         self.ns.round_ties_even() as i64
-    }
-}
-
-/// What one member of a team adds to a row. It is small, as a row can have thousands.
-#[derive(Clone, Copy)]
-pub(super) struct Part {
-    pub team: u32,
-    pub member: u32,
-    pub calls: u64,
-    pub own_ns: i64,
-    total_ns: i64,
-}
-
-impl Part {
-    pub(super) fn of(team: usize, member: usize) -> Self {
-        Self {
-            team: team as u32,
-            member: member as u32,
-            calls: 0,
-            own_ns: 0,
-            total_ns: 0,
-        }
-    }
-
-    pub(super) fn is_of_same_member(&self, other: &Self) -> bool {
-        (self.team, self.member) == (other.team, other.member)
-    }
-
-    pub(super) fn add(&mut self, stats: &Stats, total_ns: i64) {
-        self.calls = self.calls.saturating_add(stats.calls);
-        self.own_ns = self.own_ns.saturating_add(stats.exclusive_ns);
-        self.total_ns = self.total_ns.saturating_add(total_ns);
-    }
-
-    /// The total. Only an input that hides how its calls nest can need the bounds: one whose calls
-    /// cross, one without call paths, or a summary that was saved inside a recursion.
-    pub(super) fn total_within(&self, run_ns: i64) -> i64 {
-        self.total_ns.min(run_ns).max(self.own_ns)
     }
 }

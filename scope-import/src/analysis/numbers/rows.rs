@@ -5,10 +5,11 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 use scope_trace::ids::{NodeId, RegionId, ThreadId};
-use scope_trace::table::Across;
+use scope_trace::table::{Across, Spread};
 use scope_trace::tree::{Stats, outermost};
 
-use super::row::{Part, Row, Time};
+use super::part::{MemberTime, Part, Share};
+use super::row::{Row, Time};
 use super::team::{self, Grouping, Member, Team};
 use crate::analysis::profile::Profile;
 use crate::run::Run;
@@ -21,7 +22,8 @@ pub(crate) struct Numbers<'a> {
     pub teams: Vec<Team>,
     /// The run: what every share is a share of.
     pub run_ns: i64,
-    across: Across,
+    pub(super) across: Across,
+    grouping: Grouping,
     is_outermost: Vec<bool>,
 }
 
@@ -46,6 +48,7 @@ impl<'a> Numbers<'a> {
             }),
             run_ns: run_ns(run, profile),
             across,
+            grouping,
             is_outermost: outermost(profile.nodes()),
         }
     }
@@ -71,25 +74,21 @@ impl<'a> Numbers<'a> {
 
     /// Whether some rank has several threads with calls, so that thread time differs from time.
     pub(crate) fn is_threaded(&self) -> bool {
-        self.teams.len() > 1 || self.teams.iter().any(Team::is_pool)
+        self.teams.len() > 1 || self.teams.iter().any(Team::is_pool) || self.has_crews()
     }
 
-    /// Says whose times a team's are, such as `worker-*, mean of 8 threads`. Empty if that is plain.
-    pub(crate) fn caption(&self, team: usize) -> String {
-        let team = &self.teams[team];
-        let title = (self.teams.len() > 1 || !team.is_main).then(|| team.title.clone());
-        let parts = title.into_iter().chain(team.statistic(self.across));
-        Vec::from_iter(parts).join(", ")
+    fn has_crews(&self) -> bool {
+        self.grouping == Grouping::Pools && self.profile.widest_crew() > 0
     }
 
-    /// As [`caption`](Self::caption), for rows that can be of any team.
-    pub(crate) fn caption_of_all(&self) -> String {
-        match (self.teams.len(), self.across) {
-            (0, _) => String::new(),
-            (1, _) => self.caption(0),
-            (_, Across::Sum) => "sum of all ranks and threads".to_owned(),
-            (_, across) => format!("{across} of the team of threads that spent the most in each"),
-        }
+    /// The teams that have a call tree. One that only worked for others has none.
+    pub(crate) fn trees(&self) -> impl Iterator<Item = usize> {
+        self.all_teams().filter(|&team| self.has_tree(team))
+    }
+
+    pub(crate) fn has_tree(&self, team: usize) -> bool {
+        let mut members = self.teams[team].members.iter();
+        members.any(|member| self.shares(member).next().is_some())
     }
 
     /// Whether no call of a node's region is open around it.
@@ -99,8 +98,12 @@ impl<'a> Numbers<'a> {
 
     /// The time that a team spent in any region.
     pub(crate) fn recorded(&self, team: usize) -> Time {
-        let rows = self.rows(team..team + 1, |_| Some(0), |_, stats| stats.exclusive_ns);
-        rows.first().map(|row| row.own).unwrap_or_default()
+        // Own times leave out the waits for a crew.
+        let has_crews = self.has_crews();
+        let is_root = |it: &Share| has_crews && self.profile.node(it.node).parent.is_none();
+        let total = |it: &Share| if is_root(it) { it.total_ns } else { 0 };
+        let rows = self.rows(team..team + 1, |_| Some(0), total);
+        rows.first().map(|row| row.total).unwrap_or_default()
     }
 
     /// A row for each region that has calls, by region. Recursion counts once in its total.
@@ -112,9 +115,9 @@ impl<'a> Numbers<'a> {
     pub(crate) fn some_regions(&self, is_wanted: impl Fn(RegionId) -> bool) -> Vec<Row> {
         let nodes = self.profile.nodes();
         let region = |node: NodeId| Some(nodes[node.index()].region()).filter(|&it| is_wanted(it));
-        self.rows(self.all_teams(), region, |node, stats| {
-            if self.is_outermost(node) {
-                stats.total_ns
+        self.rows(self.all_teams(), region, |share| {
+            if self.is_outermost(share.node) {
+                share.total_ns
             } else {
                 0
             }
@@ -132,12 +135,12 @@ impl<'a> Numbers<'a> {
         team: usize,
         key: impl Fn(NodeId) -> Option<NodeId>,
     ) -> Vec<Row<NodeId>> {
-        self.rows(team..team + 1, key, |_, stats| stats.total_ns)
+        self.rows(team..team + 1, key, |share| share.total_ns)
     }
 
     /// A row for each call path of any team, by node.
     pub(crate) fn merged_paths(&self) -> Vec<Row<NodeId>> {
-        self.rows(self.all_teams(), Some, |_, stats| stats.total_ns)
+        self.rows(self.all_teams(), Some, |share| share.total_ns)
     }
 
     /// A row for each call path of a single thread, by node.
@@ -148,19 +151,15 @@ impl<'a> Numbers<'a> {
             thread_ns: ns as f64,
             ..Time::default()
         };
-        let row = |&(key, sum): &(NodeId, Stats)| Row {
-            key,
-            calls: sum.calls as f64,
-            total: time(sum.total_ns),
-            own: time(sum.exclusive_ns),
-            inclusive_ns: sum.total_ns,
-            sum,
+        let row = |share: Share| Row {
+            key: share.node,
+            calls: share.stats.calls as f64,
+            total: time(share.total_ns),
+            own: time(share.own_ns),
+            inclusive_ns: share.total_ns,
+            sum: share.stats,
         };
-        Vec::from_iter(
-            self.profile.ranks[rank].threads[thread.index()]
-                .iter()
-                .map(row),
-        )
+        Vec::from_iter(self.shares_of_thread(rank, thread).map(row))
     }
 
     /// A row for each set of regions that `key` gives the same key, such as those of a file.
@@ -170,7 +169,7 @@ impl<'a> Numbers<'a> {
         key: impl Fn(RegionId) -> Option<K>,
     ) -> Vec<Row<K>> {
         let key = |node: NodeId| key(self.profile.node(node).region());
-        self.rows(self.all_teams(), key, |_, stats| stats.exclusive_ns)
+        self.rows(self.all_teams(), key, |share| share.own_ns)
     }
 
     /// The time of something that is not in the profile, such as a wait. `ns` gives that of a
@@ -193,7 +192,7 @@ impl<'a> Numbers<'a> {
                 .map(|(at, member)| {
                     let threads = member.threads.iter();
                     let times = threads.filter_map(|&thread| ns(member.rank, thread));
-                    (at, times.map(|ns| ns as f64).sum())
+                    (at, MemberTime::alone(times.map(|ns| ns as f64).sum()))
                 });
             (index, Vec::from_iter(times))
         };
@@ -206,11 +205,13 @@ impl<'a> Numbers<'a> {
         let mut table = vec![vec![0.0; self.run.ranks().len()]; regions.len()];
         for (index, team) in self.teams.iter().enumerate() {
             for member in &team.members {
-                for (node, stats) in self.calls_of(member) {
-                    let place = places.get(&self.profile.node(*node).region());
+                let linked = self.profile.ranks[member.rank].linked.as_ref();
+                for share in self.shares(member) {
+                    let place = places.get(&self.profile.node(share.node).region());
+                    let crew = linked.zip(share.lane).map(|(it, lane)| it.crew(lane.0));
+                    let threads = member.side_by_side * crew.map_or(1, |crew| crew.width);
                     if let Some(&place) = place.filter(|&&at| regions[at].own.team == index) {
-                        table[place][member.rank] +=
-                            stats.exclusive_ns as f64 / member.side_by_side as f64;
+                        table[place][member.rank] += share.own_ns as f64 / threads as f64;
                     }
                 }
             }
@@ -222,33 +223,56 @@ impl<'a> Numbers<'a> {
         0..self.teams.len()
     }
 
-    fn calls_of(&self, member: &Member) -> impl Iterator<Item = &(NodeId, Stats)> {
-        let threads = &self.profile.ranks[member.rank].threads;
-        member
-            .threads
-            .iter()
-            .flat_map(|&thread| &threads[thread.index()])
+    /// What a thread did itself, for whomever.
+    fn shares_of_thread(&self, rank: usize, thread: ThreadId) -> impl Iterator<Item = Share> {
+        let rank = &self.profile.ranks[rank];
+        let spent = rank.linked.as_ref().map(|_| rank.spent(thread));
+        let shares = rank.threads[thread.index()].iter().map(Share::alone);
+        shares.map(move |mut share| {
+            if let Some(spent) = &spent
+                && let Ok(at) = spent.binary_search_by_key(&share.node, |it| it.0)
+            {
+                share.own_ns = spent[at].1.min(share.own_ns);
+            }
+            share
+        })
     }
 
-    /// The rows that `key` sorts the nodes into, in order. `total` says what a node adds to one.
+    /// All that is in the tree of a member.
+    pub(super) fn shares(&self, member: &Member) -> impl Iterator<Item = Share> {
+        let linked = self.profile.ranks[member.rank].linked.as_ref();
+        let linked = linked.filter(|_| self.grouping == Grouping::Pools);
+        member.threads.iter().flat_map(move |&thread| {
+            let for_it = linked.map(|linked| {
+                (linked.for_root(thread).iter()).map(move |work| Share::of_work(work, linked))
+            });
+            let by_it = (linked.is_none()).then(|| self.shares_of_thread(member.rank, thread));
+            for_it
+                .into_iter()
+                .flatten()
+                .chain(by_it.into_iter().flatten())
+        })
+    }
+
+    /// The rows that `key` sorts the nodes into, in order. `total` says what a share adds to one.
     fn rows<K: Copy + Hash + Ord>(
         &self,
         teams: Range<usize>,
         key: impl Fn(NodeId) -> Option<K>,
-        total: impl Fn(NodeId, &Stats) -> i64,
+        total: impl Fn(&Share) -> i64,
     ) -> Vec<Row<K>> {
         let mut rows = FxHashMap::<K, (Stats, Vec<Part>)>::default();
         for team in teams {
             for (index, member) in self.teams[team].members.iter().enumerate() {
-                let empty = Part::of(team, index);
-                for (node, stats) in self.calls_of(member) {
-                    let Some(key) = key(*node) else { continue };
+                for share in self.shares(member) {
+                    let Some(key) = key(share.node) else { continue };
                     let (sum, parts) = rows.entry(key).or_default();
-                    sum.add(stats);
+                    sum.add(&share.stats);
+                    let empty = Part::of(team, index, &share);
                     let mut part = parts
-                        .pop_if(|it| it.is_of_same_member(&empty))
+                        .pop_if(|it| it.is_of_same_threads(&empty))
                         .unwrap_or(empty);
-                    part.add(stats, total(*node, stats));
+                    part.add(&share, total(&share));
                     parts.push(part);
                 }
             }
@@ -260,52 +284,69 @@ impl<'a> Numbers<'a> {
     }
 
     fn row<K>(&self, key: K, sum: Stats, parts: &[Part]) -> Row<K> {
-        let time = |ns: &dyn Fn(&Part) -> i64| {
+        let rank = |part: &Part| self.teams[part.team as usize].members[part.member as usize].rank;
+        let of_member = |parts: &[Part], ns: &dyn Fn(&Part) -> i64| {
+            let linked = self.profile.ranks[rank(&parts[0])].linked.as_ref();
+            MemberTime::of(parts, ns, linked, self.across)
+        };
+        let time = |time: &dyn Fn(&[Part]) -> MemberTime| {
             self.combine(parts.chunk_by(|a, b| a.team == b.team).map(|parts| {
-                let times = parts.iter().map(|it| (it.member as usize, ns(it) as f64));
+                let members = parts.chunk_by(|a, b| a.member == b.member);
+                let times = members.map(|parts| (parts[0].member as usize, time(parts)));
                 (parts[0].team as usize, Vec::from_iter(times))
             }))
         };
-        let calls = parts.iter().map(|part| {
-            let member = &self.teams[part.team as usize].members[part.member as usize];
-            (member.rank, part.calls as f64)
-        });
+        let calls = parts.iter().map(|part| (rank(part), part.calls as f64));
         let total = |part: &Part| part.total_within(self.run_ns);
+        let own = |parts: &[Part]| of_member(parts, &|part| part.own_ns);
+        // A crew's own time is that of its parent too, but none of the parent's calls.
+        let in_calls = parts.iter().filter(|part| part.calls > 0);
+        let inclusive = in_calls.map(|part| total(part).max(part.own_ns));
+        let inclusive_ns = inclusive.fold(0, i64::saturating_add);
+        let is_linked = parts.iter().any(|part| part.lane.is_some());
         Row {
             key,
             calls: self.per_rank(calls.collect()),
-            total: time(&total),
-            own: time(&|part| part.own_ns),
-            inclusive_ns: parts.iter().map(total).fold(0, i64::saturating_add),
+            total: time(&|parts| of_member(parts, &total).at_least(own(parts))),
+            own: time(&own),
+            inclusive_ns: inclusive_ns.min(if is_linked { sum.total_ns } else { i64::MAX }),
             sum,
         }
     }
 
     /// One time from those of each team's members. Teams run side by side, so a sum of them could
     /// exceed the run, and a mean would let a pool that looks in once hide a busy main thread.
-    fn combine(&self, teams: impl Iterator<Item = (usize, Vec<(usize, f64)>)>) -> Time {
+    fn combine(&self, teams: impl Iterator<Item = (usize, Vec<(usize, MemberTime)>)>) -> Time {
         let (mut busiest, mut by_rank) = (None::<Time>, Vec::new());
         let mut is_threaded = false;
-        for (team, times) in teams {
-            let spread = self.teams[team].spread(&times);
-            let members = &self.teams[team].members;
-            by_rank.extend(times.iter().map(|&(member, ns)| (members[member].rank, ns)));
-            is_threaded |= busiest.is_some() || self.teams[team].is_pool();
+        for (index, times) in teams {
+            let (team, each) = (&self.teams[index], || times.iter().map(|it| it.1));
+            let means = Vec::from_iter(times.iter().map(|&(member, it)| (member, it.mean)));
+            let spread = Spread {
+                min: Spread::of(each().map(|it| it.min), team.size()).min,
+                max: Spread::of(each().map(|it| it.max), team.size()).max,
+                ..team.spread(&means)
+            };
+            let crew = each().map(|it| it.crew).max().unwrap_or(0);
+            by_rank.extend((times.iter()).map(|(at, it)| (team.members[*at].rank, it.thread_ns)));
+            is_threaded |= busiest.is_some() || team.is_pool() || crew > 1;
             if busiest.is_some_and(|other| other.spread.mean >= spread.mean) {
                 continue;
             }
             let ns = match self.across {
                 Across::Mean | Across::Sum => spread.mean,
-                other => other.of(times.iter().map(|it| it.1), self.teams[team].size()),
+                other => other.of(each().map(|it| it.chosen), team.size()),
             };
-            let slowest = times.iter().find(|it| it.1 == spread.max);
+            let slowest = times.iter().find(|it| it.1.max == spread.max);
             busiest = Some(Time {
                 ns,
                 share: self.share(ns),
                 spread,
-                imbalance: (self.teams[team].size() > 1).then(|| spread.imbalance()),
-                team,
+                imbalance: (team.size() > 1 || crew > 1).then(|| spread.imbalance()),
+                team: index,
                 slowest: slowest.map_or(0, |it| it.0),
+                crew,
+                slowest_helper: slowest.and_then(|it| it.1.slowest),
                 ..Time::default()
             });
         }

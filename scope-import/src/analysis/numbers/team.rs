@@ -1,7 +1,6 @@
 //! Sorts threads into teams: the sets of like threads that a time is the mean of.
 
-use std::cmp::Reverse;
-use std::collections::{BTreeMap, BinaryHeap};
+use std::collections::BTreeMap;
 
 use scope_trace::ids::{RegionId, ThreadId};
 use scope_trace::table::units::{count, counted};
@@ -9,7 +8,7 @@ use scope_trace::table::{Across, Spread};
 
 use super::unnamed::Jobs;
 use crate::analysis::profile::Profile;
-use crate::run::{Rank, Run};
+use crate::run::{Run, relays};
 
 /// Which threads are a team. The main threads of all ranks always are one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,7 +39,7 @@ pub(crate) struct Team {
 pub(crate) struct Member {
     /// Index into [`Run::ranks`].
     pub rank: usize,
-    /// Indices into [`Rank::threads`].
+    /// Indices into [`Rank::threads`](crate::Rank::threads).
     pub threads: Vec<ThreadId>,
     /// How many members the team has on this rank.
     pub side_by_side: usize,
@@ -124,7 +123,7 @@ pub(super) fn teams(
         }
         for (key, threads) in alike {
             let (busy_ranks, members) = teams.entry(key).or_default();
-            let relays = relays(rank, threads);
+            let relays = relays(threads.into_iter().map(|it| (it, rank.thread(it).life())));
             let side_by_side = relays.len();
             *busy_ranks += 1;
             members.extend(relays.into_iter().map(|threads| Member {
@@ -150,29 +149,6 @@ pub(super) fn teams(
         idle_ranks: ranks - busy_ranks,
     };
     teams.into_iter().map(team).collect()
-}
-
-/// Puts threads into the fewest lists in which each ends before the next begins.
-fn relays(rank: &Rank, mut threads: Vec<ThreadId>) -> Vec<Vec<ThreadId>> {
-    threads.sort_by_key(|&thread| rank.thread(thread).life().start);
-    let mut relays = Vec::<Vec<ThreadId>>::new();
-    let mut ends = BinaryHeap::<Reverse<(i64, usize)>>::new();
-    for thread in threads {
-        let span = rank.thread(thread).life();
-        let relay = match ends.peek() {
-            Some(&Reverse((end, relay))) if end <= span.start => {
-                ends.pop();
-                relay
-            }
-            _ => {
-                relays.push(Vec::new());
-                relays.len() - 1
-            }
-        };
-        relays[relay].push(thread);
-        ends.push(Reverse((span.end, relay)));
-    }
-    relays
 }
 
 /// `worker-12` as `worker-*`.

@@ -22,6 +22,8 @@ pub(crate) enum Threads {
     Each,
     /// All of them. Its times are still those of teams.
     Merged,
+    /// As `Grouped`, for a run that infers the parents that were not recorded.
+    Nested,
 }
 
 /// What rows are ordered by.

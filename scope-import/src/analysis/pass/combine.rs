@@ -77,6 +77,13 @@ impl<V: Visitor> Visitor for Maybe<V> {
     }
 
     #[inline]
+    fn helped(&mut self, parent: &Open, around: Option<&Open>) {
+        if let Some(visitor) = &mut self.0 {
+            visitor.helped(parent, around);
+        }
+    }
+
+    #[inline]
     fn crossed(&mut self, first: &Open, second: &Open) {
         if let Some(visitor) = &mut self.0 {
             visitor.crossed(first, second);
@@ -133,6 +140,12 @@ impl<A: Visitor, B: Visitor> Visitor for Both<A, B> {
     fn closed(&mut self, call: &Closed, outer: &[Open]) {
         self.0.closed(call, outer);
         self.1.closed(call, outer);
+    }
+
+    #[inline]
+    fn helped(&mut self, parent: &Open, around: Option<&Open>) {
+        self.0.helped(parent, around);
+        self.1.helped(parent, around);
     }
 
     #[inline]

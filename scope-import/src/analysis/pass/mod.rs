@@ -19,5 +19,5 @@ mod read;
 mod visitors;
 
 pub(crate) use combine::Maybe;
-pub(crate) use read::{locked, read, read_rank, unlocked};
+pub(crate) use read::{locked, read, read_inferring, read_rank, unlocked};
 pub(crate) use visitors::{Analysis, RankVisitor, ThreadVisitor};

@@ -7,17 +7,30 @@ use scope_trace::ids::ThreadId;
 use scope_trace::tree::Node;
 
 use super::visitors::{Analysis, RankVisitor, ThreadVisitor};
+use crate::analysis::links::Links;
 use crate::error::Result;
 use crate::run::{Rank, Run};
 
-/// Reads every call once. `gather` gets the ranks in order, each as the call trees of its threads.
-pub(crate) fn read(
+/// The call tree of each of a rank's threads, and what ties them together if anything does.
+type Trees = (Vec<Vec<Node>>, Option<Links>);
+
+/// Reads every call once. `gather` gets the ranks in order.
+pub(crate) fn read(run: &Run, analysis: &impl Analysis, gather: impl FnMut(Trees)) -> Result<()> {
+    read_inferring(run, run.infers_parents, analysis, gather)
+}
+
+/// The same, whether or not the run itself `infers` parents.
+pub(crate) fn read_inferring(
     run: &Run,
+    infers: bool,
     analysis: &impl Analysis,
-    mut gather: impl FnMut(Vec<Vec<Node>>),
+    mut gather: impl FnMut(Trees),
 ) -> Result<()> {
     run.for_each_rank(
-        |rank| read_rank(rank, analysis),
+        |rank| {
+            let links = Links::of(rank, infers)?;
+            Ok((read_threads(rank, links.as_ref(), analysis)?, links))
+        },
         |_, trees| {
             gather(trees);
             Ok(())
@@ -25,14 +38,23 @@ pub(crate) fn read(
     )
 }
 
-/// Reads the calls of one rank, and returns the call tree of each of its threads.
-pub(crate) fn read_rank(rank: &Rank, analysis: &impl Analysis) -> Result<Vec<Vec<Node>>> {
+/// Reads the calls of one rank again, for an analysis that does not look at their nodes.
+pub(crate) fn read_rank(rank: &Rank, analysis: &impl Analysis) -> Result<()> {
+    read_threads(rank, None, analysis).map(drop)
+}
+
+fn read_threads(
+    rank: &Rank,
+    links: Option<&Links>,
+    analysis: &impl Analysis,
+) -> Result<Vec<Vec<Node>>> {
     let of_rank = analysis.begin(rank)?;
     let read_thread = |thread: ThreadId| {
         let mut visitor = of_rank.visitor(thread);
-        let tree = match visitor.is_idle() {
-            true => rank.walk(thread, &mut ())?,
-            false => rank.walk(thread, &mut visitor)?,
+        let tree = match (links, visitor.is_idle()) {
+            (Some(links), _) => links.walk(rank, thread, &mut visitor)?,
+            (None, true) => rank.walk(thread, &mut ())?,
+            (None, false) => rank.walk(thread, &mut visitor)?,
         };
         visitor.finish().map(|()| tree.nodes().to_vec())
     };

@@ -4,9 +4,10 @@ use std::cmp::Reverse;
 use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
-use scope_trace::ids::NodeId;
+use scope_trace::ids::{NodeId, ThreadId};
 use scope_trace::tree::{CallTree, Node, Stats};
 
+use super::linked::Linked;
 use crate::analysis::pass::{self, Analysis};
 use crate::error::Result;
 use crate::run::Run;
@@ -26,6 +27,37 @@ pub(crate) struct RankProfile {
     pub threads: Vec<Vec<(NodeId, Stats)>>,
     /// For each thread, where each node of its own tree is in the run's. Visitors see the former.
     pub nodes: Vec<Vec<Option<NodeId>>>,
+    /// Nothing if each thread has only its own calls in its tree.
+    pub linked: Option<Linked>,
+}
+
+impl RankProfile {
+    /// A thread's own time by node, and then the time that it waited there for others.
+    pub(crate) fn spent(&self, thread: ThreadId) -> Vec<(NodeId, i64, i64)> {
+        let Some(linked) = &self.linked else {
+            let shares = self.threads[thread.index()].iter();
+            return Vec::from_iter(shares.map(|(node, stats)| (*node, stats.exclusive_ns, 0)));
+        };
+        let work = linked.of_thread(thread);
+        let mut spent = Vec::from_iter(work.map(|it| (it.node, it.own_ns, it.waited_ns)));
+        spent.dedup_by(|more, sum| {
+            if more.0 == sum.0 {
+                *sum = (
+                    sum.0,
+                    sum.1.saturating_add(more.1),
+                    sum.2.saturating_add(more.2),
+                );
+            }
+            more.0 == sum.0
+        });
+        spent
+    }
+
+    /// The thread in whose tree `thread` was, when it was in `node`.
+    pub(crate) fn root(&self, thread: ThreadId, node: Option<NodeId>) -> ThreadId {
+        let linked = self.linked.as_ref().zip(node);
+        (linked.and_then(|(linked, node)| linked.root(thread, node))).unwrap_or(thread)
+    }
 }
 
 impl Run {
@@ -39,11 +71,27 @@ impl Run {
 
     /// As [`profile`](Self::profile), and feeds `analysis` in the same pass.
     pub(crate) fn profile_with(&self, analysis: &impl Analysis) -> Result<Profile> {
+        self.profile_inferring(self.infers_parents, analysis)
+    }
+
+    /// The same, whether or not the run itself `infers` parents.
+    pub(crate) fn profile_inferring(
+        &self,
+        infers: bool,
+        analysis: &impl Analysis,
+    ) -> Result<Profile> {
         let mut profile = Profile::default();
-        pass::read(self, analysis, |trees| {
+        pass::read_inferring(self, infers, analysis, |(trees, links)| {
             let mut rank = RankProfile::default();
+            if let Some(links) = links {
+                let nodes = profile.graft(links.paths());
+                rank.linked = Some(Linked::new(links, &nodes));
+            }
             for own in trees {
-                let nodes = profile.tree.merge(&own, |region| region);
+                let nodes = match rank.linked {
+                    Some(_) => Vec::from_iter(profile.graft(&own).into_iter().map(Some)),
+                    None => profile.tree.merge(&own, |region| region),
+                };
                 let shares = own
                     .iter()
                     .zip(&nodes)
@@ -60,6 +108,25 @@ impl Run {
 }
 
 impl Profile {
+    /// Adds a tree whole, since a node without calls may be another thread's. Returns where each
+    /// node went.
+    fn graft(&mut self, nodes: &[Node]) -> Vec<NodeId> {
+        let mut moved = Vec::<NodeId>::with_capacity(nodes.len());
+        for node in nodes {
+            let parent = node.parent().map(|parent| moved[parent.index()]);
+            let place = self.tree.child(parent, node.region());
+            self.tree.add(place, &node.stats);
+            moved.push(place);
+        }
+        moved
+    }
+
+    /// How many threads worked for one call path of a rank at most, or 0 if none did for any.
+    pub(crate) fn widest_crew(&self) -> usize {
+        let linked = self.ranks.iter().flat_map(|rank| &rank.linked);
+        linked.map(Linked::widest).max().unwrap_or(0)
+    }
+
     /// One node for each call path, summed over ranks and threads. Parents precede their children.
     pub fn nodes(&self) -> &[Node] {
         self.tree.nodes()
@@ -109,6 +176,8 @@ impl Profile {
                 .map(|it| sums(it.iter().map(share)))
                 .collect(),
             nodes: Vec::new(),
+            linked: (rank.linked.clone())
+                .map(|it| it.moved(&moved, |node| run.is_recorded(self.node(node).region()))),
         });
         let ranks = ranks.collect();
         (Self { tree, ranks }, moved)

@@ -59,6 +59,13 @@ where
             self.drain(|time| time < to, Some(call));
         }
     }
+
+    fn helped(&mut self, parent: &Open, around: Option<&Open>) {
+        if let Some(call) = around {
+            self.ran(call, call.start, parent.start);
+        }
+        self.ran(parent, parent.start, parent.end);
+    }
 }
 
 impl<I, S> ThreadVisitor for Join<I, S>

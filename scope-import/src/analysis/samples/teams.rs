@@ -64,12 +64,14 @@ impl Samples {
                 let members = team.members.iter();
                 let all = members.flat_map(|it| it.threads.iter().map(|&thread| (it.rank, thread)));
                 let threads = Threads::from_iter(all.filter(|&it| taken.insert(it)));
-                let counts = threads
-                    .iter()
-                    .flat_map(|&(rank, it)| self.of_thread(rank, it));
+                let counts = with_helpers(numbers, &threads)
+                    .flat_map(|(rank, it)| self.of_thread(rank, it))
+                    .filter(|it| is_for(numbers, &threads, (it.rank, it.thread), it.node));
                 let samples = counts.fold(0_u64, |sum, it| sum.saturating_add(it.tally.samples));
                 // Libraries start threads that sleep through the run, and are of no interest.
-                if !threads.is_empty() && (samples > 0 || has_calls || team.is_main) {
+                if !threads.is_empty()
+                    && (samples > 0 || has_calls && of.has_tree(index) || team.is_main)
+                {
                     teams.push((samples, teams.len(), of, has_calls, index, threads));
                 }
             }
@@ -104,12 +106,16 @@ impl Samples {
         };
         // By node, the thread time that samples explain, and the rest.
         let mut parts = FxHashMap::<Option<NodeId>, [f64; 2]>::default();
-        for &(rank, thread) in threads {
-            for count in self.of_thread(rank, thread) {
+        let is_ours =
+            |count: &Count| is_for(numbers, threads, (count.rank, count.thread), count.node);
+        for (rank, thread) in with_helpers(numbers, threads) {
+            for count in self.of_thread(rank, thread).iter().filter(|it| is_ours(it)) {
                 parts.entry(count.node).or_default()[0] += count.tally.ns as f64;
             }
             for (node, ns) in self.unsampled(run, profile, rank, thread) {
-                parts.entry(node).or_default()[1] += ns as f64;
+                if is_for(numbers, threads, (rank, thread), node) {
+                    parts.entry(node).or_default()[1] += ns as f64;
+                }
             }
         }
         // What turns those sums into the team's mean.
@@ -121,14 +127,11 @@ impl Samples {
         let mut scales = FxHashMap::from_iter([(None, mean(&life).ns / lives.max(1.0))]);
         for row in has_calls.then(|| numbers.paths(team)).into_iter().flatten() {
             let claimed: f64 = parts.get(&Some(row.key)).into_iter().flatten().sum();
-            scales.insert(
-                Some(row.key),
-                row.own.ns / claimed.max(row.sum.exclusive_ns as f64).max(1.0),
-            );
+            let measured = row.own.thread_ns * run.ranks().len() as f64;
+            scales.insert(Some(row.key), row.own.ns / claimed.max(measured).max(1.0));
         }
         let scale = |node| scales.get(&node).copied().unwrap_or(0.0);
 
-        let is_ours = |count: &Count| threads.contains(&(count.rank, count.thread));
         let (first, mut estimates) = (profile.nodes().len(), Vec::<Estimate>::new());
         for branch in self.tree(run, profile, is_ours) {
             let Label::Function(function) = branch.label else {
@@ -181,4 +184,25 @@ impl Samples {
         );
         estimates
     }
+}
+
+/// `threads`, and all those that may have worked for them.
+fn with_helpers(numbers: &Numbers, threads: &Threads) -> impl Iterator<Item = (usize, ThreadId)> {
+    let ranks = numbers.run.ranks().iter().zip(&numbers.profile.ranks);
+    let linked = ranks.enumerate().filter(|(_, it)| it.1.linked.is_some());
+    let all = linked.flat_map(|(at, (rank, _))| rank.thread_ids().map(move |it| (at, it)));
+    threads
+        .iter()
+        .copied()
+        .chain(all.filter(|it| !threads.contains(it)))
+}
+
+/// Whether what a thread did in `node` is in the tree of one of `threads`.
+fn is_for(
+    numbers: &Numbers,
+    threads: &Threads,
+    (rank, thread): (usize, ThreadId),
+    node: Option<NodeId>,
+) -> bool {
+    threads.contains(&(rank, numbers.profile.ranks[rank].root(thread, node)))
 }

@@ -100,8 +100,11 @@ impl Samples {
         thread: ThreadId,
     ) -> Vec<(Option<NodeId>, i64)> {
         let of_thread = run.ranks()[rank].thread(thread);
-        let calls = profile.ranks[rank].threads[thread.index()].iter();
-        let mut own = BTreeMap::from_iter(calls.map(|(node, it)| (Some(*node), it.exclusive_ns)));
+        let (mut own, mut waited) = (BTreeMap::new(), BTreeMap::new());
+        for (node, own_ns, waited_ns) in profile.ranks[rank].spent(thread) {
+            own.insert(Some(node), own_ns.saturating_add(waited_ns));
+            waited.insert(Some(node), waited_ns);
+        }
         let outside = (own.values()).fold(of_thread.sampled.wall_ns, |a, &b| a.saturating_sub(b));
         own.insert(None, outside);
 
@@ -114,7 +117,14 @@ impl Samples {
         let all: f64 = unexplained.values().map(|&ns| ns as f64).sum();
         let used = ThreadUse::of(of_thread);
         let scale = (used.kernel_ns + used.off_cpu_ns) as f64 / all;
-        let scaled = |(node, ns)| (node, own[&node].min((ns as f64 * scale).round() as i64));
+        // A wait for other threads is no own time, and the likeliest time to be off the CPU.
+        let scaled = |(node, ns)| {
+            let ns = own[&node].min((ns as f64 * scale).round() as i64);
+            (
+                node,
+                ns.saturating_sub(waited.get(&node).copied().unwrap_or(0)),
+            )
+        };
         let estimates = unexplained.into_iter().map(scaled);
         estimates.filter(|&(_, ns)| ns > 0).collect()
     }

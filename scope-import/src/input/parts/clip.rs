@@ -33,6 +33,8 @@ pub(crate) struct ThreadClip {
     pub own: Option<Periods>,
     /// The true start and the region of each call that is cut at its start, if there are messages.
     pub begun_before: BTreeSet<(i64, RegionId)>,
+    /// The true time of its last call or sample.
+    pub true_end: i64,
 }
 
 impl Clip {
@@ -67,7 +69,7 @@ impl Clip {
     }
 
     /// How much of some true times a thread has in the window, and where the last of that ends.
-    pub(super) fn overlap(&self, thread: ThreadId, times: Range<i64>) -> Option<(i64, i64)> {
+    pub(crate) fn overlap(&self, thread: ThreadId, times: Range<i64>) -> Option<(i64, i64)> {
         let own = self.threads[thread.index()].own.as_ref();
         own.unwrap_or(&self.periods).overlap(times)
     }

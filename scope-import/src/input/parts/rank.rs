@@ -79,6 +79,19 @@ pub(crate) struct Unended {
     pub call: OpenCall,
     /// The region that it is shown as, unless it is leaked. See `run/open_calls.rs`.
     pub stand_in: Option<RegionId>,
+    /// Its start and end before any window cut it.
+    pub whole: (i64, i64),
+}
+
+impl Unended {
+    /// As a call of its stand-in.
+    pub(crate) fn as_call(&self) -> Option<Call> {
+        Some(Call {
+            region: self.stand_in?.0,
+            start: self.call.start,
+            end: self.call.end(),
+        })
+    }
 }
 
 /// What sampling saw of a thread. All is 0 if it was not sampled.
@@ -106,13 +119,7 @@ impl Thread {
 
     /// The calls that it is in, outermost first, as calls of their stand-ins.
     pub(crate) fn enclosing_calls(&self) -> impl Iterator<Item = Call> {
-        self.open.iter().filter_map(|Unended { call, stand_in }| {
-            Some(Call {
-                region: (*stand_in)?.0,
-                start: call.start,
-                end: call.end(),
-            })
-        })
+        self.open.iter().filter_map(Unended::as_call)
     }
 
     /// How many calls it made or is in.

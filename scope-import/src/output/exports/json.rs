@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 
 use super::format::{Options, Out};
 use super::stream::{self, Array, Sink};
+use crate::analysis::links::Links;
 use crate::analysis::numbers::Numbers;
 use crate::analysis::profile::{Profile, with_callers};
 use crate::error::Result;
@@ -196,6 +197,8 @@ fn write_threads(
     let _progress = run.progress("exporting");
     let origin = run.span().start;
     for (rank, shares) in run.ranks().iter().zip(&profile.ranks) {
+        let links = with_calls.then(|| Links::of(rank, run.infers_parents));
+        let links = links.transpose()?.flatten();
         for (thread, (shares, nodes)) in rank
             .thread_ids()
             .zip(shares.threads.iter().zip(&shares.nodes))
@@ -221,7 +224,7 @@ fn write_threads(
                     origin,
                 };
                 // The calls of a path are listed if it is in the tree, hidden or not.
-                stream::walk_where(|_| true, rank, thread, &mut calls)?;
+                stream::walk_where(|_| true, links.as_ref(), rank, thread, &mut calls)?;
                 calls.array.end()?;
             }
             out.write_all(b"}")?;

@@ -1,12 +1,12 @@
 //! The call paths of `folded` and `flamegraph`, each with its own time.
 //!
 //! A region keeps its measured time. Samples only divide its own time among the functions below it.
+//! The threads that worked for a call count with their mean, so that they fit in it.
 
 use rustc_hash::FxHashSet;
 use scope_trace::table::plain;
-use scope_trace::tree::Node;
 
-use crate::analysis::profile::Profile;
+use crate::analysis::profile::{Profile, Spent};
 use crate::analysis::samples::{Branch, Label, Samples};
 use crate::error::Result;
 use crate::output::sink;
@@ -15,6 +15,7 @@ use crate::run::Run;
 /// Each line repeats its whole path, so a recursion takes space in the square of its depth.
 const MAX_DEPTH: usize = 1024;
 const UNSAMPLED: &str = "[kernel or off CPU]";
+const WAITING: &str = "[waiting for threads]";
 
 pub(super) struct Paths {
     pub names: Vec<String>,
@@ -33,14 +34,22 @@ pub(super) struct Path {
 pub(super) fn of(run: &Run, fit: fn(&str) -> String) -> Result<Paths> {
     let (profile, samples) = run.profile_and_samples()?;
     let mut names = region_names(run, fit);
+    let mut spent = profile.spent();
+    for (node, spent) in profile.nodes().iter().zip(&mut spent) {
+        // A region that the filter hides has no time, and only leads to those below it.
+        if !run.shows(node.region()) {
+            *spent = Spent::default();
+        }
+    }
     let all = match &samples {
-        None => of_regions(run, &profile),
+        None => of_regions(&profile, &spent, names.len()),
         Some(samples) => {
             names.extend(run.names().functions().iter().map(|it| fit(&it.name)));
             names.push(fit(UNSAMPLED));
-            with_functions(run, &profile, samples, names.len() - 1)
+            with_functions(run, &profile, &spent, samples, names.len() - 1)
         }
     };
+    names.push(fit(WAITING));
     let (count, mut rows) = (all.len(), Vec::<Path>::new());
     for path in all {
         match rows.last_mut() {
@@ -58,24 +67,36 @@ pub(super) fn of(run: &Run, fit: fn(&str) -> String) -> Result<Paths> {
     Ok(Paths { names, rows })
 }
 
-/// A region that the filter hides has no time, and only leads to those below it.
-fn own_ns(run: &Run, node: &Node) -> i64 {
-    node.stats.exclusive_ns * i64::from(run.shows(node.region()))
-}
-
-fn of_regions(run: &Run, profile: &Profile) -> Vec<Path> {
-    let paths = profile.costliest_first().into_iter().map(|(node, depth)| {
-        let node = profile.node(node);
-        Path {
-            name: node.region().index(),
+/// `waiting` is the name of [`WAITING`].
+fn of_regions(profile: &Profile, spent: &[Spent], waiting: usize) -> Vec<Path> {
+    let mut paths = Vec::new();
+    for (node, depth) in profile.costliest_first() {
+        let Spent {
+            own_ns, idle_ns, ..
+        } = spent[node.index()];
+        let name = profile.node(node).region().index();
+        paths.push(Path {
+            name,
             depth,
-            own_ns: own_ns(run, node),
-        }
-    });
-    paths.collect()
+            own_ns,
+        });
+        paths.extend((idle_ns > 0).then_some(Path {
+            name: waiting,
+            depth: depth + 1,
+            own_ns: idle_ns,
+        }));
+    }
+    paths
 }
 
-fn with_functions(run: &Run, profile: &Profile, samples: &Samples, unsampled: usize) -> Vec<Path> {
+/// `unsampled` is the name of [`UNSAMPLED`], and that of [`WAITING`] follows it.
+fn with_functions(
+    run: &Run,
+    profile: &Profile,
+    spent: &[Spent],
+    samples: &Samples,
+    unsampled: usize,
+) -> Vec<Path> {
     let branches = samples.tree(run, profile, |_| true);
     let (waits, outside_ns) = waits(run, profile, samples);
     let mut sampled = vec![0.0; waits.len()];
@@ -84,9 +105,12 @@ fn with_functions(run: &Run, profile: &Profile, samples: &Samples, unsampled: us
             sampled[node.index()] += count.tally.ns as f64;
         }
     }
-    let mut own = Vec::from_iter(profile.nodes().iter().map(|node| own_ns(run, node)));
+    let mut own = Vec::from_iter(spent.iter().map(|it| it.own_ns));
     // By chance, a region can have more samples than fit in its time. They then stand for less.
-    let scale = |at: usize| (own[at] as f64 / (sampled[at] + waits[at]).max(1.0)).min(1.0);
+    let scale = |at: usize| {
+        let claimed = (sampled[at] + waits[at]).max(spent[at].own_thread_ns as f64);
+        own[at] as f64 / claimed.max(1.0)
+    };
     let mut scales = Vec::from_iter((0..own.len()).map(scale));
     let mut nodes = Vec::from_iter((0..own.len()).map(Some));
     for branch in &branches[own.len()..] {
@@ -117,6 +141,7 @@ fn with_functions(run: &Run, profile: &Profile, samples: &Samples, unsampled: us
                 let wait_ns = (waits[at] * scales[at]) as i64;
                 push(region.index(), depth, own[at] - wait_ns);
                 push(unsampled, depth + 1, wait_ns);
+                push(unsampled + 1, depth + 1, spent[at].idle_ns);
             }
         }
     }

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use scope_trace::ids::{RegionId, ThreadId};
 use scope_trace::tree::{Closed, Open, Visitor};
 
+use crate::analysis::links::Links;
 use crate::error::Result;
 use crate::run::{Rank, Run};
 
@@ -32,12 +33,14 @@ pub(super) fn threads(run: &Run) -> impl Iterator<Item = (&Rank, ThreadId)> {
 
 /// Leads `sink` through the calls of a thread that the run's filter shows, as far as its first error.
 pub(super) fn walk(run: &Run, rank: &Rank, thread: ThreadId, sink: &mut impl Sink) -> Result<()> {
-    walk_where(|region| run.shows(region), rank, thread, sink)
+    walk_where(|region| run.shows(region), None, rank, thread, sink)
 }
 
-/// As [`walk`], for a format that decides for itself which regions it `shows`.
+/// As [`walk`], for a format that decides for itself which regions it `shows`. With the rank's
+/// `links`, the nodes are those that a profile knows.
 pub(super) fn walk_where(
     shows: impl Fn(RegionId) -> bool,
+    links: Option<&Links>,
     rank: &Rank,
     thread: ThreadId,
     sink: &mut impl Sink,
@@ -47,7 +50,10 @@ pub(super) fn walk_where(
         sink,
         result: Ok(()),
     };
-    rank.walk(thread, &mut visitor)?;
+    match links {
+        Some(links) => links.walk(rank, thread, &mut visitor)?,
+        None => rank.walk(thread, &mut visitor)?,
+    };
     Ok(visitor.result?)
 }
 

@@ -14,7 +14,7 @@ use std::io::{self, BufWriter, Read, Seek, Write};
 
 use rustc_hash::FxHashMap;
 use scope_trace::output::Draft;
-use scope_trace::side::{OpenCall, Sample, Side, ThreadTime};
+use scope_trace::side::{Link, OpenCall, Sample, Side, ThreadTime};
 use scope_trace::spx::{Checksum, Writer};
 use scope_trace::tree::{CallTree, FrameTime, Node};
 use scope_trace::{ClockOffset, Code, Extras, Message, RegionInfo, Slice, Summary, ThreadInfo};
@@ -93,7 +93,10 @@ fn write_image(out: impl Write, run: &Run, profile: &Profile, index: usize) -> R
             }
             if let Some(clip) = &rank.clip {
                 // The messages of a window cannot be paired without those before it.
-                if record.kind == Message::KIND || !clip.has_record(thread, &record) {
+                // Its links follow below.
+                if [Message::KIND, Link::KIND].contains(&record.kind)
+                    || !clip.has_record(thread, &record)
+                {
                     return;
                 }
                 record.time = clip.axis.at(record.time);
@@ -117,6 +120,10 @@ fn write_image(out: impl Write, run: &Run, profile: &Profile, index: usize) -> R
             )?;
         }
         let slot = slot.unwrap_or(0) as u32;
+        if let (Some(clip), Some(linked)) = (&rank.clip, &profile.ranks[index].linked) {
+            let write = |link: &Link| Ok(writer.side(slot, link)?);
+            super::links::in_window(rank, clip, thread, &linked.depths, write)?;
+        }
         for sample in rank.samples(thread) {
             writer.side(slot, &sample?)?;
         }

@@ -5,6 +5,7 @@ mod columns;
 mod events;
 mod extras;
 mod index;
+mod links;
 mod metadata;
 mod statistics;
 mod target;

@@ -31,6 +31,8 @@ struct Document<'a> {
     dropped: u64,
     regions: Vec<Region<'a>>,
     tree: Vec<Path<'a>>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    nesting_inferred: bool,
     teams: Vec<Team<'a>>,
     threads: Vec<Thread<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -141,9 +143,10 @@ pub(crate) fn write(
             .map(|it| it.1),
     );
     let numbers = &Numbers::new(run, &completed);
-    let teams = numbers.teams.iter().enumerate().map(|(index, team)| Team {
-        name: &team.title,
-        tree: (numbers.teams.len() > 1).then(|| paths(numbers, &numbers.paths(index), open, view)),
+    let trees = Vec::from_iter(numbers.trees());
+    let teams = trees.iter().map(|&index| Team {
+        name: &numbers.teams[index].title,
+        tree: (trees.len() > 1).then(|| paths(numbers, &numbers.paths(index), open, view)),
     });
     let document = Document {
         version: 1,
@@ -160,6 +163,7 @@ pub(crate) fn write(
         dropped: run.dropped(),
         regions,
         tree: paths(numbers, &numbers.merged_paths(), open, view),
+        nesting_inferred: run.infers_parents,
         teams: teams.collect(),
         threads: threads(numbers, open, view),
         samples: examination

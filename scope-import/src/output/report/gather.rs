@@ -78,12 +78,12 @@ pub fn gather(run: &Run, earlier: &[Run], options: &Options) -> Result<Report> {
 }
 
 fn teams(numbers: &Numbers) -> Vec<data::Team> {
-    let is_plain = numbers.teams.iter().all(|team| team.is_main);
+    let is_plain = numbers.teams.iter().all(|team| team.is_main) && !numbers.is_threaded();
     let team = |team| data::Team {
         title: if is_plain {
             String::new()
         } else {
-            shown(&numbers.caption(team))
+            shown(&numbers.caption_of_tree(team))
         },
         recorded: numbers.recorded(team).whole_ns(),
     };

@@ -8,6 +8,9 @@ use scope_trace::table::{plain, units};
 
 use crate::run::Run;
 
+const INFERRED: &str = "inferred: a thread's calls that have no parent are under the main \
+    thread's call that contains them in time";
+
 pub(super) fn print(out: &mut dyn Write, run: &Run) -> io::Result<()> {
     let ranks = run.ranks().len();
     let threads = run.ranks().iter().flat_map(|rank| &rank.threads);
@@ -36,6 +39,7 @@ pub(super) fn print(out: &mut dyn Write, run: &Run) -> io::Result<()> {
     let facts = [
         ("window", run.window().map(str::to_owned)),
         ("", staggering(run)),
+        ("nesting", run.infers_parents.then(|| INFERRED.to_owned())),
         ("started", fact("timestamp")),
         ("ended", ending(run)),
         ("host", fact("host").map(|host| with_other_hosts(run, host))),

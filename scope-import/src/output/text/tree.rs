@@ -36,7 +36,8 @@ pub(super) fn print(
     if view.threads == Threads::Merged {
         return print(numbers.caption_of_all(), numbers.merged_paths());
     }
-    (0..numbers.teams.len()).try_for_each(|team| print(numbers.caption(team), numbers.paths(team)))
+    { numbers.trees() }
+        .try_for_each(|team| print(numbers.caption_of_tree(team), numbers.paths(team)))
 }
 
 fn table(run: &Run, profile: &Profile, rows: &[Row<NodeId>], view: &View) -> String {

@@ -41,6 +41,12 @@ function(scope_add_recorder libraries includes module)
       INTERFACE_LINK_LIBRARIES "pthread;${CMAKE_DL_LIBS};m"
       # CMake would hand a system directory to gfortran with -isystem, which `include` ignores.
       IMPORTED_NO_SYSTEM ON)
+    if(BUILD_SHARED_LIBS AND CMAKE_SYSTEM_NAME STREQUAL Linux)
+      # Linked after libgomp it would not see OpenMP. Only the MPI wrappers have a better claim.
+      set(first "LINKER:--push-state,--no-as-needed,${libraries}/libscope_fortran.so,--pop-state")
+      set_target_properties(scope::c PROPERTIES
+        INTERFACE_LINK_OPTIONS "$<$<NOT:$<BOOL:$<TARGET_PROPERTY:SCOPE_HAS_MPI>>>:${first}>")
+    endif()
   endif()
   if(CMAKE_Fortran_COMPILER_LOADED AND NOT TARGET scope::fortran)
     # This module has no state, so copies do no harm, and there is no library of it to install.
@@ -62,6 +68,8 @@ function(scope_add_mpi directory includes)
     INTERFACE_INCLUDE_DIRECTORIES "${directory};${includes}"
     # Linked after MPI it would record nothing. Options come before every library.
     INTERFACE_LINK_OPTIONS "LINKER:--push-state,--no-as-needed,${library},--pop-state"
+    INTERFACE_SCOPE_HAS_MPI ON
+    COMPATIBLE_INTERFACE_BOOL SCOPE_HAS_MPI
     IMPORTED_NO_SYSTEM ON)
   scope_allow_long_lines(scope::mpi)
 endfunction()

@@ -2,6 +2,7 @@
 //! on a busy machine only such ratios repeat.
 
 use std::hint::black_box;
+use std::process::{Command, Stdio};
 use std::time::Instant;
 
 /// The pairs in one batch.
@@ -66,4 +67,12 @@ pub fn memory(field: &str) -> f64 {
         .find_map(|line| line.strip_prefix(field)?.strip_prefix(':'));
     let kilobytes = line.and_then(|line| line.trim().strip_suffix(" kB")?.parse::<f64>().ok());
     1024.0 * kilobytes.expect("the field is a size")
+}
+
+/// What `command` prints. It must succeed.
+pub fn output(command: &mut Command) -> String {
+    let output = command.stderr(Stdio::inherit()).output();
+    let output = output.unwrap_or_else(|error| panic!("{command:?}: {error}"));
+    assert!(output.status.success(), "{command:?}: {}", output.status);
+    String::from_utf8_lossy(&output.stdout).into_owned()
 }

@@ -16,6 +16,21 @@ mod epoch;
 mod handles;
 mod named;
 mod names;
+#[cfg(all(
+    target_os = "linux",
+    target_env = "gnu",
+    any(target_arch = "x86_64", target_arch = "aarch64")
+))]
+mod openmp;
+#[cfg(not(all(
+    target_os = "linux",
+    target_env = "gnu",
+    any(target_arch = "x86_64", target_arch = "aarch64")
+)))]
+mod openmp {
+    /// The hooks rely on glibc's loader.
+    pub(crate) fn keep_linked() {}
+}
 mod overflow;
 mod reentry;
 mod session;

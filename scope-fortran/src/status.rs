@@ -89,6 +89,7 @@ impl Fault {
     #[cold]
     pub(crate) fn inactive() -> Self {
         scope::internal::keep_linked();
+        crate::openmp::keep_linked();
         let _ = LATEST.with(|latest| latest.try_borrow_mut().map(|mut m| m.kind = Kind::Inactive));
         Self::Inactive
     }

@@ -24,7 +24,8 @@ pub fn prepare(directory: &Path, summary: &str, cc: &Compiler, objects: &[String
     common.sort();
     common.dedup();
     let common: String = common.iter().map(|name| format!(" {name};")).collect();
-    let ours = "MPI_*; mpi_*; scope_*; *scope_profiler*; __libc_start_main;";
+    let ours =
+        "MPI_*; mpi_*; scope_*; *scope_profiler*; __libc_start_main; GOMP_*; ompt_start_tool;";
     write(
         "exports.map",
         &format!("{{ global: {ours}{common} local: *; }};\n"),

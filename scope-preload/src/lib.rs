@@ -19,6 +19,9 @@ use scope_trace::supervisor::{Supervisor, Wrappers};
 
 use loader::Arguments;
 
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+scope_fortran::export_openmp!();
+
 /// The number puts it after the standard library's constructor, and before the recorder's.
 #[used]
 #[unsafe(link_section = ".init_array.00200")]

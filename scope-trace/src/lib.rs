@@ -11,6 +11,7 @@
 //! | [`launcher`], [`supervisor`] | what a launcher and `scope run` put in the environment |
 //! | [`ids`], `model` | calls, regions, threads and frames |
 //! | [`names`], [`demangle`] | the functions and lines that addresses stand for |
+//! | [`openmp`] | the names of OpenMP's regions |
 //! | [`tree`] | nesting, and the call tree |
 //! | [`side`] | what travels beside the calls |
 //! | [`spt`], [`spx`] | the two files of a trace |
@@ -32,6 +33,7 @@ pub mod launcher;
 pub mod log;
 mod model;
 pub mod names;
+pub mod openmp;
 pub mod os;
 pub mod output;
 pub mod side;

@@ -16,8 +16,9 @@ pub use scope_trace::os::can_allocate;
 
 pub use crate::error::warn;
 pub use crate::session::{
-    Owner, Started, State, add_clock_offset, keep_linked, latest, other_recorders, save_at_exit,
-    saves_when_stopped, set_metadata, set_world_id, set_world_rank, start,
+    Owner, Started, State, add_clock_offset, is_openmp_tool_wanted, keep_linked, latest,
+    openmp_epoch, other_recorders, save_at_exit, saves_when_stopped, set_metadata, set_world_id,
+    set_world_rank, start,
 };
 
 /// Regions and places that are known by their address in the code.

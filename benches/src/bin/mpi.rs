@@ -4,9 +4,9 @@
 
 use std::env;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Command;
 
-use scope_benches::{clock_floor, median};
+use scope_benches::{clock_floor, median, output};
 
 const ROUNDS: usize = 7;
 /// As a multiple of two clock reads.
@@ -86,11 +86,4 @@ fn run(program: &Path, journal: Option<bool>) -> Vec<f64> {
     }
     let times = printed.split_whitespace().map(str::parse);
     times.collect::<Result<_, _>>().expect("one time a line")
-}
-
-fn output(command: &mut Command) -> String {
-    let output = command.stderr(Stdio::inherit()).output();
-    let output = output.unwrap_or_else(|error| panic!("{command:?}: {error}"));
-    assert!(output.status.success(), "{command:?}: {}", output.status);
-    String::from_utf8_lossy(&output.stdout).into_owned()
 }

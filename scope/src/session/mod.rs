@@ -34,6 +34,7 @@ mod facts;
 mod fork;
 mod handle;
 mod load;
+mod openmp;
 mod owner;
 #[cfg(unix)]
 mod peers;
@@ -51,6 +52,7 @@ pub use copies::other_recorders;
 pub use current::{add_clock_offset, latest, set_metadata, set_world_id, set_world_rank};
 pub use handle::{Session, Stats, init};
 pub use load::keep_linked;
+pub use openmp::{is_openmp_tool_wanted, openmp_epoch};
 pub use owner::Owner;
 pub use report::{gather_blob, report, table_options};
 pub use start::{Started, save_at_exit, saves_when_stopped, start};

@@ -38,6 +38,7 @@ pub fn start(config: Config, owner: Owner) -> Result<Started, Error> {
     let started = with_process(|process| process.start(config, owner))?;
     if matches!(started, Started::New(_)) {
         super::copies::session_started();
+        super::openmp::session_started();
         scope_core::live::session_started();
     }
     Ok(started)
@@ -75,9 +76,11 @@ impl Process {
             }
         };
         let wants_signals = config.signals;
+        let wants_openmp = config.openmp;
         state.configure(config, owner, default_rank)?;
         let has_journal = matches!(state.recording.storage(), Storage::Journal(_));
         SAVES_WHEN_STOPPED.store(wants_signals || has_journal, Relaxed);
+        super::openmp::switch(wants_openmp);
         #[cfg(unix)]
         super::signals::enable(wants_signals.then_some(super::exit::save_on_signal));
         thread::activate(Some(Arc::clone(&state.recording)));

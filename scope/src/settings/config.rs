@@ -32,6 +32,7 @@ pub struct Config {
     pub(crate) signals: bool,
     pub(crate) sample: bool,
     pub(crate) sample_rate: u32,
+    pub(crate) openmp: bool,
     pub(crate) profiling: Profiling,
 }
 
@@ -50,6 +51,7 @@ impl Config {
             signals: false,
             sample: false,
             sample_rate: DEFAULT_SAMPLE_RATE,
+            openmp: false,
             profiling: Profiling::default(),
         }
     }
@@ -102,6 +104,12 @@ impl Config {
     pub fn sample_rate(mut self, per_second: u32) -> Self {
         self.sample_rate = per_second;
         self.sample(true)
+    }
+
+    /// Records OpenMP's parallel regions, tasks and barrier waits, and links the workers to them.
+    /// The hooks are in `scope-fortran`, which the program must link.
+    pub fn openmp(self, openmp: bool) -> Self {
+        Self { openmp, ..self }
     }
 
     /// Sets up the frame export and the timer table.

@@ -72,6 +72,15 @@ impl Config {
         }
     }
 
+    /// Whether the file or the environment will turn OpenMP on, in whatever session starts.
+    pub(crate) fn asks_for_openmp() -> bool {
+        let mut environment = Environment::current();
+        // A pipe can be read only once, and that is left to the program's own start.
+        (environment.0).retain(|name, value| name != FILE_VARIABLE || Path::new(value).is_file());
+        let config = Self::new("").layered(&environment);
+        config.is_ok_and(|config| config.enabled && config.openmp)
+    }
+
     /// Lays the file and the environment over these settings.
     pub(crate) fn resolve(self) -> Result<Self, Error> {
         let environment = Environment::current();

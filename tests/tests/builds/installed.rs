@@ -51,10 +51,12 @@ fn the_shared_library_exports_only_its_own_names_and_needs_no_fortran_runtime() 
         .succeeds()
         .stdout;
     assert!(listed.lines().any(|symbol| symbol == "scope_begin"));
-    assert!(
-        listed.lines().all(|symbol| symbol.starts_with("scope_")),
-        "{listed}"
-    );
+    let is_ours = |symbol: &str| {
+        ["scope_", "GOMP_", "ompt_start_tool"]
+            .iter()
+            .any(|it| symbol.starts_with(it))
+    };
+    assert!(listed.lines().all(is_ours), "{listed}");
     assert!(!needs_library(&library, "libgfortran.so.5"));
 }
 

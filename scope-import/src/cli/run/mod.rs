@@ -98,7 +98,11 @@ fn set_up(
     command.envs(supervisor.variables());
     command.envs([appended("LD_PRELOAD", &libraries.recorder)]);
     command.env("SCOPE_START", "1");
-    for (name, default) in [("SCOPE_SAMPLE", "1"), ("SCOPE_JOB", "scope run")] {
+    for (name, default) in [
+        ("SCOPE_SAMPLE", "1"),
+        ("SCOPE_OPENMP", "1"),
+        ("SCOPE_JOB", "scope run"),
+    ] {
         command.env(name, given(name).unwrap_or(default.into()));
     }
     if program.has_address_sanitizer() {

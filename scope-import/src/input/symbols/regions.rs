@@ -8,7 +8,8 @@ use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use scope_trace::ids::FunctionId;
-use scope_trace::names::SourceLine;
+use scope_trace::names::{Place, SourceLine};
+use scope_trace::openmp::Construct;
 use scope_trace::{CodeRegion, Extras, Location, RegionInfo};
 
 use super::lookup::look_up_some;
@@ -76,6 +77,11 @@ impl Claims {
                 .unwrap_or_default();
             let place = if is_entry {
                 places.first()
+            } else if pattern == Construct::Barrier.pattern() {
+                // GCC gives the barrier after a loop no line of its own. It has that of the code
+                // before it, which may have been inlined from anywhere.
+                let name = |place: &Place| &names.function(place.function).name;
+                places.iter().rfind(|it| name(it) == name(&places[0]))
             } else {
                 places.last()
             };
@@ -133,7 +139,11 @@ impl Claims {
                 .all(|it| *it == origin || mark(it) != mark(&origin))
         };
         let mark = marks.into_iter().find(is_distinct).unwrap_or(&whole);
-        region.name = format!("{} ({})", region.name, mark(&origin));
+        let marked = |text| format!("{text} ({})", mark(&origin));
+        region.name = match Construct::of(&region.name) {
+            Some((construct, place)) => construct.name(&marked(place)),
+            None => marked(&region.name),
+        };
         if let Some(line) = origin.line.filter(|_| {
             rivals
                 .iter()

@@ -12,6 +12,8 @@ mod host;
 mod interrupted;
 mod leaks;
 mod macros;
+#[cfg(target_os = "linux")]
+mod openmp;
 mod program;
 mod saved;
 mod undisturbed;

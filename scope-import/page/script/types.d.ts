@@ -19,6 +19,7 @@ export interface Report {
   steps: Steps | null;
   balance: Balance | null;
   mpi: Mpi | null;
+  openmp: OpenMp | null;
   runs: Runs | null;
   files: SourceFile[];
   /** By own time, the largest first. No region is in two of them. */
@@ -169,11 +170,19 @@ export interface Mpi {
   waits: { kind: string; path: number | null; name: string; time: number; share: number; cause: number; causedPart: number }[];
 }
 
+export interface OpenMp {
+  figures: [name: string, share: number][];
+  /** A row's first cell names its region, if it has one. */
+  tables: { heads: string[]; rows: [region: number | null, cells: string[]][]; rest: string | null }[];
+}
+
 export interface Runs {
-  runs: { label: string; ranks: number; wall: number }[];
+  runs: { label: string; ranks: number; threads: number; wall: number }[];
   /** Own time in each run. */
   changes: { name: string; region: number | null; own: number[] }[];
-  scaling: { ranks: number; speedup: number; ideal: number; strong: number; weak: number }[];
+  scaling: { ranks: number; threads: number; size: number; speedup: number; ideal: number; strong: number; weak: number }[];
+  /** What a size counts. */
+  unit: string;
 }
 
 export interface SourceFile {

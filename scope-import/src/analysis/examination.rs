@@ -5,6 +5,7 @@ use scope_trace::ids::RegionId;
 use super::findings::{self, Finding, Subject};
 use super::idle::IdleWatcher;
 use super::mpi::{self, MessageReader, MpiUse};
+use super::openmp::{self, OpenMpUse};
 use super::pass::Analysis;
 use super::profile::{DurationCounter, Durations, Profile};
 use super::samples::{SampleCounter, Samples};
@@ -28,6 +29,7 @@ pub(crate) struct Examination<'a> {
     /// Empty unless they were asked for.
     pub durations: Durations,
     pub mpi: Option<MpiUse>,
+    pub openmp: Option<OpenMpUse>,
     pub samples: Option<Samples>,
     pub series: Option<Series>,
     /// The region whose calls are the steps of `series`, unless the program recorded frames.
@@ -70,8 +72,13 @@ impl<'a> Examination<'a> {
             .and_then(StepCollector::into_steps);
         let series = steps.map(|steps| steps::series(run, &steps)).transpose()?;
         let mpi = mpi::explain(&subject.numbers, messages)?;
-        let alone = idle.map(IdleWatcher::into_alone);
+        let openmp = openmp::explain(&subject.numbers, mpi.as_ref())?;
+        // Where OpenMP was recorded, there is no need to guess what is serial.
+        let alone = (idle.filter(|_| openmp.is_none())).map(IdleWatcher::into_alone);
         let mut findings = findings::find(&subject, mpi.as_ref(), series.as_ref(), alone.as_ref())?;
+        if let Some(openmp) = &openmp {
+            findings::add_openmp(&subject, openmp, samples.as_ref(), &mut findings);
+        }
         if let Some(samples) = &samples {
             findings::add_lines(&subject, samples, &mut findings);
         }
@@ -82,6 +89,7 @@ impl<'a> Examination<'a> {
                 .map(DurationCounter::into_durations)
                 .unwrap_or_default(),
             mpi,
+            openmp,
             samples,
             series,
             step_region: named.or(confirmed),

@@ -9,6 +9,7 @@ pub(crate) mod idle;
 pub(crate) mod links;
 pub(crate) mod mpi;
 pub(crate) mod numbers;
+pub(crate) mod openmp;
 pub(crate) mod pass;
 pub(crate) mod profile;
 pub(crate) mod samples;

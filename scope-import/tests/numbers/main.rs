@@ -2,6 +2,7 @@
 
 mod figures;
 mod findings;
+mod openmp;
 mod parents;
 #[allow(dead_code)]
 #[path = "../report/project.rs"]

@@ -4,6 +4,7 @@
 mod endings;
 mod installation;
 mod languages;
+mod openmp;
 mod place;
 mod processes;
 mod signals;

@@ -13,5 +13,5 @@ pub(crate) use budget::{Amount, Budget, Verdict};
 pub(crate) use comparison::{Comparison, Difference, Values};
 pub(crate) use measures::Measures;
 pub(crate) use metric::Metric;
-pub(crate) use scaling::{Scaling, scaling};
+pub(crate) use scaling::{Scaling, scaling, scaling_unit, threads_per_rank};
 pub(crate) use sides::{By, Sides};

@@ -3,6 +3,7 @@
 
 use scope_trace::Location;
 use scope_trace::ids::{FunctionId, RegionId};
+use scope_trace::openmp::Construct;
 use scope_trace::table::units::{count, counted, duration, percent};
 
 use super::finding::{Finding, MOST, Rule, shown};
@@ -32,7 +33,8 @@ pub fn add_lines(subject: &Subject, samples: &Samples, findings: &mut Vec<Findin
     let run = subject.run;
     let is_placed = |region: RegionId| !is_mpi(run.name_of(region));
     // To someone who marked no region, it is no news that the run is outside them.
-    let has_regions = run.region_ids().any(is_placed);
+    let has_regions =
+        (run.region_ids()).any(|it| is_placed(it) && Construct::of(run.name_of(it)).is_none());
     findings.retain(|finding| has_regions || finding.rule != UNRECORDED);
 
     let mut has_line = false;

@@ -7,6 +7,7 @@ mod finding;
 mod hotspots;
 mod lines;
 mod memory;
+mod openmp;
 mod ranks;
 mod regions;
 mod serial;
@@ -16,6 +17,7 @@ mod subtree;
 
 pub(crate) use finding::{Finding, OTHER_REGIONS, shown};
 pub(crate) use lines::add_lines;
+pub(crate) use openmp::add_openmp;
 pub(crate) use steps::step_region;
 pub(crate) use subject::Subject;
 

@@ -14,7 +14,7 @@ const IMBALANCE: Rule = Rule {
     section: "ranks",
 };
 /// The section about ranks does not tell threads apart.
-const THREAD_IMBALANCE: Rule = Rule {
+pub const THREAD_IMBALANCE: Rule = Rule {
     section: "tree",
     ..IMBALANCE
 };

@@ -1,6 +1,7 @@
 //! The rule about a region that runs while no other thread is in any.
 //!
 //! A thread that enters no region leaves no trace, so the rule can only suspect serial code.
+//! Where OpenMP was recorded, `openmp` measures it instead.
 
 use scope_trace::table::units::{counted, duration, percent};
 
@@ -10,14 +11,14 @@ use crate::analysis::idle::Alone;
 use crate::analysis::mpi::is_mpi;
 use crate::analysis::numbers::Member;
 
-const SERIAL: Rule = Rule {
+pub const SERIAL: Rule = Rule {
     name: "serial",
     label: "Serial?",
     section: "timeline",
 };
 
 /// A region is reported when it runs alone for this part of the run.
-const SERIAL_SHARE: f64 = 0.10;
+pub const SERIAL_SHARE: f64 = 0.10;
 /// Threads that together work less than this part of the run are helpers, not idle workers.
 const WORKER_SHARE: f64 = 0.05;
 
@@ -59,7 +60,8 @@ pub fn serial_region(subject: &Subject, alone: &Alone) -> Option<Finding> {
     let rank = subject.run.ranks()[alone.rank].id();
     let evidence = format!(
         "For {} of its own time{}, {} recorded nothing. The trace cannot tell whether they idled, \
-         were being woken or joined, or ran code that enters no region, such as an OpenMP loop.",
+         were being woken or joined, or ran code that enters no region, such as an OpenMP loop \
+         (SCOPE_OPENMP=1 records those).",
         duration(time),
         subject.on_rank(rank),
         counted(alone.workers.len() as u64, "other thread"),

@@ -4,5 +4,6 @@ pub(crate) mod compare;
 pub(crate) mod figures;
 pub(crate) mod inspect;
 pub(crate) mod open;
+mod openmp;
 mod samples;
 mod sections;

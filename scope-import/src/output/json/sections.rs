@@ -2,6 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
+use super::openmp::openmp;
 use crate::analysis::examination::Examination;
 use crate::analysis::findings::Finding;
 use crate::analysis::mpi::MpiUse;
@@ -21,6 +22,10 @@ pub(super) fn sections(examination: &Examination, view: &View) -> Map<String, Va
         ),
         ("messages", traffic.map(|mpi| json!(mpi.traffic))),
         ("mpi", traffic.map(mpi)),
+        (
+            "openmp",
+            examination.openmp.as_ref().map(|it| openmp(run, it)),
+        ),
         ("frames", series.map(steps)),
         (
             "findings",

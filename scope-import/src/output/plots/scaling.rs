@@ -3,7 +3,7 @@
 use plotters::prelude::*;
 
 use super::canvas::{BLUE, Canvas, Chart, Drawn, INK, Scale, WIDTH, px};
-use crate::analysis::compare::Scaling;
+use crate::analysis::compare::{Scaling, scaling_unit};
 use crate::output::report::data::Report;
 
 pub struct Scalings<'a>(&'a [Scaling]);
@@ -21,7 +21,7 @@ impl<'a> Scalings<'a> {
         y: Scale,
         values: fn(&Scaling) -> [f64; 2],
     ) -> Drawn<B> {
-        let x_of = |point: &Scaling| (point.ranks as f64).log2();
+        let x_of = |point: &Scaling| (point.size as f64).log2();
         let (first, last) = (
             x_of(&self.0[0]).floor(),
             x_of(&self.0[self.0.len() - 1]).ceil(),
@@ -36,7 +36,7 @@ impl<'a> Scalings<'a> {
         canvas.mesh(
             &mut axes,
             Scale {
-                title: "ranks (dashed: ideal)",
+                title: &format!("{} (dashed: ideal)", scaling_unit(self.0)),
                 ticks,
                 label,
             },

@@ -36,6 +36,7 @@ pub struct Report {
     pub steps: Option<Steps>,
     pub balance: Option<Balance>,
     pub mpi: Option<Mpi>,
+    pub openmp: Option<OpenMp>,
     pub runs: Option<Runs>,
     pub files: Vec<SourceFile>,
     /// By own time, the largest first. No region is in two of them.
@@ -174,17 +175,38 @@ pub struct Wait {
 }
 
 #[derive(Serialize)]
+pub struct OpenMp {
+    #[serde(skip)]
+    pub overview: String,
+    pub figures: Vec<(&'static str, f64)>,
+    pub tables: Vec<OpenMpTable>,
+}
+
+#[derive(Serialize)]
+pub struct OpenMpTable {
+    pub heads: &'static [&'static str],
+    /// The region that the first cell names, and the cells.
+    pub rows: Vec<(Option<usize>, Vec<String>)>,
+    /// Says how many rows are left out, if any are.
+    pub rest: Option<String>,
+}
+
+#[derive(Serialize)]
 pub struct Runs {
     pub runs: Vec<RunHeading>,
     pub changes: Vec<Change>,
-    /// By rank count, the fewest first.
+    /// By size, the smallest first.
     pub scaling: Vec<Scaling>,
+    /// What a size counts.
+    pub unit: &'static str,
 }
 
 #[derive(Serialize)]
 pub struct RunHeading {
     pub label: String,
     pub ranks: usize,
+    /// Per rank.
+    pub threads: usize,
     pub wall: i64,
 }
 

@@ -7,7 +7,7 @@ use super::samples::{self, Sampled};
 use super::selection::Selection;
 use super::source::{self, Root, Wishes};
 use super::timeline::timeline;
-use super::{files, ranks, regions, runs, steps};
+use super::{files, openmp, ranks, regions, runs, steps};
 use crate::analysis::examination::{Examination, Questions};
 use crate::analysis::findings::{Finding, Subject, shown};
 use crate::analysis::numbers::Numbers;
@@ -34,6 +34,7 @@ pub fn gather(run: &Run, earlier: &[Run], options: &Options) -> Result<Report> {
         profile,
         durations,
         mpi,
+        openmp,
         samples,
         series,
         step_region,
@@ -66,6 +67,7 @@ pub fn gather(run: &Run, earlier: &[Run], options: &Options) -> Result<Report> {
         step_region: step_region.map(|region| shown(run.name_of(region))),
         balance: ranks::balance(&subject, &selection),
         mpi: mpi.map(|analysis| ranks::mpi(&subject, &selection, &analysis)),
+        openmp: openmp.map(|analysis| openmp::openmp(numbers, &selection, &analysis)),
         runs: (!earlier.is_empty())
             .then(|| runs::compare(earlier, &subject, &selection))
             .transpose()?,

@@ -29,7 +29,7 @@ const STYLES: &[&str] =
 const MODULES: &[&str] = &files!("script":
     "dom.js", "format.js", "report.js", "selection.js", "samples.js", "nodes.js", "chart.js", "heatmap.js", "findings.js",
     "tree.js", "flame.js", "blocks.js", "lanes.js", "paint.js", "timeline.js", "steps.js", "durations.js",
-    "balance.js", "mpi.js", "runs.js", "source.js", "hot.js", "function.js", "panel.js", "main.js",
+    "balance.js", "mpi.js", "openmp.js", "runs.js", "source.js", "hot.js", "function.js", "panel.js", "main.js",
 );
 
 #[derive(Template)]

@@ -4,7 +4,9 @@ use scope_trace::table::Across;
 
 use super::data::{Change, RunHeading, Runs};
 use super::selection::Selection;
-use crate::analysis::compare::{Comparison, Difference, Measures, Metric, scaling};
+use crate::analysis::compare::{
+    Comparison, Difference, Measures, Metric, scaling, scaling_unit, threads_per_rank,
+};
 use crate::analysis::findings::{Subject, shown};
 use crate::analysis::numbers::Numbers;
 use crate::analysis::profile::Durations;
@@ -26,6 +28,7 @@ pub fn compare(earlier: &[Run], last: &Subject, selection: &Selection) -> Result
             Metric::Own,
             Across::Mean,
         ));
+        let numbers = Numbers::new(run, profile);
         runs.push(RunHeading {
             label: match run.window() {
                 Some(window) if run.window() != last.run.window() => {
@@ -34,7 +37,8 @@ pub fn compare(earlier: &[Run], last: &Subject, selection: &Selection) -> Result
                 _ => shown(run.label()),
             },
             ranks: run.ranks().len(),
-            wall: Numbers::new(run, profile).run_ns,
+            threads: threads_per_rank(&numbers),
+            wall: numbers.run_ns,
         });
     }
 
@@ -56,6 +60,7 @@ pub fn compare(earlier: &[Run], last: &Subject, selection: &Selection) -> Result
     };
     // Without all of their ranks, runs say nothing about scaling.
     let whole = runs.iter().filter(|_| last.run.filter.ranks.is_empty());
+    let scaling = scaling(whole.map(|run| (run.ranks, run.threads, run.wall)));
     Ok(Runs {
         changes: comparison
             .regions
@@ -63,7 +68,8 @@ pub fn compare(earlier: &[Run], last: &Subject, selection: &Selection) -> Result
             .take(MOST_CHANGES)
             .map(change)
             .collect(),
-        scaling: scaling(whole.map(|run| (run.ranks, run.wall))),
+        unit: scaling_unit(&scaling),
+        scaling,
         runs,
     })
 }

@@ -151,6 +151,9 @@ pub fn sections(report: &Report, root: &Root) -> Vec<Section> {
             &[],
         );
     }
+    if let Some(openmp) = &report.openmp {
+        add("openmp", "OpenMP", &openmp.overview, &[]);
+    }
     if !report.files.is_empty() {
         let hint = format!(
             "Open a file to see it shaded by time. {}{}",

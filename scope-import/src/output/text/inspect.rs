@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::{findings, flat, heading, mpi, samples, steps, tree, unfinished};
+use super::{findings, flat, heading, mpi, openmp, samples, steps, tree, unfinished};
 use crate::analysis::examination::Examination;
 use crate::analysis::numbers::{Numbers, View};
 use crate::analysis::profile::Profile;
@@ -46,6 +46,7 @@ pub(crate) fn write(
     let sections = [
         Some(unfinished::section(run)),
         mpi.as_ref().map(|mpi| mpi::section(run, mpi, view)),
+        (examination.openmp.as_ref()).map(|it| openmp::section(&numbers, it, view)),
         series
             .as_ref()
             .filter(|_| view.lists_steps)

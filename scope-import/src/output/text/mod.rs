@@ -7,6 +7,7 @@ mod flat;
 mod heading;
 pub(crate) mod inspect;
 mod mpi;
+mod openmp;
 mod quotes;
 mod samples;
 mod steps;

@@ -26,6 +26,7 @@ provided() {
     mpich) has mpirun.mpich ;;
     flang-19) has flang-new-19 ;;
     libomp-19-dev) [[ -e /usr/lib/llvm-19/lib/libomp.so ]] ;;
+    linux-perf) has perf ;;
     nodejs) has node ;;
     python3-venv) python3 -c 'import ensurepip, venv' ;;
     python3-dev) python3 -c 'import os, sysconfig; os.stat(sysconfig.get_path("include") + "/Python.h")' ;;

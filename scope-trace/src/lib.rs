@@ -10,6 +10,7 @@
 //! | [`os`], [`sync`], [`wire`], [`output`], [`json`], [`table`] | tools: files, locks, encodings, text |
 //! | [`launcher`], [`supervisor`] | what a launcher and `scope run` put in the environment |
 //! | [`ids`], `model` | calls, regions, threads and frames |
+//! | [`counter`] | the events that can be counted in each call |
 //! | [`names`], [`demangle`] | the functions and lines that addresses stand for |
 //! | [`openmp`] | the names of OpenMP's regions |
 //! | [`tree`] | nesting, and the call tree |
@@ -21,6 +22,7 @@
 //! | [`steps`], [`export`] | times by frame: the timer table and the frame export |
 
 pub mod binaries;
+pub mod counter;
 pub mod demangle;
 pub mod export;
 #[cfg(feature = "hdf5")]
@@ -48,7 +50,8 @@ pub mod wire;
 
 pub use model::{
     Call, Code, CodeAddress, CodeRegion, Ended, FoldedSamples, Frame, FrameValue, Frames, Location,
-    MAX_REGIONS, Module, RegionInfo, SampleSource, Sampling, StackFrame, ThreadInfo, ValueKind,
+    MAX_REGIONS, Module, RegionInfo, SampleSource, Sampling, StackFrame, ThreadInfo, Usage,
+    ValueKind,
 };
 pub use side::is_wait;
 pub use side::{Invocations, Message, MessageKind, Traffic};

@@ -37,6 +37,14 @@ mod attribute;
     path = "no_code.rs"
 )]
 mod code;
+#[cfg_attr(
+    not(all(
+        target_os = "linux",
+        any(target_arch = "x86_64", target_arch = "aarch64")
+    )),
+    path = "no_counters.rs"
+)]
+mod counters;
 mod error;
 mod frames;
 #[cfg(unix)]
@@ -55,6 +63,14 @@ mod layer;
 mod sample;
 mod session;
 mod settings;
+#[cfg_attr(
+    not(all(
+        target_os = "linux",
+        any(target_arch = "x86_64", target_arch = "aarch64")
+    )),
+    path = "no_usage.rs"
+)]
+mod usage;
 
 pub use attribute::profile;
 pub use error::Error;

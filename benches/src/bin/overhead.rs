@@ -22,6 +22,7 @@ fn main() {
         _ => {
             bytes_per_call(&prefix);
             pairs(&prefix);
+            counters(&prefix);
             starts();
         }
     }
@@ -98,6 +99,57 @@ fn pairs(prefix: &Path) {
         "outside a session: {:.2} ns",
         median((0..ROUNDS).map(|_| batch()))
     );
+}
+
+/// Against the cheapest system call at each edge. Events that the machine lacks get no row.
+fn counters(prefix: &Path) {
+    const CALLS: usize = 20_000;
+    let calls = || {
+        let region = Region::new("pair");
+        time_each(CALLS, || black_box(region).enter().stop())
+    };
+    let two_system_calls = || time_each(2 * CALLS, || _ = black_box(std::process::id())) * 2.0;
+    println!(
+        "{:<42}{:>10}{:>16}{:>8}",
+        "a pair with counters", "ns", "two getpid ns", "ratio"
+    );
+    for (events, regions) in [
+        ("cpu-time", ""),
+        ("page-faults", ""),
+        ("cpu-time,page-faults", ""),
+        ("task-clock,page-faults:u", ""),
+        ("cycles,instructions", ""),
+        ("cpu-time", "another"),
+    ] {
+        let config = Config::new(prefix).counters(events.split(','));
+        let session = config
+            .counter_regions(regions.split_terminator(','))
+            .start()
+            .unwrap();
+        let it = compare(ROUNDS, calls, two_system_calls);
+        session.finish().unwrap();
+        let extras = std::fs::File::open(format!("{}_rank00000.spx", prefix.display())).unwrap();
+        if scope_trace::spx::read(&extras)
+            .unwrap()
+            .extras
+            .metadata
+            .contains_key(scope_trace::counter::MISSING)
+        {
+            continue;
+        }
+        let name = format!(
+            "{events}{}",
+            if regions.is_empty() {
+                ""
+            } else {
+                ", in a region not chosen"
+            }
+        );
+        println!(
+            "{name:<42}{:>10.1}{:>16.1}{:>8.2}",
+            it.ours, it.peer, it.ratio
+        );
+    }
 }
 
 fn bytes_per_call(prefix: &Path) {

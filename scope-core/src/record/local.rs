@@ -5,9 +5,12 @@ use std::mem::ManuallyDrop;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicU64, compiler_fence};
 
+use scope_trace::os::interrupted_allocator;
 use scope_trace::side::ForkId;
 
+use super::counting::Counting;
 use super::fold::Fold;
+use super::recording::Recording;
 use super::writer::Writer;
 use crate::log::Cursor;
 
@@ -24,6 +27,8 @@ thread_local! {
             fork: Cell::new(ForkId::NONE),
             writer: Cell::new(None),
             fold: Fold::new(),
+            counting: Cell::new(None),
+            is_counting: Cell::new(false),
         })
     };
 }
@@ -43,6 +48,54 @@ pub(super) struct Local {
     pub(super) fork: Cell<ForkId>,
     pub(super) writer: Cell<Option<Box<Writer>>>,
     pub(super) fold: Fold,
+    /// It is taken out while it is in use, so `is_counting` tells whether there is one.
+    pub(super) counting: Cell<Option<Box<Counting>>>,
+    pub(super) is_counting: Cell<bool>,
+}
+
+impl Local {
+    /// Lends out the counters, with signal handlers kept off them, if the gate is open for them.
+    #[inline]
+    pub(super) fn with_counting<T>(
+        &self,
+        epoch: u64,
+        work: impl FnOnce(&mut Counting) -> T,
+    ) -> Option<T> {
+        let open = self.gate.get();
+        if open & !Gate::OTHER_CLOCK != epoch | Gate::COUNTING {
+            return None;
+        }
+        self.gate.set(Gate::WRITING);
+        let mut counting = self.counting.take();
+        let result = counting.as_deref_mut().map(work);
+        self.counting.set(counting);
+        self.gate.set(open);
+        result
+    }
+
+    /// Does nothing if the thread counts already, or the recording does not. Like the two methods
+    /// below, it is for code that runs unrecorded.
+    pub(super) fn start_counting(&self, recording: &Recording) {
+        let counting = self
+            .counting
+            .take()
+            .or_else(|| Counting::new(recording.counters().filter(|_| !interrupted_allocator())?));
+        self.is_counting.set(counting.is_some());
+        self.counting.set(counting);
+    }
+
+    pub(super) fn prepare_counting(&self, region: u32) {
+        let mut counting = self.counting.take();
+        if let Some(counting) = counting.as_mut().filter(|_| !interrupted_allocator()) {
+            counting.prepare(region);
+        }
+        self.counting.set(counting);
+    }
+
+    pub(super) fn stop_counting(&self) {
+        self.is_counting.set(false);
+        self.counting.set(None);
+    }
 }
 
 /// The epoch for which the fast path may use the cursor, or else the reason why it may not.
@@ -55,6 +108,8 @@ impl Gate {
     pub(super) const CLOSED: u64 = 0;
     /// Added to the epoch where the clock is not the usual one, so that the fast path need not ask.
     pub(super) const OTHER_CLOCK: u64 = 1 << 62;
+    /// Added likewise where counters are read at each call.
+    pub(super) const COUNTING: u64 = 1 << 61;
     /// The fast path is using the cursor.
     pub(super) const WRITING: u64 = u64::MAX;
     /// Brief work is under way, perhaps with a lock.

@@ -2,6 +2,7 @@
 
 mod active;
 mod appender;
+mod counting;
 mod fold;
 mod inside;
 mod local;
@@ -15,4 +16,5 @@ pub mod thread;
 mod writer;
 
 pub use appender::Appender;
-pub use recording::{Recording, Storage};
+pub use counting::{Counters, Meter};
+pub use recording::{Recording, Storage, ThreadWatcher};

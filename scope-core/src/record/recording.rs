@@ -1,14 +1,16 @@
 //! All that one session has recorded.
 
-use std::io;
-use std::sync::Arc;
+use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, OnceLock};
+use std::{fmt, io};
 
 use scope_trace::journal::tail;
 use scope_trace::log::Logbook;
 use scope_trace::sync::{RwLock, Unpoisoned};
 
+use super::counting::Counters;
 use crate::clock::Clock;
 use crate::journal::Spool;
 use crate::log::Budget;
@@ -24,12 +26,21 @@ pub enum Storage {
     Journal(Arc<Spool>),
 }
 
+/// Hears of each thread that has recorded, before the kernel forgets it.
+pub trait ThreadWatcher: fmt::Debug + Send + Sync + UnwindSafe + RefUnwindSafe {
+    /// The calling thread is ending. It runs unrecorded, and may say so more than once.
+    fn thread_ends(&self, book: &Logbook);
+}
+
 /// What has been recorded, and where more goes.
 #[derive(Debug)]
 pub struct Recording {
     /// Tells it from the other recordings of this process. Never 0.
     pub epoch: u64,
     pub book: Logbook,
+    /// What is read at each call. A thread that is recording already follows at its next anchor.
+    pub counters: OnceLock<Option<Arc<dyn Counters>>>,
+    pub watcher: OnceLock<Arc<dyn ThreadWatcher>>,
     pub(super) clock: &'static Clock,
     pub(super) budget: Arc<Budget>,
     storage: RwLock<Storage>,
@@ -42,6 +53,8 @@ impl Recording {
         Self {
             epoch: NEXT_EPOCH.fetch_add(1, Relaxed),
             book: Logbook::new(id),
+            counters: OnceLock::new(),
+            watcher: OnceLock::new(),
             clock,
             budget: Arc::default(),
             storage: RwLock::new(Storage::Memory { limit: usize::MAX }),
@@ -60,6 +73,16 @@ impl Recording {
             Storage::Memory { .. } => {}
         }
         *self.storage.write().unpoisoned() = storage;
+    }
+
+    pub(super) fn counters(&self) -> Option<&Arc<dyn Counters>> {
+        self.counters.get()?.as_ref()
+    }
+
+    pub(super) fn thread_ends(&self) {
+        if let Some(watcher) = self.watcher.get() {
+            watcher.thread_ends(&self.book);
+        }
     }
 
     pub(super) fn count_dropped(&self, calls: u64) {

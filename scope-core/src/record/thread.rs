@@ -3,10 +3,11 @@
 use scope_trace::ThreadInfo;
 use scope_trace::log::{Log, Shelf, event};
 use scope_trace::os::{self, can_allocate};
-use scope_trace::side::{ForkId, Record, Side};
+use scope_trace::side::{EdgeReading, ForkId, Record, Side};
 
 use super::active;
 pub use super::active::{ACTIVE, CAN_RECORD, activate, epoch, settle_dropped};
+use super::counting::Unprepared;
 pub use super::inside::{
     Forking, abandon_interrupted, briefly, is_inside, may_hold_lock, unrecorded,
 };
@@ -62,6 +63,15 @@ fn stamp_any(epoch: u64, tag: u32) -> Option<Result<(), u64>> {
 #[cold]
 #[inline(never)]
 fn enter_slowly(epoch: u64, region: u32) -> bool {
+    let is_recorded = enter_anyhow(epoch, region);
+    if is_recorded && LOCAL.with(|local| local.is_counting.get()) {
+        count(epoch, region, false, || ());
+    }
+    is_recorded
+}
+
+#[inline(always)]
+fn enter_anyhow(epoch: u64, region: u32) -> bool {
     let is_stamped = || stamp_any(epoch, event::enter(region)) == Some(Ok(()));
     if is_stamped() {
         return true;
@@ -93,10 +103,42 @@ fn exit_slowly(epoch: u64, region: u32, tick: u64) {
     with_writer(epoch, |writer, cursor| writer.exit(cursor, region, tick));
 }
 
-/// The clock is not the usual one, the session is over, or the gate is closed or busy.
+/// The clock is not the usual one, counters are read, the session is over, or the gate is closed or
+/// busy.
 #[cold]
 #[inline(never)]
 fn exit_otherwise(epoch: u64, region: u32) {
+    match LOCAL.with(|local| local.is_counting.get()) {
+        true => count(epoch, region, true, || exit_anyhow(epoch, region)),
+        false => exit_anyhow(epoch, region),
+    }
+}
+
+/// Reads the counters for a call of `region`, and records them after what `then` records.
+#[inline(never)]
+fn count(epoch: u64, region: u32, is_end: bool, then: impl FnOnce()) {
+    let read = || LOCAL.with(|local| local.with_counting(epoch, |it| it.read(region)));
+    let mut reading = read();
+    // The gate may be closed too, as it is while polls are folded.
+    if let None | Some(Err(Unprepared)) = reading {
+        with_writer(epoch, |_, _| {
+            LOCAL.with(|local| local.prepare_counting(region))
+        });
+        reading = read();
+    }
+    then();
+    if let Some(Ok(Some(reading))) = reading {
+        let edge = EdgeReading {
+            region,
+            is_end,
+            reading,
+        };
+        edge.encode(|record| append(epoch, record));
+    }
+}
+
+#[inline(always)]
+fn exit_anyhow(epoch: u64, region: u32) {
     match stamp_any(epoch, event::exit(region)) {
         Some(Err(tick)) => exit_slowly(epoch, region, tick),
         None if epoch == self::epoch() => exit_slowly(epoch, region, Clock::get().tick()),
@@ -168,7 +210,8 @@ fn append(epoch: u64, record: Record<'_>) -> bool {
     event::side(record, |words| {
         let is_appended = LOCAL.with(|local| {
             let gate = local.gate.get();
-            gate & !Gate::OTHER_CLOCK == epoch && local.writing(gate, |it| it.append(words))
+            gate & !(Gate::OTHER_CLOCK | Gate::COUNTING) == epoch
+                && local.writing(gate, |it| it.append(words))
         });
         is_appended
             || with_writer(epoch, |writer, cursor| writer.append(cursor, words)) == Some(true)
@@ -184,9 +227,11 @@ pub(super) fn with_writer<T>(
         return None;
     }
     LOCAL.with(|local| {
+        let before = local.with_counting(epoch, |it| it.read_all()).flatten();
         let result = unrecorded(|| {
             let mut writer = local.writer_for(epoch)?;
             let result = write(&mut writer, &local.cursor);
+            local.start_counting(writer.recording());
             local.writer.set(Some(writer));
             Some(result)
         });
@@ -196,6 +241,9 @@ pub(super) fn with_writer<T>(
                 .as_ref()
                 .map_or(Gate::CLOSED, |_| local.open_for(epoch)),
         );
+        if let Some(before) = before {
+            local.with_counting(epoch, |it| it.disregard_since(&before));
+        }
         result
     })
 }
@@ -204,10 +252,10 @@ impl Local {
     /// The gate's value while it is open in the session of `epoch`.
     #[inline]
     fn open_for(&self, epoch: u64) -> u64 {
-        match self.cursor.clock().is_usual() {
-            true => epoch,
-            false => epoch | Gate::OTHER_CLOCK,
-        }
+        let bit = |is_set: bool, bit: u64| if is_set { bit } else { 0 };
+        epoch
+            | bit(!self.cursor.clock().is_usual(), Gate::OTHER_CLOCK)
+            | bit(self.is_counting.get(), Gate::COUNTING)
     }
 
     /// Keeps signal handlers off the cursor while `write` uses it. The gate is at `open`.
@@ -228,6 +276,7 @@ impl Local {
         }
         if !os::interrupted_allocator() {
             self.writer.set(None);
+            self.stop_counting();
             self.cursor.set_chunk(None);
         }
         let recording = ACTIVE.write().clone().filter(|it| it.epoch == epoch)?;
@@ -287,12 +336,21 @@ fn detach() {
             if os::interrupted_allocator() {
                 return;
             }
+            local.stop_counting();
             match local.writer.take() {
-                Some(writer) if local.log.get().0 == epoch() => writer.close(&local.cursor),
+                Some(writer) if local.log.get().0 == epoch() => {
+                    writer.recording().thread_ends();
+                    writer.close(&local.cursor);
+                }
                 _ => local.cursor.set_chunk(None),
             }
         });
     });
+}
+
+/// Has this thread take up a change to its recording at its next call, and not its next anchor.
+pub fn catch_up() {
+    LOCAL.with(|local| local.cursor.expire());
 }
 
 /// Frees the chunk that this thread had in a session that is over. The other threads free theirs
@@ -303,6 +361,7 @@ pub fn release_writer() {
         if !local.gate.is_busy() {
             local.cursor.set_chunk(None);
             local.writer.set(None);
+            local.stop_counting();
         }
     });
 }
@@ -313,6 +372,7 @@ pub fn disown() {
     active::set_epoch(0);
     LOCAL.with(|local| {
         local.cursor.expire();
-        std::mem::forget(local.writer.take());
+        std::mem::forget((local.writer.take(), local.counting.take()));
+        local.is_counting.set(false);
     });
 }

@@ -22,6 +22,8 @@ const LARGEST_SMALL_WORDS: usize = 32 << 10;
 const CACHED_WORDS: usize = 8 << 10;
 /// Near the memory limit chunks shrink again, but not below a size with a full reserve.
 const LAST_WORDS: usize = 1 << 10;
+/// The smallest page that any system has.
+const PAGE_WORDS: usize = 512;
 
 /// One thread's side of a recording.
 pub(super) struct Writer {
@@ -61,6 +63,10 @@ impl Writer {
             self.recording.count_dropped(1);
         }
         is_ready
+    }
+
+    pub(super) fn recording(&self) -> &Recording {
+        &self.recording
     }
 
     /// Whether a dropped call has to be counted at once, because the count outlives a kill.
@@ -247,6 +253,11 @@ impl Writer {
             return false;
         };
         self.words = chunk.words().len();
+        if self.recording.counters().is_some() {
+            // The page faults of the log are taken here, where no call is charged with them.
+            let pages = chunk.words().iter().step_by(PAGE_WORDS);
+            (pages.chain(chunk.words().last())).for_each(|word| word.store(0, Relaxed));
+        }
         self.log
             .shelf
             .lock()

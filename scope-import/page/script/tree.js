@@ -26,6 +26,10 @@ const imbalanceColumn = (title, figure) =>
 const optionalColumn = (title, figure, format, hidden) =>
   ({ title, key: (row) => row[figure] ?? -1, cell: (row) => row[figure] !== undefined && format(row[figure]), hidden });
 
+/** @param {string} title @param {number} at @returns {Column} */
+const counterColumn = (title, at) =>
+  ({ title, key: (row) => row.counts?.[at][0] ?? -1, cell: (row) => row.counts?.[at][1].replace(" us", " µs").replace(">=", "≥") ?? "" });
+
 /** @param {Row} row */
 const shareBar = ({ totalShare, ownShare, mark }) => el("span", { class: "share" },
   el("span", { class: "bar" },
@@ -46,6 +50,7 @@ const COLUMNS = [
   optionalColumn("Calls", "calls", count, !report.paths.length),
   optionalColumn("Per call", "perCall", duration, !report.paths.length),
   optionalColumn("Samples", "samples", (samples) => (samples ? count(samples) : ""), !report.samples),
+  ...report.counters.map(counterColumn),
   { title: "Location", key: (row) => row.place, cell: ({ address, place }) => address && el("a", { class: "place", tabindex: -1, href: address }, place) },
 ];
 

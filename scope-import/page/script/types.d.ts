@@ -7,6 +7,8 @@ export interface Report {
   /** Whether some rank has several threads, so that thread time differs from time. */
   threaded: boolean;
   teams: Team[];
+  /** The titles of the counters' columns. */
+  counters: string[];
   /** The colours of the first regions. */
   palette: string[];
   findings: Finding[];
@@ -46,6 +48,8 @@ export interface Figures {
   ownImbalance: number | null;
   threadTime: number;
   perCall: number;
+  /** For each of the counters' columns, the figure if there is one, and how it is written. */
+  counts?: [value: number | null, text: string][];
 }
 
 /** The regions whose names are used in exactly these files. */

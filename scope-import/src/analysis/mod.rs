@@ -3,6 +3,7 @@
 //! Whatever needs single calls is an [`Analysis`](pass::Analysis), and all of them share one pass.
 
 pub(crate) mod compare;
+pub(crate) mod counters;
 pub(crate) mod examination;
 pub(crate) mod findings;
 pub(crate) mod idle;
@@ -13,5 +14,6 @@ pub(crate) mod openmp;
 pub(crate) mod pass;
 pub(crate) mod profile;
 pub(crate) mod samples;
+pub(crate) mod scheduling;
 pub(crate) mod steps;
 pub(crate) mod timeline;

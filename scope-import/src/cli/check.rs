@@ -14,7 +14,7 @@ pub(crate) struct Args {
     /// By how much a region may grow
     #[arg(long, value_name = "PERCENT", value_parser = percentage, allow_negative_numbers = true)]
     max_regression: f64,
-    /// Let growth up to this pass, whatever its percentage: a time such as 5ms, or a number of calls
+    /// Let growth up to this pass, whatever its percentage: a time such as 5ms, or a number of calls or events
     #[arg(long, value_name = "AMOUNT", value_parser = amount)]
     floor: Option<Amount>,
     /// Fail if the candidate has a region that the base lacks
@@ -49,6 +49,7 @@ pub(crate) fn run(args: &Args) -> Result<ExitCode> {
     let sides = diff.sides(&runs);
     soundness::require_whole(&sides, args.allow_resize)?;
     let comparison = sides.compare()?;
+    soundness::require_all_counts(&comparison)?;
     soundness::require_common_region(&comparison)?;
     let failed = comparison.rows().any(|row| budget.fails(row));
     match diff.print(&sides, comparison, Some(&budget)) {

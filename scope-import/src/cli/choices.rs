@@ -1,7 +1,9 @@
 //! The names and the help of the options that take one of a few words.
 
+use std::ffi::OsStr;
+
 use clap::ValueEnum;
-use clap::builder::PossibleValue;
+use clap::builder::{EnumValueParser, PossibleValue, TypedValueParser};
 
 use crate::analysis::compare::{By, Metric};
 use crate::analysis::numbers::{Sort, Threads};
@@ -9,7 +11,7 @@ use crate::output::exports::{FORMATS, Format};
 
 /// Each variant has its name, then `|` and an alias if it has one, then `:` and any help.
 macro_rules! choices {
-    ($kind:ty { $($variant:ident = $name:literal $(| $alias:literal)? $(: $help:literal)?,)* }) => {
+    ($kind:ty { $($variant:ident = $name:literal $(| $alias:literal)? $(: $help:literal)?,)* } $(but $unlisted:pat)?) => {
         impl ValueEnum for $kind {
             fn value_variants<'a>() -> &'a [Self] {
                 &[$(Self::$variant),*]
@@ -18,6 +20,7 @@ macro_rules! choices {
             fn to_possible_value(&self) -> Option<PossibleValue> {
                 Some(match self {
                     $(Self::$variant => PossibleValue::new($name)$(.alias($alias))?$(.help($help))?,)*
+                    $($unlisted => return None,)?
                 })
             }
         }
@@ -36,7 +39,37 @@ choices!(Metric {
     P95 = "p95": "The duration that 95% of the calls stay within",
     P99 = "p99": "The duration that 99% of the calls stay within",
     Wall = "wall": "The time from the run's first call to its last",
-});
+} but Self::Counter(_));
+
+/// Reads one of the metrics above, or the name of any counter.
+#[derive(Clone)]
+pub(super) struct MetricParser;
+
+impl TypedValueParser for MetricParser {
+    type Value = Metric;
+
+    fn parse_ref(
+        &self,
+        command: &clap::Command,
+        option: Option<&clap::Arg>,
+        text: &OsStr,
+    ) -> Result<Metric, clap::Error> {
+        match text.to_str().and_then(Metric::of_counter) {
+            Some(metric) => Ok(metric),
+            None => EnumValueParser::new().parse_ref(command, option, text),
+        }
+    }
+
+    fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
+        let listed = Metric::value_variants()
+            .iter()
+            .filter_map(Metric::to_possible_value);
+        let help = "Or any other counter: its own count, or with total- before its name its total";
+        Some(Box::new(
+            listed.chain([PossibleValue::new("cpu-time").help(help)]),
+        ))
+    }
+}
 
 choices!(By {
     Region = "region",

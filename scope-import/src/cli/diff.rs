@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use scope_trace::table::Across;
 
+use super::choices::MetricParser;
 use super::input::{Opened, Part};
 use super::rows::Rows;
 use crate::analysis::compare::{Budget, By, Comparison, Difference, Metric, Sides};
@@ -29,7 +30,7 @@ pub(crate) struct Args {
     #[arg(long = "candidate", value_name = "INPUT")]
     candidates: Vec<PathBuf>,
     /// What to compare
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, value_parser = MetricParser, default_value = "own")]
     pub metric: Metric,
     /// Compare only regions or only sampled functions [default: all that the runs have]
     #[arg(long, value_enum)]

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::input::Runs;
+use super::values::counter;
 use crate::error::{Error, Result};
 use crate::output::exports::{Format, Options};
 use crate::output::sink;
@@ -21,6 +22,9 @@ pub(crate) struct Args {
     /// With json: list every call too
     #[arg(long)]
     calls: bool,
+    /// With folded: write this counter in place of time
+    #[arg(long, value_name = "NAME", value_parser = counter)]
+    counter: Option<String>,
     /// Leave out the samples, and export the regions alone
     #[arg(long)]
     no_samples: bool,
@@ -50,6 +54,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     }
     let options = Options {
         calls: args.calls,
+        counter: args.counter.as_deref(),
         frame_region: args.runs.part.window.frame_region(),
         run_ids: &args.run_id,
     };
@@ -66,6 +71,11 @@ impl Args {
     fn destination(&self) -> Result<&Path> {
         if self.calls && self.format.name != "json" {
             return Err(Error::usage("--calls is an option of export json only"));
+        }
+        if self.counter.is_some() && self.format.name != "folded" {
+            return Err(Error::usage(
+                "--counter is an option of export folded only; csv and json have all counters",
+            ));
         }
         let names_frames = self.runs.part.window.asks_for_frames() || !self.run_id.is_empty();
         if names_frames && !self.format.name.starts_with("frames-") {

@@ -2,6 +2,8 @@
 
 use std::ops::RangeInclusive;
 
+use scope_trace::counter::Counter;
+
 use crate::analysis::compare::Amount;
 
 /// No comparison with NaN or infinity could ever fail, so neither is a number here.
@@ -26,6 +28,12 @@ pub(super) fn amount(text: &str) -> Result<Amount, &'static str> {
     let time = UNITS.iter().find_map(time).map(Amount::Nanoseconds);
     time.or_else(|| number(text).map(Amount::Number))
         .ok_or("expected a time such as 250us, 5ms or 1.5s, or a number of calls")
+}
+
+/// The name that a trace has for it.
+pub(super) fn counter(text: &str) -> Result<String, &'static str> {
+    let counter = Counter::named(text).ok_or("expected a counter such as cpu-time or page-faults");
+    Ok(counter?.name)
 }
 
 pub(super) fn rank_range(text: &str) -> Result<RangeInclusive<u32>, &'static str> {

@@ -10,3 +10,4 @@ pub(crate) mod report;
 pub(crate) mod sink;
 pub(crate) mod sources;
 pub(crate) mod text;
+mod usage;

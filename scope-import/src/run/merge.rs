@@ -84,7 +84,13 @@ pub(super) fn join(driver: Rank, mut rank: Rank, warnings: &mut Vec<String>) -> 
     }
     rank.dropped = rank.dropped.saturating_add(driver.dropped);
     rank.ended = rank.ended.max(driver.ended);
+    // Both sides have read the kernel's account of the same threads.
+    let thread_times = std::mem::take(&mut rank.totals.thread_times);
     rank.totals.add(&driver.totals);
+    if !thread_times.is_empty() {
+        rank.totals.thread_times = thread_times;
+    }
+    rank.usage = rank.usage.or(driver.usage);
     rank.driver = driver.companion;
     rank.metadata.extend(driver.metadata);
     rank.sources.splice(..0, driver.sources);

@@ -28,7 +28,7 @@ mod window;
 pub use calls::Calls;
 pub(crate) use filter::Filter;
 pub(crate) use jobs::PROBABLY_STALE;
-pub(crate) use lists::rank_list;
+pub(crate) use lists::{number_list, rank_list};
 pub(crate) use marks::Mark;
 pub use model::Run;
 pub(crate) use relays::relays;

@@ -236,6 +236,22 @@ impl Run {
         )))
     }
 
+    /// Refuses a run that did not count `name` on any rank.
+    pub(crate) fn require_counter(&self, name: &str) -> Result<()> {
+        if self
+            .ranks
+            .iter()
+            .flat_map(Rank::counters)
+            .any(|it| it == name)
+        {
+            return Ok(());
+        }
+        Err(Error::usage(format!(
+            "{} did not count {name}; run the program with SCOPE_COUNTERS={name}",
+            self.label
+        )))
+    }
+
     /// Whether `--include` and `--exclude` let a region be shown. They never change a number.
     pub(crate) fn shows(&self, region: RegionId) -> bool {
         self.hidden.get(region.index()) != Some(&true)

@@ -52,7 +52,7 @@ pub(super) fn recount(rank: &mut Rank, mut clip: Clip) -> Result<bool> {
         }
     }
     put_first(rank, cut_rows);
-    let [inside, mut all] = totals(rank, &clip)?;
+    let [mut inside, mut all] = totals(rank, &clip)?;
     rank.clip = Some(clip);
     rank.survey_samples()?;
     // Sampling's totals are read only in a summary, which has no windows.
@@ -60,6 +60,9 @@ pub(super) fn recount(rank: &mut Rank, mut clip: Clip) -> Result<bool> {
     all.thread_times.clone_from(&rank.totals.thread_times);
     // So are the sums of the sites, which take the calls as well as the records.
     all.sites.clone_from(&rank.totals.sites);
+    if rank.sampler().is_none() {
+        inside.thread_times.clone_from(&all.thread_times);
+    }
     Ok(std::mem::replace(&mut rank.totals, inside) == all)
 }
 

@@ -104,6 +104,7 @@ impl Ran {
             wall_ns: 1000,
             cpu_ns: 1000,
             kernel_ns: 0,
+            ..ThreadTime::default()
         };
         let sample = Sample {
             time: 1500,

@@ -107,6 +107,7 @@ impl Trace {
             wall_ns,
             cpu_ns: cpu * wall_ns,
             kernel_ns: kernel * wall_ns,
+            ..ThreadTime::default()
         };
         self.times.push((self.thread, time));
         self

@@ -57,6 +57,7 @@ pub trait Sampled: Sized {
             wall_ns: (ms.end - ms.start) * MS,
             cpu_ns: cpu_ms * MS,
             kernel_ns: kernel_ms * MS,
+            ..ThreadTime::default()
         };
         self.record(thread, &stretch)
     }

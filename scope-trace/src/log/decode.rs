@@ -6,9 +6,10 @@ use smallvec::SmallVec;
 
 use super::event::{ANCHOR, ENTER, EXIT, LOST_EXITS, SIDE, exit};
 use super::scale::Scale;
+use crate::counter::MAX_COUNTERS;
 use crate::ids::RegionId;
 use crate::model::Call;
-use crate::side::{FutureEnd, Kind, Link, Message, OverflowAt, Record, Side};
+use crate::side::{EdgeReading, FutureEnd, Kind, Link, Message, OverflowAt, Record, Side};
 use crate::sync::AtomicU64;
 use crate::tree::{Nesting, Visitor};
 
@@ -70,6 +71,12 @@ impl Logged<'_> {
         }
     }
 
+    /// The reading of the counters that it holds, if it is one.
+    #[inline]
+    pub(super) fn edge_reading(self, nesting: &Nesting) -> Option<EdgeReading> {
+        (self.kind == EdgeReading::KIND).then(|| self.read(nesting, EdgeReading::decode))?
+    }
+
     /// Lends out the record. `nesting` has followed its thread up to it.
     #[inline]
     pub(super) fn read<T>(self, nesting: &Nesting, to: impl FnOnce(Record<'_>) -> T) -> T {
@@ -91,7 +98,7 @@ impl Logged<'_> {
             kind: self.kind,
             time,
             head: self.head,
-            words: &SmallVec::<[u64; 8]>::from_iter(words),
+            words: &SmallVec::<[u64; 1 + MAX_COUNTERS]>::from_iter(words),
         })
     }
 }

@@ -2,6 +2,7 @@
 
 use std::io;
 
+use super::counted::{CountSums, OpenCounts};
 use super::decode::{Event, Logged};
 use super::folded::{Folded, Folder};
 use super::frame_sums::FrameSums;
@@ -32,6 +33,7 @@ pub struct Digest {
 #[derive(Debug, Default)]
 pub(super) struct SideSums {
     pub(super) totals: Totals,
+    pub(super) counts: CountSums,
     /// How many records there were, of any kind.
     pub(super) records: u64,
     adopted: Adopted,
@@ -42,6 +44,9 @@ impl SideSums {
     #[inline(never)]
     fn count(&mut self, logged: Logged<'_>, nesting: &mut Nesting, abandoned: &mut Vec<i64>) {
         self.records += 1;
+        if let Some(edge) = logged.edge_reading(nesting) {
+            return self.counts.take(&edge, nesting);
+        }
         logged.give_up(nesting, |start| abandoned.push(start));
         logged.read_at(logged.time(nesting), |record| {
             self.mpi.follow(record, nesting, &mut self.totals);
@@ -71,6 +76,7 @@ impl SideSums {
 struct Origin {
     reader: Reader,
     open: Vec<Event<'static>>,
+    counts: OpenCounts,
     adopted: Adopted,
 }
 
@@ -188,11 +194,13 @@ impl Digest {
         }));
         self.origin.adopted.clone_from(&self.side.adopted);
         self.origin.reader = self.reader;
+        self.origin.counts.clone_from(&self.side.counts.open);
         self.abandoned.clear();
     }
 
     /// Forgets all but the open calls.
     pub fn reset(&mut self) {
+        self.side.counts.discard_closed_calls();
         self.release_calls();
         self.nesting.discard_closed_calls();
         self.side.reset();
@@ -237,10 +245,14 @@ impl Events {
         for link in self.origin.adopted.links() {
             link.encode(&mut sink);
         }
-        let mut nesting = Nesting::default();
+        let (mut nesting, mut counts) = (Nesting::default(), self.origin.counts.clone());
         self.all(|event| match event.nest(&mut nesting, &mut ()) {
             Some(Event::LostExits { count }) => _ = nesting.abandon(count as usize),
             Some(Event::Side(logged)) if logged.kind != Awaited::KIND => {
+                if let Some(edge) = logged.edge_reading(&nesting) {
+                    let ended = counts.take(&edge, &nesting);
+                    return ended.iter().for_each(|(_, call)| call.encode(&mut sink));
+                }
                 logged.give_up(&mut nesting, drop);
                 logged.read(&nesting, &mut sink);
             }

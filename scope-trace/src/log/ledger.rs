@@ -5,12 +5,15 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::accounts::Accounts;
 use super::note::{Note, Notebook};
 use super::stack_table::StackTable;
 use crate::model::{
-    CodeAddress, CodeRegion, Frame, FrameValue, Frames, Module, SampleSource, StackFrame, ValueKind,
+    CodeAddress, CodeRegion, Frame, FrameValue, Frames, Module, SampleSource, StackFrame, Usage,
+    ValueKind,
 };
 use crate::os::{can_allocate, interrupted_allocator, push_whole, reserve_one, shielded};
+use crate::side::ThreadTimes;
 use crate::spx::{ClockOffset, WallAnchor};
 
 /// The end of a frame that has not ended.
@@ -26,6 +29,7 @@ pub struct Ledger {
     pub(super) wall_anchor: Option<WallAnchor>,
     pub(super) clock_offsets: Vec<ClockOffset>,
     pub(crate) stacks: StackTable,
+    pub(super) accounts: Accounts,
     /// The last one may be open.
     frames: Frames,
     name_ids: FxHashMap<String, u32>,
@@ -66,6 +70,21 @@ impl Ledger {
     pub fn add_clock_offset(&mut self, offset: ClockOffset) {
         self.note(|| Note::ClockOffset { offset });
         self.clock_offsets.push(offset);
+    }
+
+    /// Sets what the process has had of its machine so far.
+    pub fn set_usage(&mut self, usage: Usage) {
+        self.change_accounts(Note::Usage { usage });
+    }
+
+    /// Sets where a thread's time has gone so far, in a process that is not sampled.
+    pub fn set_thread_times(&mut self, times: ThreadTimes) {
+        self.change_accounts(Note::ThreadTimes { times });
+    }
+
+    fn change_accounts(&mut self, note: Note) {
+        self.accounts.apply(&note);
+        self.note(|| note);
     }
 
     /// Says that the threads are sampled from now on.
@@ -288,11 +307,13 @@ impl Ledger {
             .iter()
             .for_each(|&offset| journal.note(&Note::ClockOffset { offset }));
         self.stacks.notes().for_each(|note| journal.note(&note));
+        self.accounts.notes().for_each(|note| journal.note(&note));
         self.journal = Some(journal);
     }
 
     /// Repeats a change that was noted. Notes about other things are passed over.
     pub(crate) fn replay(&mut self, note: &Note) {
+        self.accounts.apply(note);
         match *note {
             Note::Metadata { ref key, ref value } => self.set_metadata(key, value),
             Note::WallAnchor { anchor } => self.set_wall_anchor(anchor),

@@ -157,6 +157,7 @@ impl Logbook {
             })?);
         }
         ledger.discard_ended_frames();
+        ledger.accounts.threads.clear();
         ledger.note(|| Note::Reset { positions });
         self.dropped.store(0, Relaxed);
         Ok(())

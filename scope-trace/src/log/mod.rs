@@ -12,6 +12,8 @@
 //! | [`Logbook`] | every log and the ledger |
 //! | [`Snapshot`] | a logbook at one moment, which can be saved |
 
+mod accounts;
+mod counted;
 mod decode;
 mod digest;
 mod ending;

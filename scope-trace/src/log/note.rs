@@ -5,8 +5,9 @@ use std::fmt;
 use super::shelf::Position;
 use crate::model::{
     CodeAddress, CodeRegion, Ended, Module, RegionInfo, SampleSource, StackFrame, ThreadInfo,
-    ValueKind,
+    Usage, ValueKind,
 };
+use crate::side::ThreadTimes;
 use crate::spx::{ClockOffset, WallAnchor};
 use crate::wire::wire_enum;
 
@@ -86,6 +87,13 @@ pub enum Note {
         lost: u64,
         process_cpu_ns: i64,
     },
+    Usage {
+        usage: Usage,
+    },
+    /// They replace any that have the same thread and start.
+    ThreadTimes {
+        times: ThreadTimes,
+    },
     /// How far each log had come.
     Reset {
         positions: Vec<Position>,
@@ -109,6 +117,8 @@ wire_enum!(Note:
     FrameEnded { time } = 9,
     Reset { positions } = 10,
     Ended { how, time } = 20,
+    Usage { usage } = 50,
+    ThreadTimes { times } = 51,
     Module { module } = 11,
     CodeRegion { region } = 21,
     CodeAddress { at } = 22,

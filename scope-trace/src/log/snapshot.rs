@@ -9,7 +9,7 @@ use super::logbook::Logbook;
 use super::thread_calls::{self, ThreadCalls};
 use crate::model::{FoldedSamples, RegionInfo, Sampling};
 use crate::os::can_allocate;
-use crate::side::{OpenCall, Side};
+use crate::side::{FoldedCounts, OpenCall, Side, Totals};
 use crate::spx::{Extras, Summary};
 use crate::tree::{CallTree, FrameSplit, FrameTime, Nesting};
 
@@ -76,6 +76,17 @@ impl Snapshot {
                 );
             }
         }
+        for (thread, calls) in (0..).zip(&mut threads) {
+            extras.counts.try_reserve(calls.counts.len())?;
+            let counts = calls.counts.drain(..);
+            (extras.counts).extend(counts.map(|it| FoldedCounts { thread, ..it }));
+        }
+        if extras.sampling.is_none() {
+            let (ledger, mut unsampled) = (book.ledger.read(), Totals::default());
+            (unsampled.thread_times).try_reserve(ledger.accounts.threads.len())?;
+            (unsampled.thread_times).extend(ledger.accounts.threads.values());
+            extras.totals.add(&unsampled);
+        }
         extras.regions = regions();
         extras.summary = is_summary.then(|| Summary {
             trees: threads
@@ -137,6 +148,7 @@ fn facts(book: &Logbook) -> Option<Extras> {
         recording_id: book.id,
         metadata: ledger.metadata.clone(),
         wall_anchor: ledger.wall_anchor,
+        usage: ledger.accounts.usage.clone(),
         clock_offsets: ledger.clock_offsets.clone(),
         dropped: book.dropped.load(Relaxed),
         frames,

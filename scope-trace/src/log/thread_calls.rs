@@ -7,8 +7,9 @@ use rustc_hash::FxHashMap;
 use super::digest::{Digest, Events};
 use super::ending::{self, Ending};
 use super::shelf::Shelf;
+use crate::ids::NodeId;
 use crate::model::{FoldedSamples, ThreadInfo};
-use crate::side::{Awaited, OpenCall};
+use crate::side::{Awaited, FoldedCounts, OpenCall};
 use crate::tree::{CallTree, Node, Stats};
 
 #[derive(Debug)]
@@ -29,6 +30,7 @@ pub(super) struct ThreadCalls {
     /// In summary mode, the tree to save and the samples in it. Their thread is still to be set.
     pub(super) summary: Vec<Node>,
     pub(super) samples: Vec<FoldedSamples>,
+    pub(super) counts: Vec<FoldedCounts>,
 }
 
 impl ThreadCalls {
@@ -63,6 +65,7 @@ impl ThreadCalls {
                     }
                 }),
         );
+        let counts = folded_counts(digest, &moved)?;
         let (tree, mut all) = (digest.nesting.tree().pruned(), Stats::default());
         tree.nodes().iter().for_each(|node| all.add(&node.stats));
         Some(Self {
@@ -82,6 +85,7 @@ impl ThreadCalls {
             about: Vec::new(),
             summary,
             samples,
+            counts,
         })
     }
 
@@ -96,6 +100,24 @@ impl ThreadCalls {
             .filter(|_| self.has_records)
             .chain(&self.about)
     }
+}
+
+/// The digest's counts in the tree that its nodes have `moved` to, if there is memory for them.
+fn folded_counts(digest: &Digest, moved: &[Option<NodeId>]) -> Option<Vec<FoldedCounts>> {
+    let (by_node, mut folded) = (&digest.side.counts.by_node, Vec::new());
+    folded.try_reserve_exact(by_node.len()).ok()?;
+    // A call that crossed another began in a node that it did not end in.
+    let has_calls = |node: &NodeId| digest.nesting.tree().nodes()[node.index()].stats.calls > 0;
+    let kept = by_node.iter().filter(|(node, _)| has_calls(node));
+    folded.extend(kept.filter_map(|(node, &counts)| {
+        let (thread, node) = (0, (*moved.get(node.index())?)?.0);
+        Some(FoldedCounts {
+            thread,
+            node,
+            counts,
+        })
+    }));
+    Some(folded)
 }
 
 /// Leaves out the logs that are empty, and gives each that has no calls to its thread's other log.

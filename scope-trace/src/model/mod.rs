@@ -5,9 +5,11 @@ mod code;
 mod ended;
 mod frames;
 mod sampling;
+mod usage;
 
 pub use calls::{Call, Location, MAX_REGIONS, RegionInfo, ThreadInfo};
 pub use code::{Code, CodeAddress, CodeRegion, Module};
 pub use ended::Ended;
 pub use frames::{Frame, FrameValue, Frames, ValueKind};
 pub use sampling::{FoldedSamples, SampleSource, Sampling, StackFrame};
+pub use usage::Usage;

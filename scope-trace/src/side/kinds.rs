@@ -5,6 +5,7 @@ use std::io;
 use super::awaited::Awaited;
 use super::caller::Caller;
 use super::communicator::Communicator;
+use super::counts::{CountedCall, EdgeReading};
 use super::future::FutureEnd;
 use super::link::Link;
 use super::message::Message;
@@ -94,7 +95,11 @@ kinds! {
     Link => adoptions in b"ADOP",
     /// How many samples were taken, if any were.
     Sample => samples in b"NSMP",
-    /// Where the time of each sampled thread went.
+    /// Always empty: counts add up by call path.
+    EdgeReading => readings in b"READ",
+    /// Likewise.
+    CountedCall => counted_calls in b"CNTD",
+    /// Where the time of each thread went.
     ThreadTime => thread_times in b"TIME",
     /// The calls that had not ended, by region.
     OpenCall => open in b"OPEN",

@@ -11,6 +11,7 @@
 mod awaited;
 mod caller;
 mod communicator;
+mod counts;
 mod future;
 mod kinds;
 mod link;
@@ -25,6 +26,7 @@ mod thread_time;
 pub use awaited::{Awaited, Need};
 pub use caller::{CallSite, Caller};
 pub use communicator::Communicator;
+pub use counts::{CountedCall, Counts, EdgeReading, FoldedCounts, Reading, Values};
 pub use future::{FutureEnd, Invocations};
 pub use kinds::Totals;
 pub(crate) use kinds::add as add_total;

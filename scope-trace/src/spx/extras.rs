@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use crate::model::{Code, Ended, Frames, Module, RegionInfo, Sampling, ThreadInfo};
+use crate::model::{Code, Ended, Frames, Module, RegionInfo, Sampling, ThreadInfo, Usage};
 use crate::names::RankSymbols;
-use crate::side::Totals;
+use crate::side::{FoldedCounts, Totals};
 use crate::tree::{FrameTime, Node};
 use crate::wire::wire_struct;
 
@@ -35,6 +35,10 @@ pub struct Extras {
     pub totals: Totals,
     /// In summary mode, stands in for the calls: the `.spt` file then has none.
     pub summary: Option<Summary>,
+    /// In summary mode, what the counters counted in each node of its trees.
+    pub counts: Vec<FoldedCounts>,
+    /// What the process had of its machine, where the system tells.
+    pub usage: Option<Usage>,
     /// The table behind every module index here.
     pub modules: Vec<Module>,
     /// The regions and places that are known by an address.
@@ -131,6 +135,15 @@ impl Extras {
         )?;
 
         check(self.has_sound_stacks(), "a broken table of stacks")?;
+
+        let trees = self.summary.as_ref().map_or(&[][..], |it| &it.trees);
+        let has_node = |it: &FoldedCounts| {
+            (trees.get(it.thread as usize)).is_some_and(|tree| (it.node as usize) < tree.len())
+        };
+        check(
+            self.counts.iter().all(has_node),
+            "counts of an unknown call path",
+        )?;
 
         let Some(Summary { trees, frame_times }) = &self.summary else {
             return Ok(());

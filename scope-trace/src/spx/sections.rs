@@ -46,6 +46,8 @@ sections! {
     b"ENDS" => ended,
     b"FRAM" => frames,
     b"SUMM" => summary,
+    b"CNTS" => counts,
+    b"USAG" => usage,
     b"MODS" => modules,
     b"CODE" => code,
     b"SYMS" => symbols,

@@ -12,10 +12,10 @@ use scope_trace::log::{Logbook, SampleInbox};
 use scope_trace::side::Sample;
 use scope_trace::sync::Unpoisoned;
 
-use super::clocks::{CpuClock, process_cpu_ns};
 use super::sampled::Sampled;
 use super::stacks::Stacks;
 use super::system::Tid;
+use crate::usage::{CpuClock, process_cpu_ns};
 
 #[derive(Debug)]
 pub(super) struct Collector {

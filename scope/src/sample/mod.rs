@@ -11,10 +11,9 @@
 //! Nothing here reads a symbol table. `scope-import` turns addresses into names and lines.
 //!
 //! The signal comes only while a thread runs its own code, so it never interrupts a system call.
-//! Time in the kernel and off the CPU is measured by the kernel's clocks instead (`clocks`).
+//! Time in the kernel and off the CPU is measured by the kernel's clocks instead (`crate::usage`).
 #![allow(unsafe_code)]
 
-mod clocks;
 mod collector;
 mod handler;
 mod modules;

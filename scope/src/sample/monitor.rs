@@ -15,7 +15,6 @@ use scope_trace::os::can_allocate;
 use scope_trace::sync::Unpoisoned;
 use scope_trace::{SampleSource, ThreadInfo};
 
-use super::clocks::{CpuClock, tick_ns};
 use super::collector::Collector;
 use super::handler::{self, BELL, Publisher, View};
 use super::modules::Watcher;
@@ -25,6 +24,7 @@ use super::system::{self, SIGNALS, Tid};
 use super::tasks;
 use super::unwind::Table;
 use crate::helper;
+use crate::usage::{CpuClock, tick_ns};
 
 const MS: i64 = 1_000_000;
 /// The time between rounds while new threads keep appearing, and otherwise.
@@ -69,7 +69,7 @@ impl Monitor {
     /// Begins to sample the threads that there are. The calling thread must do nothing else after.
     pub(super) fn start(recording: Arc<Recording>, prefix: PathBuf, rate: u32) -> io::Result<Self> {
         let own = system::this_thread();
-        if !tasks::list().is_ok_and(|tids| tids.contains(&own)) {
+        if !crate::usage::threads().is_ok_and(|tids| tids.contains(&own)) {
             return Err(io::Error::other(
                 "/proc does not list this process's threads",
             ));
@@ -212,7 +212,7 @@ impl Monitor {
     }
 
     fn adopt_new_threads(&mut self) -> Vec<Tid> {
-        let mut tids = tasks::list().unwrap_or_default();
+        let mut tids = crate::usage::threads().unwrap_or_default();
         if !helper::all_are_named() {
             return Vec::new();
         }

@@ -9,10 +9,10 @@ use scope_trace::log::Logbook;
 use scope_trace::side::Sample;
 use scope_trace::sync::Unpoisoned;
 
-use super::clocks::Account;
 use super::slot::{MAX_DEPTH, RawSample, Slot};
 use super::source::Queue;
 use super::stacks::Stacks;
+use crate::usage::Account;
 
 /// A summary places a thread's samples best when the thread itself folds its calls, because no
 /// call can then slip in between. So samples wait for that, until there are this many.

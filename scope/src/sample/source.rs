@@ -1,33 +1,19 @@
 //! What interrupts a thread once in each period of its time in user code.
 
-use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
+use std::os::fd::{AsRawFd, OwnedFd};
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::{mem, ptr};
 
 use libc::c_int;
 
-use super::clocks::CpuClock;
 use super::system::{Pages, Tid};
+use crate::counters::PerfAttributes;
+use crate::usage::CpuClock;
 
 const F_SETSIG: c_int = 10;
 const F_SETOWN_EX: c_int = 15;
 const F_OWNER_TID: c_int = 0;
-
-/// The kernel's `perf_event_attr`, up to the last field that we need.
-#[repr(C)]
-#[derive(Default)]
-struct PerfAttributes {
-    kind: u32,
-    size: u32,
-    event: u64,
-    period: u64,
-    sample_fields: u64,
-    read_format: u64,
-    flags: u64,
-    unused: [u32; 11],
-    clock: c_int,
-}
 
 /// A perf event on a thread's CPU time. It is passed over whenever it finds the thread in the kernel.
 #[derive(Debug)]
@@ -41,10 +27,8 @@ impl PerfEvent {
         const ADDRESS_AND_TIME: u64 = 1 | 1 << 2;
         const USER_CODE_ONLY: u64 = 1 << 5 | 1 << 6;
         const OWN_CLOCK: u64 = 1 << 25;
-        const CLOSE_ON_EXEC: libc::c_ulong = 1 << 3;
         let attributes = PerfAttributes {
             kind: SOFTWARE,
-            size: size_of::<PerfAttributes>() as u32,
             event: TASK_CLOCK,
             period: period_ns as u64,
             sample_fields: ADDRESS_AND_TIME,
@@ -52,18 +36,7 @@ impl PerfEvent {
             clock: libc::CLOCK_MONOTONIC,
             ..PerfAttributes::default()
         };
-        // SAFETY: the attributes are as long as they say, and a new descriptor is ours alone.
-        unsafe {
-            let opened = libc::syscall(
-                libc::SYS_perf_event_open,
-                &raw const attributes,
-                tid,
-                -1,
-                -1,
-                CLOSE_ON_EXEC,
-            );
-            (opened >= 0).then(|| Self(OwnedFd::from_raw_fd(opened as c_int)))
-        }
+        attributes.open(tid, None).ok().map(Self)
     }
 
     /// Has it send `tid` the signal.

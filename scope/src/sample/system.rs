@@ -7,8 +7,7 @@ use std::time::Duration;
 
 use libc::c_int;
 
-/// A thread, by the kernel's number for it.
-pub(super) type Tid = libc::pid_t;
+pub(super) use crate::usage::{Tid, this_thread};
 
 /// The signals that we may use, the best first. Both are ignored by default, so one that is left
 /// over after an `exec`, or after the program has reset its handlers, does no harm. `SIGPROF` would
@@ -17,11 +16,6 @@ pub(super) type Tid = libc::pid_t;
 /// A handler that the program installs gets our signal until we notice. One for the first only
 /// asks for the terminal's size again, whereas PETSc's for the second aborts.
 pub(super) const SIGNALS: [c_int; 2] = [libc::SIGWINCH, libc::SIGURG];
-
-pub(super) fn this_thread() -> Tid {
-    // SAFETY: the call takes no arguments and cannot fail.
-    unsafe { libc::syscall(libc::SYS_gettid) as Tid }
-}
 
 /// Whether the eight bytes at `address` can be read. It changes `errno`.
 ///

@@ -1,6 +1,6 @@
 //! What the kernel says about the threads of this process.
 
-use std::{fs, io};
+use std::fs;
 
 use super::system::{Tid, is_readable};
 
@@ -13,16 +13,6 @@ const UNMASKING: [libc::c_long; 6] = [
     libc::SYS_epoll_pwait,
     libc::SYS_epoll_pwait2,
 ];
-
-/// The ids of all threads, in order.
-pub(super) fn list() -> io::Result<Vec<Tid>> {
-    let names = fs::read_dir("/proc/self/task")?
-        .flatten()
-        .map(|entry| entry.file_name());
-    let mut tids = Vec::from_iter(names.filter_map(|name| name.to_str()?.parse().ok()));
-    tids.sort_unstable();
-    Ok(tids)
-}
 
 /// The first 15 bytes of a thread's name. One that was given none has its creator's.
 pub(super) fn name(tid: Tid) -> Option<String> {

@@ -18,6 +18,7 @@ use super::storage;
 use crate::error::{Error, warn};
 use crate::sample::Sampler;
 use crate::settings::Config;
+use crate::usage::Accountant;
 
 /// A recording, and where it goes.
 ///
@@ -25,6 +26,7 @@ use crate::settings::Config;
 #[derive(Debug)]
 pub struct State {
     pub(crate) recording: Arc<Recording>,
+    accountant: Arc<Accountant>,
     pid: u32,
     /// Held while saving, so that snapshots, resets and the finish take turns.
     control: Mutex<Control>,
@@ -84,6 +86,7 @@ impl State {
             pulse: None,
         });
         Self {
+            accountant: Accountant::start(&recording),
             recording: Arc::new(recording),
             pid: std::process::id(),
             control,
@@ -150,6 +153,7 @@ impl State {
             control.collect_samples();
             let reset = self.recording.reset();
             control.sampler.iter().for_each(Sampler::restart_counts);
+            self.accountant.restart();
             reset.map_err(|error| Error::writing(&control.trace(), &error))
         })
     }
@@ -230,11 +234,13 @@ impl State {
             (control.config, control.owner) = (config, owner);
             self.set_rank(control, rank);
             crate::code::follow(&self.recording, &control.stem());
+            crate::counters::start(&self.recording, &control.config);
             if control.config.sample && control.sampler.is_none() {
                 let started =
                     Sampler::start(&self.recording, &control.stem(), control.config.sample_rate);
                 let explain = |error| warn(format_args!("recording without samples: {error}"));
                 control.sampler = started.map_err(explain).ok();
+                self.accountant.leave_times(control.sampler.is_some());
             }
             Ok(())
         })
@@ -254,6 +260,9 @@ impl State {
         how: Option<Ended>,
     ) -> Result<Snapshot, Error> {
         control.collect_samples();
+        if !control.is_finished {
+            self.accountant.collect(&self.recording.book);
+        }
         let ending = how.map(|how| Ending {
             how,
             time: now_ns(),

@@ -33,6 +33,8 @@ pub struct Config {
     pub(crate) sample: bool,
     pub(crate) sample_rate: u32,
     pub(crate) openmp: bool,
+    pub(crate) counters: Vec<String>,
+    pub(crate) counter_regions: Vec<String>,
     pub(crate) profiling: Profiling,
 }
 
@@ -52,6 +54,8 @@ impl Config {
             sample: false,
             sample_rate: DEFAULT_SAMPLE_RATE,
             openmp: false,
+            counters: Vec::new(),
+            counter_regions: Vec::new(),
             profiling: Profiling::default(),
         }
     }
@@ -110,6 +114,19 @@ impl Config {
     /// The hooks are in `scope-fortran`, which the program must link.
     pub fn openmp(self, openmp: bool) -> Self {
         Self { openmp, ..self }
+    }
+
+    /// Reads these events at each call, such as `cpu-time`, `page-faults` or `instructions`. The
+    /// names are those of `perf list`. One that the machine lacks draws a warning, and is left out.
+    pub fn counters(mut self, events: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.counters = events.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// Reads the [counters](Self::counters) only for these regions. `*` stands for any text.
+    pub fn counter_regions(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.counter_regions = names.into_iter().map(Into::into).collect();
+        self
     }
 
     /// Sets up the frame export and the timer table.

@@ -46,6 +46,8 @@ pub(super) const KEYS: &[Key] = keys! {
     "sample_rate" => |c, v| (c.sample_rate, c.sample) = (sample_rate(v)?, true),
     "sample" => |c, v| c.sample = v.flag()?,
     "openmp" => |c, v| c.openmp = v.flag()?,
+    "counters" => |c, v| c.counters = v.names()?,
+    "counter_regions" => |c, v| c.counter_regions = v.names()?,
     "profiling.enabled" => |c, v| c.profiling.enabled = Some(v.flag()?),
     "profiling.format" => |c, v| c.profiling.format = format(v, &mut c.profiling.notices),
     "profiling.output" => |c, v| c.profiling.output = v.path()?,

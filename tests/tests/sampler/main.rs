@@ -1,7 +1,11 @@
-//! What the sampler records of real programs, and that they do not notice it.
+//! What the sampler, the counters and the kernel's account record of real programs, and that
+//! those do not notice it.
 #![cfg(target_os = "linux")]
 
+mod counted;
+mod counters;
 mod phases;
+mod scheduling;
 mod stacks;
 mod support;
 mod unnoticed;

@@ -135,6 +135,7 @@ pub fn record(directory: &Path, samples: usize) -> io::Result<()> {
                 wall_ns: ns,
                 cpu_ns: ns,
                 kernel_ns: 0,
+                ..ThreadTime::default()
             };
             add(&used, &mut writer, &mut extras)?;
         }

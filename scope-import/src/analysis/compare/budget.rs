@@ -47,11 +47,11 @@ impl Budget {
 
     /// Refuses a floor in another unit than the metric's.
     pub(crate) fn require_unit_of(&self, metric: Metric) -> Result<()> {
-        match (self.floor, metric == Metric::Calls) {
-            (Some(Amount::Nanoseconds(_)), true) => Err(Error::usage(
-                "with --metric calls, --floor is a number of calls and has no unit",
-            )),
-            (Some(Amount::Number(floor)), false) if floor > 0.0 => Err(Error::usage(format!(
+        match (self.floor, metric.counted_things()) {
+            (Some(Amount::Nanoseconds(_)), Some(things)) => Err(Error::usage(format!(
+                "with --metric {things}, --floor is a number of {things} and has no unit",
+            ))),
+            (Some(Amount::Number(floor)), None) if floor > 0.0 => Err(Error::usage(format!(
                 "--floor {floor} needs a unit: ns, us, ms or s"
             ))),
             _ => Ok(()),

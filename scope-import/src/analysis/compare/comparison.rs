@@ -20,6 +20,10 @@ pub(crate) struct Comparison<'a> {
     pub functions: Vec<Difference<'a>>,
     /// How many rows [`shorten`](Self::shorten) took out.
     pub left_out: usize,
+    /// A region that lacks the counts of some calls in some run, if the metric is a counter.
+    pub undercounted: Option<&'a str>,
+    /// Why its figures may mislead, a sentence each.
+    pub doubts: Vec<String>,
 }
 
 /// One region or function on both sides.
@@ -87,6 +91,7 @@ impl<'a> Comparison<'a> {
         Self {
             regions,
             overall,
+            undercounted: runs().find_map(|run| run.undercounted),
             ..Self::default()
         }
     }

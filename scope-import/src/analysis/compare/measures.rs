@@ -6,6 +6,7 @@ use scope_trace::Location;
 use scope_trace::ids::RegionId;
 use scope_trace::table::Across;
 
+use super::counts::RegionCounts;
 use super::metric::Metric;
 use crate::analysis::numbers::{Grouping, Numbers, Row};
 use crate::analysis::pass::Analysis;
@@ -20,6 +21,8 @@ pub(crate) struct Measures<'a> {
     pub regions: BTreeMap<&'a str, Measure<'a>>,
     /// The value for those regions together, if the metric has one.
     pub overall: Option<f64>,
+    /// One of those regions that lacks the counts of some calls, if the metric is a counter.
+    pub undercounted: Option<&'a str>,
 }
 
 /// One region of [`Measures`].
@@ -47,6 +50,9 @@ impl<'a> Measures<'a> {
                 run.label()
             )));
         }
+        if let Metric::Counter(it) = metric {
+            run.require_counter(it.name)?;
+        }
         let counter = metric.percentile().map(|_| DurationCounter::default());
         if counter.is_some() {
             run.require_calls("a percentile")?;
@@ -67,7 +73,12 @@ impl<'a> Measures<'a> {
         across: Across,
     ) -> Self {
         let numbers = Numbers::with(run, profile, Grouping::Pools, across);
+        let (counted, is_total) = match metric {
+            Metric::Counter(it) => (RegionCounts::of(run, profile, it.name, across), it.is_total),
+            _ => (RegionCounts::default(), metric == Metric::Total),
+        };
         let value = |row: &Row| match metric {
+            Metric::Counter(_) => counted.value(row.key, is_total),
             Metric::Own => Some(row.own.ns),
             Metric::Total => Some(row.total.ns),
             Metric::ThreadTime => Some(row.own.thread_ns),
@@ -86,6 +97,7 @@ impl<'a> Measures<'a> {
                 calls: row.calls,
                 share: match metric {
                     Metric::Own | Metric::ThreadTime => row.own.share,
+                    Metric::Counter(_) if !is_total => row.own.share,
                     _ => row.total.share,
                 },
                 location: run.location_of(row.key),
@@ -100,14 +112,17 @@ impl<'a> Measures<'a> {
         let shows_all = run.region_ids().all(|region| run.shows(region));
         let overall = match metric {
             Metric::Wall => Some(numbers.run_ns as f64),
-            Metric::Total if !shows_all => None,
+            _ if is_total && !shows_all => None,
+            Metric::Counter(_) => counted.together(counts),
             _ => metric.is_sum().then(|| {
                 // A sum does not look at its row's key.
                 let all = numbers.sets(|region| counts(region).then(RegionId::default));
                 all.first().and_then(value).unwrap_or(0.0)
             }),
         };
+        let undercounted = counted.short(is_total).find(|&region| counts(region));
         Self {
+            undercounted: undercounted.map(|region| run.name_of(region)),
             regions: shown.filter_map(measure).collect(),
             overall,
         }

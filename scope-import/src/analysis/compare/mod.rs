@@ -2,6 +2,8 @@
 
 mod budget;
 mod comparison;
+mod counts;
+mod doubts;
 mod functions;
 mod measures;
 mod metric;

@@ -3,6 +3,7 @@
 use scope_trace::table::Across;
 
 use super::comparison::Comparison;
+use super::doubts::doubts;
 use super::functions::{self, Estimates};
 use super::measures::Measures;
 use super::metric::Metric;
@@ -75,6 +76,7 @@ impl<'a> Sides<'a> {
             let (base, candidate) = estimates.split_at(self.base.len());
             comparison.functions = functions::compare(base, candidate);
         }
+        comparison.doubts = doubts(self.runs(), self.metric, &comparison);
         Ok(comparison)
     }
 }

@@ -66,6 +66,16 @@ pub(crate) fn require_whole(sides: &Sides, any_size: bool) -> Result<()> {
     Ok(())
 }
 
+/// Calls that were not counted would make a region look cheaper.
+pub(crate) fn require_all_counts(comparison: &Comparison) -> Result<()> {
+    comparison.undercounted.map_or(Ok(()), |name| {
+        Err(Error::usage(format!(
+            "some calls of {name:?} were not counted, so it cannot be judged: a window cuts them, \
+             or the counters were off; leave it out with --exclude"
+        )))
+    })
+}
+
 pub(crate) fn require_common_region(comparison: &Comparison) -> Result<()> {
     // The wall time has no regions to share.
     let is_of_whole_runs = comparison.regions.is_empty() && comparison.overall.is_some();

@@ -3,6 +3,7 @@
 //! A headline says only what the data proves, and its figures are those of the region's row.
 
 mod callers;
+mod cpus;
 mod finding;
 mod hotspots;
 mod lines;
@@ -42,5 +43,6 @@ pub(crate) fn find(
     findings.extend(series.and_then(|series| steps::slowing(subject, series)));
     findings.extend(memory::growth(subject)?);
     findings.extend(regions::short_calls(subject));
+    findings.extend(cpus::starved(subject));
     Ok(findings)
 }

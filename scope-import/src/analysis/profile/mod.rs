@@ -1,5 +1,6 @@
 //! Calls added up by path and by region.
 
+mod counts;
 mod durations;
 mod futures;
 mod linked;

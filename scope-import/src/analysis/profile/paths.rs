@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use scope_trace::ids::{NodeId, ThreadId};
 use scope_trace::tree::{CallTree, Node, Stats};
 
+use super::counts::{CountReader, CountsByNode, move_counts};
 use super::linked::Linked;
 use crate::analysis::pass::{self, Analysis};
 use crate::error::Result;
@@ -29,6 +30,8 @@ pub(crate) struct RankProfile {
     pub nodes: Vec<Vec<Option<NodeId>>>,
     /// Nothing if each thread has only its own calls in its tree.
     pub linked: Option<Linked>,
+    /// For each thread, what its counters counted in each node of the run's tree. Empty without any.
+    pub counts: Vec<CountsByNode>,
 }
 
 impl RankProfile {
@@ -81,7 +84,8 @@ impl Run {
         analysis: &impl Analysis,
     ) -> Result<Profile> {
         let mut profile = Profile::default();
-        pass::read_inferring(self, infers, analysis, |(trees, links)| {
+        let counts = CountReader::default();
+        pass::read_inferring(self, infers, &(&counts, analysis), |(trees, links)| {
             let mut rank = RankProfile::default();
             if let Some(links) = links {
                 let nodes = profile.graft(links.paths());
@@ -101,6 +105,7 @@ impl Run {
                 ));
                 rank.nodes.push(nodes);
             }
+            rank.counts = counts.take(&self.ranks()[profile.ranks.len()], &rank.nodes);
             profile.ranks.push(rank);
         })?;
         Ok(profile)
@@ -178,6 +183,9 @@ impl Profile {
             nodes: Vec::new(),
             linked: (rank.linked.clone())
                 .map(|it| it.moved(&moved, |node| run.is_recorded(self.node(node).region()))),
+            counts: (rank.counts.iter().cloned())
+                .map(|it| move_counts(it, |node| Some(moved[node.index()])))
+                .collect(),
         });
         let ranks = ranks.collect();
         (Self { tree, ranks }, moved)

@@ -10,7 +10,7 @@ use scope_trace::ids::ThreadId;
 use scope_trace::side::Record;
 use scope_trace::spx::{self, Block, Checksum};
 use scope_trace::tree::FrameTime;
-use scope_trace::{Extras, SampleSource};
+use scope_trace::{Extras, SampleSource, counter};
 
 use super::file::{FileRange, InputFile};
 use crate::error::{At, Result};
@@ -28,6 +28,8 @@ pub(crate) struct Companion {
     /// Whether its side data holds addresses.
     pub has_addresses: bool,
     pub sampler: Option<Sampler>,
+    /// The names of its counters, in the order of their values.
+    pub counters: Vec<String>,
 }
 
 /// How a process was sampled. Its stacks can be many, and stay in the file.
@@ -52,6 +54,7 @@ impl Companion {
             has_unknown_sections: false,
             has_addresses: false,
             sampler: None,
+            counters: Vec::new(),
             region_ids: Vec::new(),
         };
         let contents = companion.read(spx::read)?;
@@ -64,6 +67,9 @@ impl Companion {
             period_ns: it.period_ns,
             lost: it.lost,
         });
+        let counters = contents.extras.metadata.get(counter::NAMES).into_iter();
+        let counters = counters.flat_map(|names| names.split(',').take(counter::MAX_COUNTERS));
+        companion.counters = counters.map(str::to_owned).collect();
         Ok((companion, contents.extras, contents.trace))
     }
 

@@ -3,6 +3,7 @@
 mod clip;
 mod clock;
 mod companion;
+mod counts;
 mod file;
 mod options;
 mod part;

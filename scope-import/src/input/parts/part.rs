@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use scope_trace::ids::NodeId;
 use scope_trace::{Extras, RegionInfo};
 
 use super::companion::Companion;
@@ -57,6 +58,8 @@ impl Part {
             frames,
             totals,
             summary,
+            counts,
+            usage,
             modules: _,
             code,
             symbols: _,
@@ -80,9 +83,15 @@ impl Part {
                 ..Thread::default()
             }
         });
+        let mut threads = Vec::from_iter(threads);
+        for it in counts {
+            let counts = &mut threads[it.thread as usize].summary_counts;
+            counts.push((NodeId(it.node), it.counts));
+        }
         let rank = Rank {
             id,
-            threads: threads.collect(),
+            threads,
+            usage,
             dropped,
             ended,
             metadata,

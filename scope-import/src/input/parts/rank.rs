@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::Mutex;
 
-use scope_trace::ids::{RankId, RegionId, ThreadId};
-use scope_trace::side::{OpenCall, Totals};
+use scope_trace::ids::{NodeId, RankId, RegionId, ThreadId};
+use scope_trace::side::{Counts, OpenCall, Totals};
 use scope_trace::tree::Node;
-use scope_trace::{Call, ClockOffset, Ended, Frames, WallAnchor};
+use scope_trace::{Call, ClockOffset, Ended, Frames, Usage, WallAnchor};
 
 use super::clip::Clip;
 use super::clock::Clock;
@@ -33,6 +33,8 @@ pub struct Rank {
     pub(crate) ended: Option<Ended>,
     /// What its side data adds up to.
     pub(crate) totals: Totals,
+    /// What it had of its machine, if its files say.
+    pub(crate) usage: Option<Usage>,
     /// As measured. They are already applied to every time that the rank hands out.
     pub(crate) clock_offsets: Vec<ClockOffset>,
     pub(crate) wall_anchor: Option<WallAnchor>,
@@ -68,6 +70,8 @@ pub struct Thread {
     pub(crate) slices: Vec<Slice>,
     /// The call tree that stands in for the calls in a summary.
     pub(crate) summary: Option<Vec<Node>>,
+    /// What the counters counted in the nodes of that tree.
+    pub(crate) summary_counts: Vec<(NodeId, Counts)>,
     pub(crate) sampled: Sampled,
     /// Its calls that had not ended, in start order.
     pub(crate) open: Vec<Unended>,
@@ -107,6 +111,10 @@ pub(crate) struct Sampled {
     pub cpu_ns: i64,
     /// and the part of that in the kernel.
     pub kernel_ns: i64,
+    /// For how long it waited for a CPU,
+    pub queued_ns: i64,
+    /// and how often it was taken off one.
+    pub preemptions: u64,
 }
 
 impl Thread {

@@ -1,11 +1,10 @@
 //! A rank's samples and the kernel's account of its threads, as far as they are in the window.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 
 use scope_trace::Extras;
 use scope_trace::ids::ThreadId;
-use scope_trace::side::{Sample, ThreadTime, ThreadTimes};
+use scope_trace::side::{Sample, Side, ThreadTime, ThreadTimes};
 
 use super::clip::Clip;
 use super::companion::{Companion, Sampler};
@@ -88,9 +87,7 @@ impl Rank {
                 sampled.life = hull([sampled.life.clone(), time..time]);
             }
             for stretch in self.thread_times(thread) {
-                let it = stretch?;
-                let times = it.time.saturating_sub(it.wall_ns)..it.time;
-                sampled.add(times, it.cpu_ns, it.kernel_ns);
+                stretch?.total().iter().for_each(|it| sampled.add(it));
             }
         }
         if self.is_summary() {
@@ -113,15 +110,18 @@ impl Rank {
         let unaccounted = threads.iter_mut().zip(&self.threads);
         for (sampled, thread) in unaccounted.filter(|(sampled, _)| sampled.wall_ns == 0) {
             if let Some(it) = sums.remove(&thread.native_id) {
-                let times = it.start..it.start.saturating_add(it.wall_ns.max(0));
-                sampled.add(times, it.cpu_ns, it.kernel_ns);
+                sampled.add(it);
             }
         }
         Ok(())
     }
 
-    /// The sums of [`thread_times`](Self::thread_times), as a file holds them.
+    /// The sums of [`thread_times`](Self::thread_times), as a file holds them. Without the
+    /// sampler there are only sums, which are of the whole run whatever the window.
     pub(crate) fn thread_time_sums(&self) -> Vec<ThreadTimes> {
+        if self.sampler().is_none() {
+            return self.totals.thread_times.clone();
+        }
         let threads = self.threads.iter().filter(|it| it.sampled.wall_ns > 0);
         let mut sums = Vec::from_iter(threads.map(|thread| ThreadTimes {
             thread: thread.native_id,
@@ -129,6 +129,8 @@ impl Rank {
             wall_ns: thread.sampled.wall_ns,
             cpu_ns: thread.sampled.cpu_ns,
             kernel_ns: thread.sampled.kernel_ns,
+            queued_ns: thread.sampled.queued_ns,
+            preemptions: thread.sampled.preemptions,
         }));
         sums.sort_by_key(|sums| sums.thread);
         sums
@@ -161,11 +163,14 @@ impl Rank {
 }
 
 impl Sampled {
-    fn add(&mut self, times: Range<i64>, cpu_ns: i64, kernel_ns: i64) {
+    fn add(&mut self, more: &ThreadTimes) {
+        let times = more.start..more.start.saturating_add(more.wall_ns.max(0));
         let sum = |so_far: i64, more: i64| so_far.saturating_add(more.max(0));
         self.wall_ns = sum(self.wall_ns, times.end.saturating_sub(times.start));
-        self.cpu_ns = sum(self.cpu_ns, cpu_ns);
-        self.kernel_ns = sum(self.kernel_ns, kernel_ns);
+        self.cpu_ns = sum(self.cpu_ns, more.cpu_ns);
+        self.kernel_ns = sum(self.kernel_ns, more.kernel_ns);
+        self.queued_ns = sum(self.queued_ns, more.queued_ns);
+        self.preemptions = self.preemptions.saturating_add(more.preemptions);
         self.life = hull([self.life.clone(), times]);
     }
 }
@@ -200,6 +205,8 @@ fn part_in_window(
         wall_ns,
         cpu_ns,
         kernel_ns: part(stretch.kernel_ns, cpu_ns),
+        queued_ns: part(stretch.queued_ns, wall_ns - cpu_ns),
+        preemptions: (stretch.preemptions as f64 * share).round() as u64,
         ..stretch
     })
 }

@@ -6,6 +6,7 @@ use scope_trace::ids::NodeId;
 use scope_trace::table::plain;
 
 use super::format::Out;
+use crate::analysis::counters::{Counters, Pair};
 use crate::analysis::profile::Profile;
 use crate::error::Result;
 use crate::run::Run;
@@ -16,24 +17,32 @@ const HEADER: &str = "run,rank,thread,thread_name,node,parent,name,path,file,lin
 const MAX_PATH_NAMES: usize = 32;
 
 pub(super) fn write(runs: &[Run], out: Out) -> Result<()> {
-    writeln!(out, "{HEADER}")?;
+    let names = Counters::names_of(runs);
+    write!(out, "{HEADER}")?;
+    for name in &names {
+        write!(out, ",{},{}", Text(name), Text(&format!("own {name}")))?;
+    }
+    writeln!(out)?;
     for run in runs {
         let profile = run.profile()?;
         let label = Text(run.label());
-        for (rank, shares) in run.ranks().iter().zip(&profile.ranks) {
+        let counters = Counters::new(run, &profile);
+        let places = Vec::from_iter(names.iter().map(|name| counters.place_of(name)));
+        for (at, (rank, shares)) in run.ranks().iter().zip(&profile.ranks).enumerate() {
             for (thread, shares) in rank.thread_ids().zip(&shares.threads) {
                 let who = format!(
                     "{label},{},{thread},{}",
                     rank.id,
                     Text(&rank.thread_label(thread))
                 );
+                let counted = counters.paths_of_thread(at, thread);
                 for &(index, stats) in shares {
                     let node = profile.node(index);
                     if !run.shows(node.region()) {
                         continue;
                     }
                     let location = run.location_of(node.region());
-                    writeln!(
+                    write!(
                         out,
                         "{who},{index},{},{},{},{},{},{},{},{},{},{}",
                         Number(node.parent),
@@ -47,11 +56,26 @@ pub(super) fn write(runs: &[Run], out: Out) -> Result<()> {
                         stats.min_ns,
                         stats.max_ns,
                     )?;
+                    write_counts(out, counted.get(&index), &places)?;
                 }
             }
         }
     }
     Ok(())
+}
+
+/// Ends a row. A cell cannot be marked as a lower bound, so one that lacks some calls stays empty.
+fn write_counts(out: Out, pairs: Option<&Vec<Pair>>, places: &[Option<usize>]) -> Result<()> {
+    for place in places {
+        let pair = pairs
+            .zip(*place)
+            .map(|(pairs, at)| pairs[at])
+            .unwrap_or_default();
+        for count in [pair.total, pair.own] {
+            write!(out, ",{}", Number(count.sum.filter(|_| !count.is_short)))?;
+        }
+    }
+    Ok(writeln!(out)?)
 }
 
 fn path(run: &Run, profile: &Profile, node: NodeId) -> String {
@@ -76,9 +100,9 @@ impl fmt::Display for Text<'_> {
 }
 
 /// A cell that may be empty.
-struct Number(Option<u32>);
+struct Number<T>(Option<T>);
 
-impl fmt::Display for Number {
+impl<T: Copy + fmt::Display> fmt::Display for Number<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.map_or(Ok(()), |number| write!(f, "{number}"))
     }

@@ -1,13 +1,22 @@
-//! Folded stacks: for each call path, a line with its names and its own time in nanoseconds.
+//! Folded stacks: for each call path, a line with its names and its own time in nanoseconds, or
+//! else its own count of a counter.
 
-use super::format::Out;
+use super::format::{Options, Out};
 use super::paths::{self, Path, Paths, visible};
 use crate::error::Result;
+use crate::output::sink;
 use crate::run::Run;
 
-pub(super) fn write(runs: &[Run], out: Out) -> Result<()> {
+pub(super) fn export(runs: &[Run], options: Options, path: &std::path::Path) -> Result<()> {
+    sink::write(path, |out| write(runs, options.counter, out))
+}
+
+fn write(runs: &[Run], counter: Option<&str>, out: Out) -> Result<()> {
     for run in runs {
-        let Paths { names, rows } = paths::of(run, frame_name)?;
+        let Paths { names, rows } = match counter {
+            Some(counter) => paths::of_counter(run, counter, frame_name)?,
+            None => paths::of(run, frame_name)?,
+        };
         let mut stack = match runs {
             [_] => String::new(),
             _ => frame_name(run.label()) + ";",

@@ -15,6 +15,8 @@ pub(super) type Out<'a> = &'a mut (dyn Write + Send);
 pub(crate) struct Options<'a> {
     /// Whether JSON lists every call too.
     pub calls: bool,
+    /// What folded stacks have in place of time.
+    pub counter: Option<&'a str>,
     pub frame_region: Option<&'a str>,
     /// None, or one for each run.
     pub run_ids: &'a [String],

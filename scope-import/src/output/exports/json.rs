@@ -6,16 +6,18 @@ use std::path::Path;
 use scope_trace::tree::{Closed, Open, Stats};
 use scope_trace::{Ended, Location};
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::format::{Options, Out};
 use super::stream::{self, Array, Sink};
+use crate::analysis::counters::Counters;
 use crate::analysis::links::Links;
 use crate::analysis::numbers::Numbers;
 use crate::analysis::profile::{Profile, with_callers};
 use crate::error::Result;
+use crate::output::json::counters::CounterKeys;
 use crate::output::json::figures::Figures;
-use crate::output::json::open;
+use crate::output::json::{open, usage};
 use crate::output::sink;
 use crate::run::Run;
 
@@ -53,6 +55,7 @@ fn write_run(run: &Run, with_calls: bool, out: &mut dyn Write) -> Result<()> {
         ("wall_ns", json!(run.wall_ns())),
         ("summary", json!(run.is_summary())),
         ("dropped", json!(run.dropped())),
+        ("processes", Value::from(usage::processes(run))),
         ("warnings", json!(run.warnings())),
     ] {
         write!(out, ",\n\"{key}\":{value}")?;
@@ -89,9 +92,11 @@ struct Totals<T> {
     exclusive_ns: i64,
     min_ns: i64,
     max_ns: i64,
+    #[serde(flatten)]
+    counts: Map<String, Value>,
 }
 
-fn totals<T>(of: T, stats: &Stats) -> Totals<T> {
+fn totals<T>(of: T, stats: &Stats, counts: Map<String, Value>) -> Totals<T> {
     let Stats {
         calls,
         total_ns,
@@ -107,6 +112,7 @@ fn totals<T>(of: T, stats: &Stats) -> Totals<T> {
         exclusive_ns,
         min_ns,
         max_ns,
+        counts,
     }
 }
 
@@ -130,6 +136,8 @@ fn write_regions(run: &Run, profile: &Profile, mut array: Array) -> io::Result<(
         figures: Figures,
     }
     let rows = Numbers::new(run, profile).regions();
+    let keys = CounterKeys::new(Counters::new(run, profile));
+    let counted = keys.counters.regions();
     for row in rows
         .iter()
         .filter(|row| run.shows(row.key) && run.is_recorded(row.key))
@@ -142,7 +150,11 @@ fn write_regions(run: &Run, profile: &Profile, mut array: Array) -> io::Result<(
             "line": locations.first().and_then(|at| at.line),
             "locations": Value::from_iter(locations.iter().map(location)),
         });
-        array.push(&totals(Region { fields, figures }, &row.sum))?;
+        array.push(&totals(
+            Region { fields, figures },
+            &row.sum,
+            keys.of(counted.get(&region)),
+        ))?;
     }
     array.end()
 }
@@ -163,6 +175,8 @@ fn write_tree(
         |region| json!({"name": region.name, "location": region.locations.first().map(location)}),
     );
     let links = Vec::from_iter(links);
+    let keys = CounterKeys::new(Counters::new(run, profile));
+    let counted = keys.counters.paths();
     for (index, node) in profile
         .node_ids()
         .zip(profile.nodes())
@@ -178,7 +192,7 @@ fn write_tree(
             parent: node.parent().and_then(|parent| rows[parent.index()]),
             chain: (chain.len() <= MAX_CHAIN).then_some(chain),
         };
-        array.push(&totals(path, &node.stats))?;
+        array.push(&totals(path, &node.stats, keys.of(counted.get(&index))))?;
     }
     array.end()
 }
@@ -196,7 +210,8 @@ fn write_threads(
     }
     let _progress = run.progress("exporting");
     let origin = run.span().start;
-    for (rank, shares) in run.ranks().iter().zip(&profile.ranks) {
+    let keys = CounterKeys::new(Counters::new(run, profile));
+    for (at, (rank, shares)) in run.ranks().iter().zip(&profile.ranks).enumerate() {
         let links = with_calls.then(|| Links::of(rank, run.infers_parents));
         let links = links.transpose()?.flatten();
         for (thread, (shares, nodes)) in rank
@@ -210,9 +225,10 @@ fn write_threads(
                 rank.id
             )?;
             let mut paths = array("paths", out)?;
-            for (node, stats) in shares {
-                if let Some(node) = rows[node.index()] {
-                    paths.push(&totals(Share { node }, stats))?;
+            let counted = keys.counters.paths_of_thread(at, thread);
+            for (id, stats) in shares {
+                if let Some(node) = rows[id.index()] {
+                    paths.push(&totals(Share { node }, stats, keys.of(counted.get(id))))?;
                 }
             }
             paths.end()?;

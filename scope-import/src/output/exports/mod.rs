@@ -22,7 +22,7 @@ pub(crate) use format::{Format, Options};
 pub(crate) const FORMATS: &[Format] = &[
     Format::new("chrome", "Every call and MPI message, for Perfetto and chrome://tracing", chrome::write).of_calls().alias("perfetto"),
     Format::new("speedscope", "Every call, for speedscope", speedscope::write).of_calls(),
-    Format::new("folded", "Own time by call path, for flame graph tools", folded::write),
+    Format::with_options("folded", "Own time by call path, for flame graph tools", folded::export),
     Format::new("flamegraph", "An interactive flame graph in SVG", flamegraph::write),
     Format::new("csv", "One row for each rank, thread and call path", csv::write),
     Format::with_options("json", "Regions, call paths and their source locations", json::export),

@@ -6,6 +6,7 @@
 use rustc_hash::FxHashSet;
 use scope_trace::table::plain;
 
+use crate::analysis::counters::Counters;
 use crate::analysis::profile::{Profile, Spent};
 use crate::analysis::samples::{Branch, Label, Samples};
 use crate::error::Result;
@@ -50,6 +51,38 @@ pub(super) fn of(run: &Run, fit: fn(&str) -> String) -> Result<Paths> {
         }
     };
     names.push(fit(WAITING));
+    Ok(within_depth(names, all))
+}
+
+/// With a counter's own counts in place of the times.
+pub(super) fn of_counter(run: &Run, counter: &str, fit: fn(&str) -> String) -> Result<Paths> {
+    run.require_counter(counter)?;
+    let profile = run.profile()?;
+    let counters = Counters::new(run, &profile);
+    let (counted, at) = (counters.paths(), counters.place_of(counter));
+    let mut is_short = false;
+    let paths = profile.costliest_first().into_iter().map(|(node, depth)| {
+        let region = profile.node(node).region();
+        let pairs = counted.get(&node).filter(|_| run.shows(region));
+        let own = pairs
+            .zip(at)
+            .map(|(pairs, at)| pairs[at].own)
+            .unwrap_or_default();
+        is_short |= own.is_short;
+        Path {
+            name: region.index(),
+            depth,
+            own_ns: own.sum.unwrap_or(0).try_into().unwrap_or(i64::MAX),
+        }
+    });
+    let paths = paths.collect();
+    if is_short {
+        sink::warn("some calls were not counted, so their stacks' counts are too low");
+    }
+    Ok(within_depth(region_names(run, fit), paths))
+}
+
+fn within_depth(names: Vec<String>, all: Vec<Path>) -> Paths {
     let (count, mut rows) = (all.len(), Vec::<Path>::new());
     for path in all {
         match rows.last_mut() {
@@ -64,7 +97,7 @@ pub(super) fn of(run: &Run, fit: fn(&str) -> String) -> Result<Paths> {
             "stacks are cut at {MAX_DEPTH} frames; the last frame has the time of the deeper ones"
         ));
     }
-    Ok(Paths { names, rows })
+    Paths { names, rows }
 }
 
 /// `waiting` is the name of [`WAITING`].

@@ -14,10 +14,12 @@ use std::io::{self, BufWriter, Read, Seek, Write};
 
 use rustc_hash::FxHashMap;
 use scope_trace::output::Draft;
-use scope_trace::side::{Link, OpenCall, Sample, Side, ThreadTime};
+use scope_trace::side::{CountedCall, FoldedCounts, Link, OpenCall, Sample, Side, ThreadTime};
 use scope_trace::spx::{Checksum, Writer};
 use scope_trace::tree::{CallTree, FrameTime, Node};
-use scope_trace::{ClockOffset, Code, Extras, Message, RegionInfo, Slice, Summary, ThreadInfo};
+use scope_trace::{
+    ClockOffset, Code, Extras, Message, RegionInfo, Slice, Summary, ThreadInfo, counter,
+};
 
 use super::columns::{column, reserve, set, text, write_at};
 use super::target::Target;
@@ -88,7 +90,14 @@ fn write_image(out: impl Write, run: &Run, profile: &Profile, index: usize) -> R
         let mut written = Ok(());
         rank.for_each_record(thread, |mut record| {
             // These follow below, with both their ends aligned and cut.
-            if [OpenCall::KIND, Sample::KIND, ThreadTime::KIND].contains(&record.kind) {
+            if [
+                OpenCall::KIND,
+                CountedCall::KIND,
+                Sample::KIND,
+                ThreadTime::KIND,
+            ]
+            .contains(&record.kind)
+            {
                 return;
             }
             if let Some(clip) = &rank.clip {
@@ -127,6 +136,9 @@ fn write_image(out: impl Write, run: &Run, profile: &Profile, index: usize) -> R
         for sample in rank.samples(thread) {
             writer.side(slot, &sample?)?;
         }
+        for call in rank.counted_calls(thread) {
+            writer.side(slot, &call?)?;
+        }
         for stretch in rank.thread_times(thread) {
             writer.side(slot, &stretch?)?;
         }
@@ -164,7 +176,7 @@ fn write_image(out: impl Write, run: &Run, profile: &Profile, index: usize) -> R
         ),
         None => Default::default(),
     };
-    let mut summary = None;
+    let (mut summary, mut counts) = (None, Vec::new());
     if run.is_summary() && !rank.is_flat {
         let (mut trees, mut places) = (vec![Vec::new(); threads.len()], Vec::new());
         for (thread, tree) in rank.thread_ids().zip(&mut trees) {
@@ -182,6 +194,21 @@ fn write_image(out: impl Write, run: &Run, profile: &Profile, index: usize) -> R
             it.node = it
                 .node
                 .and_then(|node| places[it.thread as usize][node as usize]);
+        }
+        for ((thread, of_thread), places) in (0..).zip(&rank.threads).zip(&places) {
+            counts.extend(
+                of_thread
+                    .summary_counts
+                    .iter()
+                    .filter_map(|&(node, counts)| {
+                        let node = places[node.index()]?;
+                        Some(FoldedCounts {
+                            thread,
+                            node,
+                            counts,
+                        })
+                    }),
+            );
         }
         let times = rank.frame_times(&frames)?.into_iter();
         let frame_times = times
@@ -203,13 +230,17 @@ fn write_image(out: impl Write, run: &Run, profile: &Profile, index: usize) -> R
         addresses,
         throttled: throttled.map(|(region, _)| region).collect(),
     };
+    let mut metadata = rank.metadata.clone();
+    if !rank.counters().is_empty() {
+        metadata.insert(counter::NAMES.to_owned(), rank.counters().join(","));
+    }
     // No `..`, so that a new section cannot be forgotten here.
     let extras = Extras {
         recording_id: 0,
         regions: regions.table,
         threads,
         slices,
-        metadata: rank.metadata.clone(),
+        metadata,
         wall_anchor: rank.wall_anchor,
         clock_offsets: rank.clock_offsets.iter().map(applied).collect(),
         dropped: rank.dropped,
@@ -217,6 +248,8 @@ fn write_image(out: impl Write, run: &Run, profile: &Profile, index: usize) -> R
         frames,
         totals,
         summary,
+        counts,
+        usage: rank.usage.clone(),
         modules,
         code,
         symbols,

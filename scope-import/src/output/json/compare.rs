@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use serde_json::{Value, json};
 
-use crate::analysis::compare::{Budget, Comparison, Difference, Metric, Sides};
+use crate::analysis::compare::{Budget, Comparison, Difference, Sides};
 use crate::run::Run;
 
 pub(crate) fn write(
@@ -17,7 +17,8 @@ pub(crate) fn write(
     let mut document = json!({
         "version": 1,
         "metric": sides.metric,
-        "unit": if sides.metric == Metric::Calls { "calls" } else { "ns" },
+        "unit": sides.metric.counted_things().unwrap_or("ns"),
+        "doubts": comparison.doubts,
         "across": sides.across.name(),
         "base": Value::from_iter(sides.base.iter().map(run)),
         "candidate": Value::from_iter(sides.candidate.iter().map(run)),

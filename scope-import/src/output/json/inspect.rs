@@ -8,10 +8,12 @@ use scope_trace::ids::NodeId;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
+use super::counters::CounterKeys;
 use super::figures::Figures;
 use super::open;
 use super::samples::samples;
 use super::sections::sections;
+use crate::analysis::counters::{Counted, Counters};
 use crate::analysis::examination::Examination;
 use crate::analysis::numbers::{Numbers, Row, Threads, View};
 use crate::analysis::profile::{Durations, PERCENTILES, futures};
@@ -75,6 +77,8 @@ struct Region<'a> {
     locations: Vec<String>,
     #[serde(flatten)]
     futures: Option<Futures>,
+    #[serde(flatten)]
+    counts: Map<String, Value>,
 }
 
 #[derive(Serialize)]
@@ -100,6 +104,8 @@ struct Path<'a> {
     open: bool,
     #[serde(flatten)]
     sums: Sums,
+    #[serde(flatten)]
+    counts: Map<String, Value>,
 }
 
 #[derive(Serialize)]
@@ -144,9 +150,13 @@ pub(crate) fn write(
     );
     let numbers = &Numbers::new(run, &completed);
     let trees = Vec::from_iter(numbers.trees());
+    let keys = &CounterKeys::new(Counters::new(run, &completed));
     let teams = trees.iter().map(|&index| Team {
         name: &numbers.teams[index].title,
-        tree: (trees.len() > 1).then(|| paths(numbers, &numbers.paths(index), open, view)),
+        tree: (trees.len() > 1).then(|| {
+            let counted = keys.counters.paths_of_team(numbers, index);
+            paths(numbers, &numbers.paths(index), (keys, &counted), open, view)
+        }),
     });
     let document = Document {
         version: 1,
@@ -162,10 +172,16 @@ pub(crate) fn write(
         wall_ns: run.wall_ns(),
         dropped: run.dropped(),
         regions,
-        tree: paths(numbers, &numbers.merged_paths(), open, view),
+        tree: paths(
+            numbers,
+            &numbers.merged_paths(),
+            (keys, &keys.counters.paths()),
+            open,
+            view,
+        ),
         nesting_inferred: run.infers_parents,
         teams: teams.collect(),
-        threads: threads(numbers, open, view),
+        threads: threads(numbers, keys, open, view),
         samples: examination
             .samples
             .as_ref()
@@ -179,6 +195,8 @@ pub(crate) fn write(
 fn regions<'a>(numbers: &Numbers<'a>, durations: &Durations, view: &View) -> Vec<Region<'a>> {
     let run = numbers.run;
     let (rows, futures) = (view.regions(run, numbers.regions()), futures(run));
+    let keys = CounterKeys::new(Counters::new(run, numbers.profile));
+    let counted = keys.counters.regions();
     let region = |row @ Row { key: id, sum, .. }| {
         let histogram = durations.histogram(id);
         let percentiles =
@@ -200,6 +218,7 @@ fn regions<'a>(numbers: &Numbers<'a>, durations: &Durations, view: &View) -> Vec
             max_ns: sum.max_ns,
             percentiles,
             locations: locations.map(|at| format!("{at:#}")).collect(),
+            counts: keys.of(counted.get(&id)),
             futures: futures.get(&id).map(|futures| Futures {
                 invocations: futures.count,
                 cancelled: futures.cancelled,
@@ -216,6 +235,7 @@ fn regions<'a>(numbers: &Numbers<'a>, durations: &Durations, view: &View) -> Vec
 fn paths<'a>(
     numbers: &Numbers<'a>,
     rows: &[Row<NodeId>],
+    (keys, counted): (&CounterKeys, &Counted<NodeId>),
     open: &BTreeSet<NodeId>,
     view: &View,
 ) -> Vec<Path<'a>> {
@@ -231,6 +251,7 @@ fn paths<'a>(
             parent,
             open: open.contains(&row.key),
             sums: row.into(),
+            counts: keys.of(counted.get(&row.key)),
         }
     };
     view.paths(run, profile, rows)
@@ -240,7 +261,12 @@ fn paths<'a>(
         .collect()
 }
 
-fn threads<'a>(numbers: &Numbers<'a>, open: &BTreeSet<NodeId>, view: &View) -> Vec<Thread<'a>> {
+fn threads<'a>(
+    numbers: &Numbers<'a>,
+    keys: &CounterKeys,
+    open: &BTreeSet<NodeId>,
+    view: &View,
+) -> Vec<Thread<'a>> {
     let Numbers { run, profile, .. } = *numbers;
     let mut threads = Vec::new();
     for (at, (rank, shares)) in run.ranks().iter().zip(&profile.ranks).enumerate() {
@@ -253,8 +279,16 @@ fn threads<'a>(numbers: &Numbers<'a>, open: &BTreeSet<NodeId>, view: &View) -> V
                 rank: rank.id,
                 name: rank.thread_label(index),
                 calls: rank.thread(index).call_count(),
-                tree: (view.threads == Threads::Each)
-                    .then(|| paths(numbers, &numbers.paths_of_thread(at, index), open, view)),
+                tree: (view.threads == Threads::Each).then(|| {
+                    let counted = keys.counters.paths_of_thread(at, index);
+                    paths(
+                        numbers,
+                        &numbers.paths_of_thread(at, index),
+                        (keys, &counted),
+                        open,
+                        view,
+                    )
+                }),
             });
         }
     }

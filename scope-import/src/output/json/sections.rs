@@ -26,6 +26,7 @@ pub(super) fn sections(examination: &Examination, view: &View) -> Map<String, Va
             "openmp",
             examination.openmp.as_ref().map(|it| openmp(run, it)),
         ),
+        ("processes", Some(super::usage::processes(run).into())),
         ("frames", series.map(steps)),
         (
             "findings",

@@ -10,6 +10,7 @@ use super::samples::Sampled;
 use super::source::SourceFile;
 use super::timeline::Timeline;
 use crate::analysis::compare::Scaling;
+use crate::analysis::counters::Cell;
 
 /// The colours of the regions with the most own time: Paul Tol's "light" scheme, which is made
 /// for colour-blind readers and for dark text on top.
@@ -25,6 +26,8 @@ pub struct Report {
     /// Whether some rank has several threads, so that thread time differs from time.
     pub threaded: bool,
     pub teams: Vec<Team>,
+    /// The titles of the counters' columns.
+    pub counters: Vec<String>,
     pub palette: [&'static str; 8],
     pub findings: Vec<Finding>,
     /// By own time, the largest first.
@@ -96,6 +99,8 @@ pub struct Region {
     pub name: String,
     #[serde(flatten)]
     pub figures: Figures,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub counts: Vec<Cell>,
     pub shortest: i64,
     pub longest: i64,
     pub places: Vec<Place>,

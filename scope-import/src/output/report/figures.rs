@@ -3,6 +3,7 @@
 use scope_trace::table::units::percent;
 use serde::Serialize;
 
+use crate::analysis::counters::Cell;
 use crate::analysis::numbers::Row;
 
 #[derive(Serialize)]
@@ -12,6 +13,9 @@ pub struct CallPath {
     pub team: usize,
     #[serde(flatten)]
     pub figures: Figures,
+    /// One for each of the counters' columns.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub counts: Vec<Cell>,
 }
 
 /// A [`Row`]. Shares and imbalances are [`rounded`].

@@ -53,6 +53,7 @@ pub fn gather(run: &Run, earlier: &[Run], options: &Options) -> Result<Report> {
         wall: numbers.run_ns,
         threaded: numbers.is_threaded(),
         teams: teams(numbers),
+        counters: selection.counter_titles.clone(),
         file_times: files::file_times(numbers, &selection, &regions),
         ranks: subject.ranks(),
         palette: PALETTE,

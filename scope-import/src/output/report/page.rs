@@ -11,6 +11,7 @@ use super::sections::{Section, sections};
 use super::source::Root;
 use crate::analysis::findings::shown;
 use crate::error::Result;
+use crate::output::usage;
 use crate::run::{Run, rank_list};
 
 const MOST_WARNINGS: usize = 20;
@@ -88,7 +89,9 @@ pub fn write(
         .iter()
         .take(MOST_FACTS)
         .map(|(key, value)| (shown(key), shown(value)));
-    let facts = metadata.chain([
+    let usage = usage::facts(run).into_iter();
+    let usage = usage.map(|(name, fact)| (name.to_owned(), shown(&fact)));
+    let facts = usage.chain(metadata).chain([
         (
             "ranks".to_owned(),
             shown(&rank_list(run.ranks().iter().map(|rank| rank.id))),

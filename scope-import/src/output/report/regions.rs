@@ -5,6 +5,7 @@ use scope_trace::tree::Stats;
 use super::data::{Histogram, Place, Region};
 use super::selection::Selection;
 use super::source::Wishes;
+use crate::analysis::counters::{CounterColumns, Counters};
 use crate::analysis::findings::{Subject, shown};
 use crate::analysis::profile;
 
@@ -20,6 +21,8 @@ pub fn regions<'a>(
     durations: &profile::Durations,
     wishes: &mut Wishes<'a>,
 ) -> Vec<Region> {
+    let counters = Counters::new(subject.run, subject.profile);
+    let (columns, counted) = (CounterColumns::of(&counters), counters.regions());
     let regions = selection.regions.iter().map(|row| {
         let (region, stats) = (row.key, row.sum);
         let info = &subject.run.region(region);
@@ -36,6 +39,7 @@ pub fn regions<'a>(
         Region {
             name: shown(&info.name),
             figures: row.into(),
+            counts: columns.cells(counted.get(&region)),
             shortest: stats.min_ns,
             longest: stats.max_ns,
             places: places.collect(),

@@ -5,6 +5,7 @@ use scope_trace::table::units::counted;
 use super::data::Report;
 use super::source::Root;
 use crate::analysis::findings::shown;
+use crate::output::usage::LOWER_BOUNDS;
 
 pub struct Section {
     pub id: &'static str,
@@ -79,6 +80,10 @@ pub fn sections(report: &Report, root: &Root) -> Vec<Section> {
         (None, _) => hint,
         (Some(_), false) => hint + " Functions, in italics, are estimated from samples, and divide their region's own time.",
         (Some(_), true) => "Shares are of the run, and times are those of the mean thread. Figures with ~ are estimated from samples.".to_owned(),
+    };
+    let hint = match report.counters.is_empty() {
+        true => hint,
+        false => format!("{hint} Counters add the threads up; {LOWER_BOUNDS}."),
     };
     let left_out = report.samples.iter().flat_map(|it| &it.left_out);
     let left_out = Vec::from_iter(report.left_out.iter().chain(left_out).cloned());

@@ -8,7 +8,8 @@ use scope_trace::table::units::count;
 use scope_trace::tree::{CallTree, Node, Stats};
 
 use super::figures::CallPath;
-use crate::analysis::findings::{Finding, Subject};
+use crate::analysis::counters::{CounterColumns, Counters, rekeyed};
+use crate::analysis::findings::{Finding, Subject, shown};
 use crate::analysis::numbers::Row;
 use crate::analysis::profile::depth_first;
 
@@ -21,6 +22,7 @@ pub struct Selection {
     pub regions: Vec<Row>,
     /// One team's tree after another.
     pub paths: Vec<CallPath>,
+    pub counter_titles: Vec<String>,
     /// Says what was left out, if anything.
     pub notice: Option<String>,
     region_numbers: FxHashMap<RegionId, usize>,
@@ -50,7 +52,13 @@ impl Selection {
 
         // One forest, in which a path is there once for each team that took it.
         let (mut rows, mut forest) = (Vec::new(), Vec::new());
+        let counters = Counters::new(subject.run, subject.profile);
+        let (columns, mut counted) = (CounterColumns::of(&counters), Vec::new());
         for team in 0..subject.numbers.teams.len() {
+            counted.push(rekeyed(
+                counters.paths_of_team(&subject.numbers, team),
+                kept,
+            ));
             let (first, own) = (rows.len(), subject.numbers.paths_by(team, kept));
             let place =
                 |node| Some((first + own.binary_search_by_key(&node, |it| it.key).ok()?) as u32);
@@ -84,6 +92,7 @@ impl Selection {
                 parent: parent.flatten(),
                 team,
                 figures: row(index).into(),
+                counts: columns.cells(counted[team].get(&row(index).key)),
             });
         }
 
@@ -100,6 +109,7 @@ impl Selection {
         Self {
             regions,
             paths,
+            counter_titles: columns.titles().iter().map(|it| shown(it)).collect(),
             notice,
             region_numbers,
             moved,

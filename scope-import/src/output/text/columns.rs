@@ -1,10 +1,14 @@
 //! The columns that every table of regions or call paths has, so that all show the same figures.
 
-use scope_trace::table::Align::{Left, Right};
-use scope_trace::table::Table;
-use scope_trace::table::units::{counted, duration, mean_count, percent};
+use std::hash::Hash;
 
+use scope_trace::table::Align::{Left, Right};
+use scope_trace::table::units::{counted, duration, mean_count, percent};
+use scope_trace::table::{Table, plain};
+
+use crate::analysis::counters::{Counted, CounterColumns, Counters};
 use crate::analysis::numbers::{Row, Time};
+use crate::output::usage::LOWER_BOUNDS;
 
 /// Which of the optional columns a table has.
 pub(super) struct Columns {
@@ -60,6 +64,43 @@ impl Columns {
         }
         cells.extend(self.thread_time.then(|| duration(row.total.thread_ns)));
         cells
+    }
+}
+
+/// The columns of the counters, if the run has any.
+pub(super) struct CountCells<'a, K> {
+    columns: CounterColumns<'a>,
+    counted: Counted<K>,
+    pub titles: Vec<String>,
+}
+
+impl<'a, K: Eq + Hash> CountCells<'a, K> {
+    pub(super) fn new(counters: &Counters<'a>, counted: Counted<K>) -> Self {
+        let columns = CounterColumns::of(counters);
+        let titles = columns
+            .titles()
+            .iter()
+            .map(|it| plain(it).into_owned())
+            .collect();
+        Self {
+            columns,
+            counted,
+            titles,
+        }
+    }
+
+    pub(super) fn of(&self, key: K) -> impl Iterator<Item = String> {
+        let cells = self.columns.cells(self.counted.get(&key));
+        cells.into_iter().map(|cell| cell.1)
+    }
+
+    /// The line under a table of these rows, if one of them is marked.
+    pub(super) fn legend(&self, keys: impl Iterator<Item = K>) -> String {
+        let mut pairs = keys.filter_map(|key| self.counted.get(&key)).flatten();
+        match pairs.any(|pair| pair.total.is_short || pair.own.is_short) {
+            true => format!("{LOWER_BOUNDS}\n"),
+            false => String::new(),
+        }
     }
 }
 

@@ -25,6 +25,10 @@ pub(crate) fn write(
         write!(out, "\n{}", functions(&comparison.functions, sides, budget))?;
     }
     write!(out, "{}", left_out(Some(comparison.left_out), 0))?;
+    for (index, doubt) in comparison.doubts.iter().enumerate() {
+        let gap = if index == 0 { "\n" } else { "" };
+        writeln!(out, "{gap}doubtful: {}", plain(doubt))?;
+    }
     match budget {
         Some(budget) => writeln!(
             out,
@@ -108,7 +112,7 @@ fn describe(run: &Run) -> String {
 }
 
 fn heading(sides: &Sides) -> String {
-    let mut heading = sides.metric.description().to_owned();
+    let mut heading = sides.metric.description();
     if sides.metric.is_sum() && sides.runs().any(|(_, run)| run.ranks().len() > 1) {
         heading += &match sides.across {
             Across::Sum => ", summed over ranks".to_owned(),

@@ -7,7 +7,8 @@ use scope_trace::Invocations;
 use scope_trace::table::Align::{Left, Right};
 use scope_trace::table::{Table, plain, units};
 
-use super::columns::{Columns, left_out};
+use super::columns::{Columns, CountCells, left_out};
+use crate::analysis::counters::Counters;
 use crate::analysis::numbers::{Numbers, View};
 use crate::analysis::profile::{Durations, PERCENTILES, Profile, futures};
 use crate::run::Run;
@@ -27,9 +28,14 @@ pub(super) fn print(
     let all = view
         .uncut()
         .map(|view| view.regions(run, numbers.regions()).len());
-    let more = left_out(all, rows.len());
+    let counters = Counters::new(run, profile);
+    let counts = CountCells::new(&counters, counters.regions());
+    let more = left_out(all, rows.len()) + &counts.legend(rows.iter().map(|row| row.key));
     let columns = Columns::of(&rows);
-    let mut table = columns.table(&["mean", "min", "p50", "p95", "p99", "max"]);
+    let titles = ["mean", "min", "p50", "p95", "p99", "max"].into_iter();
+    let mut table = columns.table(&Vec::from_iter(
+        titles.chain(counts.titles.iter().map(String::as_str)),
+    ));
     for row in rows {
         let histogram = durations.histogram(row.key);
         let percentile = |fraction| {
@@ -43,6 +49,7 @@ pub(super) fn print(
         cells.extend([row.per_call_ns(), row.sum.min_ns as f64].map(units::duration));
         cells.extend(PERCENTILES.map(percentile));
         cells.push(units::duration(row.sum.max_ns as f64));
+        cells.extend(counts.of(row.key));
         cells.push(
             locations
                 .map(|at| format!("{at:#}"))

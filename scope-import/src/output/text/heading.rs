@@ -6,6 +6,7 @@ use std::io::{self, Write};
 use scope_trace::Ended;
 use scope_trace::table::{plain, units};
 
+use crate::output::usage;
 use crate::run::Run;
 
 const INFERRED: &str = "inferred: a thread's calls that have no parent are under the main \
@@ -46,7 +47,8 @@ pub(super) fn print(out: &mut dyn Write, run: &Run) -> io::Result<()> {
         ("directory", fact("directory")),
         ("command", fact("command")),
     ];
-    for (name, value) in facts {
+    let usage = usage::facts(run).into_iter().map(|it| (it.0, Some(it.1)));
+    for (name, value) in facts.into_iter().chain(usage) {
         if let Some(value) = value {
             writeln!(out, "  {name:<10} {}", plain(&value))?;
         }

@@ -2,9 +2,9 @@
 
 use std::io::{self, Write};
 
-use super::{findings, flat, heading, mpi, openmp, samples, steps, tree, unfinished};
+use super::{findings, flat, heading, mpi, openmp, samples, steps, threads, tree, unfinished};
 use crate::analysis::examination::Examination;
-use crate::analysis::numbers::{Numbers, View};
+use crate::analysis::numbers::{Numbers, Threads, View};
 use crate::analysis::profile::Profile;
 use crate::output::sources::Root;
 use crate::run::Run;
@@ -44,6 +44,7 @@ pub(crate) fn write(
         }
     }
     let sections = [
+        (view.threads == Threads::Each).then(|| threads::section(run, view)),
         Some(unfinished::section(run)),
         mpi.as_ref().map(|mpi| mpi::section(run, mpi, view)),
         (examination.openmp.as_ref()).map(|it| openmp::section(&numbers, it, view)),

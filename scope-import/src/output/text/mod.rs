@@ -11,5 +11,6 @@ mod openmp;
 mod quotes;
 mod samples;
 mod steps;
+mod threads;
 mod tree;
 pub(crate) mod unfinished;

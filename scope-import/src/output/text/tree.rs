@@ -5,7 +5,8 @@ use std::io::{self, Write};
 use scope_trace::ids::NodeId;
 use scope_trace::table::{indented, plain};
 
-use super::columns::{Columns, left_out};
+use super::columns::{Columns, CountCells, left_out};
+use crate::analysis::counters::Counters;
 use crate::analysis::numbers::{Row, Threads, View};
 use crate::analysis::profile::Profile;
 use crate::run::Run;
@@ -26,23 +27,37 @@ pub(super) fn print(
         )?;
     }
     let numbers = view.numbers(run, profile);
-    let mut print = |caption: String, rows: Vec<Row<NodeId>>| {
+    let counters = Counters::new(run, profile);
+    let mut print = |caption: String, rows: Vec<Row<NodeId>>, counted| {
         writeln!(out)?;
         if !caption.is_empty() {
             writeln!(out, "{}", plain(&caption))?;
         }
-        write!(out, "{}", table(run, profile, &rows, view))
+        let counts = CountCells::new(&counters, counted);
+        write!(out, "{}", table(run, profile, &rows, &counts, view))
     };
     if view.threads == Threads::Merged {
-        return print(numbers.caption_of_all(), numbers.merged_paths());
+        return print(
+            numbers.caption_of_all(),
+            numbers.merged_paths(),
+            counters.paths(),
+        );
     }
-    { numbers.trees() }
-        .try_for_each(|team| print(numbers.caption_of_tree(team), numbers.paths(team)))
+    { numbers.trees() }.try_for_each(|team| {
+        let counted = counters.paths_of_team(&numbers, team);
+        print(numbers.caption_of_tree(team), numbers.paths(team), counted)
+    })
 }
 
-fn table(run: &Run, profile: &Profile, rows: &[Row<NodeId>], view: &View) -> String {
+fn table(
+    run: &Run,
+    profile: &Profile,
+    rows: &[Row<NodeId>],
+    counts: &CountCells<NodeId>,
+    view: &View,
+) -> String {
     let columns = Columns::of(rows).with_range();
-    let mut table = columns.table(&[]);
+    let mut table = columns.table(&Vec::from_iter(counts.titles.iter().map(String::as_str)));
     let shown = view.paths(run, profile, rows);
     let all = view
         .uncut()
@@ -53,9 +68,11 @@ fn table(run: &Run, profile: &Profile, rows: &[Row<NodeId>], view: &View) -> Str
         // A region that the filter hides is named only to show the path to one that it keeps.
         if run.shows(region) {
             cells.extend(columns.cells(row));
+            cells.extend(counts.of(row.key));
             cells.extend(run.location_of(region).map(ToString::to_string));
         }
         table.row(cells);
     }
-    format!("{table}{}", left_out(all, shown.len()))
+    let legend = counts.legend(shown.iter().map(|it| it.0.key));
+    format!("{table}{}{legend}", left_out(all, shown.len()))
 }

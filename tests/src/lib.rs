@@ -3,12 +3,14 @@
 //! Every helper panics, with the command and its output, rather than return an error.
 
 mod fuzz;
+mod library;
 mod profile;
 mod run;
 mod scratch;
 mod workspace;
 
 pub use fuzz::{Dice, fuzz};
+pub use library::{JSON, Library};
 pub use profile::{call_paths, inspect};
 pub use run::{Printed, Run, command};
 pub use scratch::{FLANG, GFORTRAN, SYSTEM_LIBRARIES, Scratch};

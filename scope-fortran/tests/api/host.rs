@@ -1,34 +1,24 @@
 //! Fortran and C inside the session of a Rust host.
 
-use std::ffi::OsString;
-
-use scope_tests::{GFORTRAN, Run, Scratch, cargo, target_dir};
+use scope_tests::{GFORTRAN, JSON, Library, Run, Scratch, cargo};
 use serde_json::Value;
 
 use crate::program::{source, test_source};
 use crate::saved::Saved;
 
 /// The flags with which rustc finds our two crates. A package of its own would build them anew.
-fn our_crates() -> Vec<OsString> {
+fn our_crates() -> Vec<String> {
     let mut build = cargo();
-    build.args(["build", "--package=scope-fortran", "--message-format=json"]);
-    let mut flags = vec!["-L".into(), target_dir().join("debug/deps").into()];
-    for line in build.succeeds().stdout.lines() {
+    let built = build
+        .args(["build", "--package=scope-fortran", JSON])
+        .succeeds();
+    let mut flags = ["scope", "scope_fortran"]
+        .map(|name| Library::of(&built, name).flags(name))
+        .concat();
+    for line in built.stdout.lines() {
         let message: Value = serde_json::from_str(line).unwrap();
-        let texts = |key: &str| {
-            message[key]
-                .as_array()
-                .into_iter()
-                .flatten()
-                .filter_map(Value::as_str)
-        };
-        flags.extend(texts("linked_paths").map(|path| format!("-L{path}").into()));
-        if let Some(name @ ("scope" | "scope_fortran")) = message["target"]["name"].as_str() {
-            let library = texts("filenames")
-                .find(|file| file.ends_with(".rlib"))
-                .unwrap();
-            flags.push(format!("--extern={name}={library}").into());
-        }
+        let paths = message["linked_paths"].as_array().into_iter().flatten();
+        flags.extend(paths.filter_map(Value::as_str).map(|it| format!("-L{it}")));
     }
     flags
 }

@@ -1,12 +1,11 @@
 //! A library that carries annotations through `scope-core`, with and without an application.
 
 use std::fs;
-use std::path::PathBuf;
 use std::process::Command;
 
-use scope_tests::{Printed, Run, Scratch, cargo};
+use scope_tests::{JSON, Library, Printed, Run, Scratch, cargo};
 
-use crate::support::program::{JSON, compiler_with, instructions, rlib, without_annotations};
+use crate::support::program::{compiler_with, instructions, without_annotations};
 use crate::support::{Trace, source};
 
 fn build(package: &str) -> Printed {
@@ -16,7 +15,7 @@ fn build(package: &str) -> Printed {
 }
 
 fn rustc(built: &Printed, libraries: &[&str]) -> Command {
-    let library = |&name| -> (&str, PathBuf) { (name, rlib(built, name)) };
+    let library = |&name| -> (&str, Library) { (name, Library::of(built, name)) };
     compiler_with("rustc", &Vec::from_iter(libraries.iter().map(library)))
 }
 

@@ -1,8 +1,8 @@
 //! Regions, `tracing` spans and a Fortran kernel in one program.
 
-use scope_tests::{GFORTRAN, Run, Scratch, cargo, root};
+use scope_tests::{GFORTRAN, JSON, Library, Run, Scratch, cargo, root};
 
-use crate::support::program::{JSON, compiler_with, rlib};
+use crate::support::program::compiler_with;
 use crate::support::{Trace, source};
 
 #[test]
@@ -26,12 +26,15 @@ fn spans_of_any_crate_nest_with_fortran_regions_both_ways() {
         .args([module, kernel])
         .succeeds();
 
-    compiler_with("rustc", &[("tracing", rlib(&built, "tracing"))])
+    compiler_with("rustc", &[("tracing", Library::of(&built, "tracing"))])
         .args(["--edition=2024", "--crate-type=lib", "--out-dir"])
         .args([scratch.path(), &source("third_party")])
         .succeeds();
 
-    let mut rustc = compiler_with("rustc", &names.map(|name| (name, rlib(&built, name))));
+    let mut rustc = compiler_with(
+        "rustc",
+        &names.map(|name| (name, Library::of(&built, name))),
+    );
     // A library, so that the kernel comes before what it needs on the linker's command line.
     scratch
         .command("ar")

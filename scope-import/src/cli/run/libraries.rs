@@ -80,7 +80,7 @@ impl Libraries {
 }
 
 fn missing_recorder(bin: &Path, prefix: &Path) -> Error {
-    let is_in_target_directory = bin.join(".fingerprint").is_dir();
+    let is_in_target_directory = bin.join(".cargo-lock").exists();
     let remedy = match is_in_target_directory {
         true if bin.ends_with("release") => "cargo build --release -p scope-preload".into(),
         true => "cargo build -p scope-preload".into(),

@@ -5,7 +5,7 @@ use std::process::Command;
 use std::sync::LazyLock;
 use std::{env, fs};
 
-use scope_tests::{Printed, Run, Scratch, cargo, command, target_dir};
+use scope_tests::{JSON, Library, Printed, Run, Scratch, cargo, command};
 
 use super::Trace;
 
@@ -17,9 +17,9 @@ pub enum Profiling {
 }
 
 impl Profiling {
-    fn library(self) -> &'static Path {
-        static ON: LazyLock<PathBuf> = LazyLock::new(|| build_library("on"));
-        static OFF: LazyLock<PathBuf> = LazyLock::new(|| build_library("off"));
+    fn library(self) -> &'static Library {
+        static ON: LazyLock<Library> = LazyLock::new(|| build_library("on"));
+        static OFF: LazyLock<Library> = LazyLock::new(|| build_library("off"));
         match self {
             Self::On => &ON,
             Self::Off => &OFF,
@@ -29,38 +29,12 @@ impl Profiling {
 
 /// Unlike `RUSTFLAGS`, a wrapper leaves the dependencies as they are built already. Each gets
 /// files of its own, so even one that adds nothing keeps us from other tests' builds.
-fn build_library(wrapper: &str) -> PathBuf {
+fn build_library(wrapper: &str) -> Library {
     let wrappers = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/annotate/wrappers");
     let mut build = cargo();
     build.env("RUSTC_WORKSPACE_WRAPPER", wrappers.join(wrapper));
     build.args(["build", "--package=scope-sdk", "--features=tracing", JSON]);
-    rlib(&build.succeeds(), "scope")
-}
-
-/// Makes cargo print what it built.
-pub const JSON: &str = "--message-format=json-render-diagnostics";
-
-/// The file of the library `name`, from what cargo printed under [`JSON`].
-pub fn rlib(built: &Printed, name: &str) -> PathBuf {
-    let messages = built
-        .stdout
-        .lines()
-        .filter_map(|line| serde_json::from_str(line).ok());
-    let files: Vec<_> = messages
-        .filter(|message: &serde_json::Value| message["target"]["name"] == name)
-        .flat_map(|message| message["filenames"].as_array().cloned().unwrap_or_default())
-        .filter_map(|file| file.as_str().map(PathBuf::from))
-        .collect();
-    // The metadata is named as the build's own file; the `.rlib` may be a copy that builds share.
-    let find = |kind: &str| {
-        files
-            .iter()
-            .find(|file| file.extension().is_some_and(|it| it == kind))
-    };
-    find("rmeta")
-        .or_else(|| find("rlib"))
-        .expect(name)
-        .with_extension("rlib")
+    Library::of(&build.succeeds(), "scope")
 }
 
 pub fn source(name: &str) -> PathBuf {
@@ -69,20 +43,16 @@ pub fn source(name: &str) -> PathBuf {
 
 /// `rustc` or `clippy-driver`, with the library under the name `alias`.
 pub fn compiler(tool: &str, profiling: Profiling, alias: &str) -> Command {
-    compiler_with(tool, &[(alias, profiling.library().to_owned())])
+    compiler_with(tool, &[(alias, profiling.library().clone())])
 }
 
 /// `rustc` or `clippy-driver`, with these libraries and with warnings denied.
-pub fn compiler_with(tool: &str, libraries: &[(&str, PathBuf)]) -> Command {
+pub fn compiler_with(tool: &str, libraries: &[(&str, Library)]) -> Command {
     let chosen = env::var_os("RUSTC").filter(|_| tool == "rustc");
     let mut compiler = command(chosen.unwrap_or(tool.into()));
-    for (name, file) in libraries {
-        compiler.arg(format!("--extern={name}={}", file.display()));
+    for (alias, library) in libraries {
+        compiler.args(library.flags(alias));
     }
-    compiler.arg(format!(
-        "-Ldependency={}",
-        target_dir().join("debug/deps").display()
-    ));
     compiler.arg("-Dwarnings");
     compiler
 }

@@ -16,6 +16,6 @@ foreach(_scope_component IN LISTS scope_FIND_COMPONENTS)
     set(scope_FOUND FALSE)
     string(CONCAT scope_NOT_FOUND_MESSAGE "There is no scope::${_scope_component}. "
            "fortran and standalone need Fortran among the project's languages, "
-           "and mpi needs an installation made with `scripts/install --mpi`.")
+           "and mpi needs the wrappers that `scope-build-mpi` or `scripts/install --mpi` builds.")
   endif()
 endforeach()

@@ -95,6 +95,22 @@ need_cargo_deny() {
     fi
 }
 
+# Installs the newest gfortran and MPIs that we support, which no Debian release has yet.
+need_current_mpis() {
+    local mpi prefix packages
+    for mpi in openmpi mpich; do
+        prefix=$target/current-$mpi
+        packages=("$mpi=5" gfortran=16)
+        [[ $(cat "$prefix/packages" 2>/dev/null) != "${packages[*]}" ]] || continue
+        has micromamba || die "micromamba is needed to install ${packages[*]} from conda-forge." \
+            "Put it on the PATH and try again, or leave out --full."
+        echo "Installing ${packages[*]} into $prefix" >&2
+        rm -rf "$prefix"
+        micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge "${packages[@]}" >&2
+        echo "${packages[*]}" >"$prefix/packages"
+    done
+}
+
 # The tests name this MPI too, and the wrappers are rebuilt whenever it changes.
 export MPICC=mpicc.openmpi MPIFC=mpif90.openmpi
 

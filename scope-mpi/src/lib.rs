@@ -26,5 +26,5 @@ use scope_fortran as _;
 /// Which MPI the wrappers were built for, which bindings they cover, and why not the others.
 #[must_use]
 pub fn build_summary() -> &'static str {
-    include_str!(concat!(env!("OUT_DIR"), "/install/scope-mpi.txt"))
+    include_str!(concat!(env!("OUT_DIR"), "/scope-mpi.txt"))
 }

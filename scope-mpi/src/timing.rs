@@ -9,7 +9,7 @@ use scope_trace::side::{Caller, Side};
 use crate::callers;
 
 /// By the routine's position in the table.
-const NAMES: &[&str] = &include!(concat!(env!("OUT_DIR"), "/wrappers/names.rs"));
+const NAMES: &[&str] = &include!(concat!(env!("OUT_DIR"), "/names.rs"));
 static REGIONS: [OnceLock<Region>; NAMES.len()] = [const { OnceLock::new() }; NAMES.len()];
 
 /// `struct timing` of `c/ledger.h`.

@@ -9,13 +9,14 @@
 #![allow(unsafe_code)]
 
 mod loader;
+mod mpi;
 
 use std::env;
 use std::ffi::c_int;
 
 use scope::internal::{other_recorders, warn};
 use scope_fortran as _;
-use scope_trace::supervisor::{Supervisor, Wrappers};
+use scope_trace::supervisor::Supervisor;
 
 use loader::Arguments;
 
@@ -37,20 +38,13 @@ extern "C" fn on_load(_: c_int, arguments: Arguments) {
         loader::restart_with(None, arguments);
     } else if others.is_empty()
         && loader::can_restart()
-        && let Some(wrappers) = supervisor.wrappers.iter().find(|it| fits(it))
+        && let Some(libraries) = mpi::libraries_to_preload(&supervisor.wrappers)
     {
         if supervisor.rank.is_none() {
             spare_other_hosts();
         }
-        loader::restart_with(Some(&wrappers.library), arguments);
+        loader::restart_with(Some(&libraries), arguments);
     }
-}
-
-fn fits(wrappers: &Wrappers) -> bool {
-    loader::is_loaded(&wrappers.mpi)
-        && loader::try_loading(&wrappers.library)
-            .map_err(|why| warn(format_args!("MPI calls are not recorded: {why}")))
-            .is_ok()
 }
 
 /// Open MPI's launcher keeps our variables from the ranks on other hosts. Those then have no

@@ -1,8 +1,8 @@
 //! Asks the dynamic loader what the process holds, and starts it again with something else.
 
-use std::ffi::{CStr, CString, OsStr, OsString, c_char};
+use std::ffi::{CStr, CString, OsStr, OsString, c_char, c_void};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
-use std::{env, fs};
+use std::{env, fs, mem};
 
 /// The program's `argv`, which glibc hands to every constructor.
 pub(crate) type Arguments = *const *const c_char;
@@ -12,8 +12,18 @@ const PRELOAD: &str = "LD_PRELOAD";
 const START: &str = "SCOPE_START";
 const TRIAL: &str = "SCOPE_RUN_TRIAL";
 
-pub(crate) fn is_loaded(soname: &str) -> bool {
-    open(soname, libc::RTLD_NOLOAD).is_ok()
+/// The function `name` of a library that is loaded already, and the file that it is in.
+pub(crate) fn find(soname: &str, name: &CStr) -> Option<(*mut c_void, String)> {
+    let library = open(soname, libc::RTLD_NOLOAD).ok()?;
+    // SAFETY: the handle is open, and where `dladdr` succeeds it gives a C string.
+    unsafe {
+        let function = libc::dlsym(library, name.as_ptr());
+        let mut place = mem::zeroed();
+        (libc::dladdr(function, &mut place) != 0).then(|| {
+            let file = CStr::from_ptr(place.dli_fname).to_string_lossy();
+            (function, file.into_owned())
+        })
+    }
 }
 
 /// A preloaded library that lacks one of its own would keep the program from starting.
@@ -27,16 +37,17 @@ pub(crate) fn try_loading(library: &str) -> Result<(), String> {
         let opened = open(library, libc::RTLD_LOCAL);
         env::remove_var(TRIAL);
         env::set_var(START, start);
-        opened
+        opened.map(drop)
     }
 }
 
-fn open(library: &str, flags: i32) -> Result<(), String> {
+fn open(library: &str, flags: i32) -> Result<*mut c_void, String> {
     let name = CString::new(library).map_err(|error| error.to_string())?;
     // SAFETY: the name is a C string, and so is the error if there is one.
     unsafe {
-        if !libc::dlopen(name.as_ptr(), libc::RTLD_LAZY | flags).is_null() {
-            return Ok(());
+        let handle = libc::dlopen(name.as_ptr(), libc::RTLD_LAZY | flags);
+        if !handle.is_null() {
+            return Ok(handle);
         }
         let error = libc::dlerror();
         let error = (!error.is_null()).then(|| CStr::from_ptr(error).to_string_lossy());

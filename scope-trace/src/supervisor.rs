@@ -35,6 +35,11 @@ pub struct Supervisor {
 pub struct Wrappers {
     /// The MPI that it fits, by the name of its C library, such as `libmpi.so.40`.
     pub mpi: String,
+    /// How that MPI's description of itself names it, since MPICH and Intel MPI give their
+    /// libraries one name. Empty if any will do.
+    pub product: String,
+    /// The version of that MPI, as in `5.0.2`.
+    pub version: String,
     /// A path that can stand in `LD_PRELOAD`.
     pub library: String,
 }
@@ -44,9 +49,13 @@ impl Supervisor {
     pub fn of_this_process() -> Option<Self> {
         let number = |name| env::var(name).ok()?.parse().ok();
         let wrappers = |entry: &str| {
-            let (mpi, library) = entry.split_once('=')?;
-            let (mpi, library) = (mpi.into(), library.into());
-            Some(Wrappers { mpi, library })
+            let mut fields = entry.splitn(4, '=').map(String::from);
+            Some(Wrappers {
+                mpi: fields.next()?,
+                product: fields.next()?,
+                version: fields.next()?,
+                library: fields.next()?,
+            })
         };
         let entries = env::var(MPI).unwrap_or_default();
         Some(Self {
@@ -59,7 +68,7 @@ impl Supervisor {
 
     /// What [`of_this_process`](Self::of_this_process) reads.
     pub fn variables(&self) -> [(&'static str, OsString); 4] {
-        let entry = |it: &Wrappers| format!("{}={}", it.mpi, it.library);
+        let entry = |it: &Wrappers| [&*it.mpi, &it.product, &it.version, &it.library].join("=");
         let entries = Vec::from_iter(self.wrappers.iter().map(entry));
         let rank = self.rank.map(|rank| rank.to_string());
         [
@@ -115,5 +124,6 @@ pub fn is_mpi_library(name: &str) -> bool {
         "libmpi_nvidia",
         "libmpi_ibm",
     ];
-    matches!(stem, "libmpi" | "libmpich") || vendors.iter().any(|it| stem.starts_with(it))
+    matches!(stem, "libmpi" | "libmpich" | "libmpi_abi")
+        || vendors.iter().any(|it| stem.starts_with(it))
 }

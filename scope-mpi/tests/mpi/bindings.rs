@@ -3,7 +3,10 @@
 use scope_tests::Run;
 use scope_trace::{Message, MessageKind};
 
-use crate::harness::{Job, MPICH, assert_all_matched, calls, on_each_mpi, paths, program, traffic};
+use crate::harness::{
+    Job, MPICH, STANDARD_ABI, assert_all_matched, calls, on_each_current_mpi, on_each_mpi, paths,
+    program, traffic,
+};
 
 on_each_mpi!(
     c_is_recorded_exactly,
@@ -14,6 +17,20 @@ on_each_mpi!(
     threads_lose_no_message,
     collectives_count_bytes_without_reading_ignored_arguments,
 );
+
+on_each_current_mpi!(
+    c_is_recorded_exactly,
+    mpif_h_is_recorded_exactly,
+    use_mpi_is_recorded_exactly,
+    use_mpi_f08_is_recorded_exactly,
+    a_request_made_in_one_binding_is_completed_in_another,
+);
+
+#[test]
+#[ignore = "needs conda-forge's MPIs; run by scripts/test --full"]
+fn c_is_recorded_exactly_under_the_standard_abi() {
+    c_is_recorded_exactly(STANDARD_ABI.job());
+}
 
 /// What each rank of the tour calls, but for the calls that poll.
 const TOUR: &str = "Init Comm_rank:2 Sendrecv Irecv:3 Isend Waitall Comm_split Issend Probe \

@@ -1,25 +1,34 @@
 //! What the build reports, and the mistakes in building that would otherwise be silent.
 
 use std::fs;
-use std::sync::PoisonError;
+use std::os::unix::fs::PermissionsExt;
 
 use scope_tests::{Run, Scratch, root};
 
 use crate::harness::{
-    BUILDING, Job, MPICH, OPEN_MPI, alone, build_mpi, calls, on_each_mpi, program,
+    Job, MPICH, MPICH_5, OPEN_MPI, STANDARD_ABI, alone, build_mpi, calls, on_each_current_mpi,
+    on_each_mpi, program,
 };
 
 on_each_mpi!(every_routine_is_wrapped_in_every_binding_without_a_warning);
+on_each_current_mpi!(every_routine_is_wrapped_in_every_binding_without_a_warning);
 
 fn every_routine_is_wrapped_in_every_binding_without_a_warning(job: Job) {
     let summary = fs::read_to_string(job.mpi.wrappers().join("scope-mpi.txt")).unwrap();
     assert_eq!(summary.matches("  enabled, ").count(), 4, "{summary}");
-    // MPICH 4.0 has no large-count file routines in Fortran.
+    // MPICH 4.0 has no large-count file routines in Fortran. Open MPI 5.0's mpi_f08 leaves out the
+    // first of these, and declares the others with an argument too few.
+    let odd = [
+        "MPI_Intercomm_create_from_groups",
+        "MPI_Psend_init",
+        "MPI_Precv_init",
+    ];
+    let is_odd = |name| summary.contains("Open MPI 5.0") && odd.contains(&name);
     let mut left_out = summary
         .split_whitespace()
         .filter(|word| word.starts_with("MPI_"));
     assert!(
-        left_out.all(|name| name.starts_with("MPI_File_") && name.ends_with("_c")),
+        left_out.all(|name| is_odd(name) || name.starts_with("MPI_File_") && name.ends_with("_c")),
         "{summary}"
     );
 }
@@ -46,14 +55,9 @@ fn a_missing_compiler_is_named_with_what_to_install() {
 #[test]
 fn an_mpi_without_fortran_gets_the_c_binding_and_a_reason_for_the_rest() {
     let job = OPEN_MPI.job();
-    let printed = {
-        let _alone = BUILDING.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut build = build_mpi(job.scratch.path());
-        build
-            .envs(OPEN_MPI.build_settings())
-            .env("MPIFC", "no-such-mpif90")
-            .succeeds()
-    };
+    let mut build = build_mpi(job.scratch.path());
+    build.envs(OPEN_MPI.build_settings());
+    let printed = build.env("MPIFC", "no-such-mpif90").succeeds();
     let reason = "not enabled: cannot run no-such-mpif90";
     assert_eq!(printed.stdout.matches(reason).count(), 3, "{printed:?}");
 
@@ -64,6 +68,42 @@ fn an_mpi_without_fortran_gets_the_c_binding_and_a_reason_for_the_rest() {
         calls(&job.inspect("profile_rank00001.spt"), "MPI_Isend"),
         600
     );
+}
+
+#[test]
+fn a_binding_that_the_mpi_has_and_we_cannot_build_is_an_error_until_it_is_waived() {
+    let scratch = Scratch::new();
+    let script = "#!/bin/sh
+        case $* in *f08_constants.f90*) echo 'Error: not today' >&2; exit 1; esac
+        exec mpif90.openmpi \"$@\"";
+    let compiler = scratch.write("mpif90", script);
+    fs::set_permissions(&compiler, PermissionsExt::from_mode(0o755)).unwrap();
+    let mut build = build_mpi(&scratch.join("wrappers"));
+    build.envs(OPEN_MPI.build_settings()).env("MPIFC", compiler);
+
+    let printed = build.fails();
+    for part in ["Error: not today", "add mpi_f08 to MPIFC_WITHOUT"] {
+        assert!(printed.stderr.contains(part), "{printed:?}");
+    }
+    assert_eq!(fs::read_dir(scratch.join("wrappers")).unwrap().count(), 0);
+
+    let printed = build.env("MPIFC_WITHOUT", "mpi_f08").succeeds();
+    assert_eq!(
+        printed.stdout.matches("  enabled, ").count(),
+        3,
+        "{printed:?}"
+    );
+}
+
+#[test]
+#[ignore = "needs MPICH; run by scripts/test --full"]
+fn compilers_of_two_mpis_are_refused() {
+    let scratch = Scratch::new();
+    let mut build = build_mpi(scratch.path());
+    build.envs(OPEN_MPI.build_settings());
+    let printed = build.env("MPIFC", MPICH.tool("mpif90")).fails();
+    let why = "mpif90.mpich belongs to another MPI than mpicc.openmpi";
+    assert!(printed.stderr.contains(why), "{printed:?}");
 }
 
 #[test]
@@ -95,6 +135,65 @@ fn a_build_for_the_other_mpi_says_so_and_lets_the_program_run() {
             assert_eq!(printed.stdout, plain.stdout);
             let notices = printed.stderr.matches("built for another MPI").count();
             assert_eq!(notices, 4, "{printed:?}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs conda-forge's MPIs; run by scripts/test --full"]
+fn another_abi_or_library_of_the_same_product_is_another_mpi() {
+    for (used, built_for) in [
+        (&MPICH_5, &STANDARD_ABI),
+        (&STANDARD_ABI, &MPICH_5),
+        (&MPICH_5, &MPICH),
+    ] {
+        let job = used.job();
+        job.compile("brief.c", &[]);
+        let preload = format!("LD_PRELOAD={}", built_for.library());
+        let printed = alone(|| job.launcher(1).args([&preload, "./program"]).succeeds());
+        assert!(
+            printed.stderr.contains("built for another MPI"),
+            "{printed:?}"
+        );
+    }
+}
+
+/// Intel MPI and MVAPICH 2 give their libraries MPICH's name. The library here stands in for
+/// them, with what they say of themselves.
+#[test]
+#[ignore = "needs MPICH; run by scripts/test --full"]
+fn intel_mpi_and_mvapich_are_told_from_mpich_and_open_mpi() {
+    let source = "#include <string.h>
+        int PMPI_Get_library_version(char *text, int *length) {
+            *length = strlen(strcpy(text, NAME));
+            return 0;
+        }";
+    let job = MPICH.job();
+    let source = job.scratch.write("other.c", source);
+    for name in [
+        "Intel(R) MPI Library 2021.18.1 for Linux* OS",
+        "MVAPICH Version: 4.1",
+    ] {
+        let mut cc = job.scratch.command("cc");
+        cc.args([
+            "-shared",
+            "-fPIC",
+            "-o",
+            "libmpi.so.12",
+            &format!("-DNAME={name:?}"),
+        ]);
+        cc.arg(&source).succeeds();
+        for built_for in [&MPICH, &OPEN_MPI] {
+            let mut program = job.scratch.command("true");
+            program.env(
+                "LD_PRELOAD",
+                format!("./libmpi.so.12 {}", built_for.library()),
+            );
+            let printed = program.succeeds();
+            assert!(
+                printed.stderr.contains(&format!("this program's ({name})")),
+                "{printed:?}"
+            );
         }
     }
 }

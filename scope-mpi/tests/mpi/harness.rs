@@ -1,5 +1,6 @@
 //! Builds the wrappers once for each MPI, and runs programs under its launcher.
 
+use std::env;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -11,18 +12,29 @@ use scope_trace::{Message, spx};
 use serde_json::Value;
 
 pub struct Mpi {
-    /// What Debian appends to the names of its programs.
     name: &'static str,
+    origin: Origin,
     wrappers: OnceLock<PathBuf>,
 }
 
-pub static OPEN_MPI: Mpi = Mpi::named("openmpi");
-pub static MPICH: Mpi = Mpi::named("mpich");
+enum Origin {
+    /// It appends the MPI's name to those of its programs.
+    Debian,
+    /// In this folder of the target directory, with gfortran 16. `scripts/test --full` fills it.
+    CondaForge(&'static str),
+}
+
+pub static OPEN_MPI: Mpi = Mpi::new("openmpi", Origin::Debian);
+pub static MPICH: Mpi = Mpi::new("mpich", Origin::Debian);
+pub static OPEN_MPI_5: Mpi = Mpi::new("openmpi-5", Origin::CondaForge("current-openmpi"));
+pub static MPICH_5: Mpi = Mpi::new("mpich-5", Origin::CondaForge("current-mpich"));
+/// MPICH 5 has it for C alone.
+pub static STANDARD_ABI: Mpi = Mpi::new("abi", Origin::CondaForge("current-mpich"));
 
 pub const HOST: &str = "mpi-rust-host";
 
 /// Builds for two MPIs share Cargo's files.
-pub static BUILDING: Mutex<()> = Mutex::new(());
+static BUILDING: Mutex<()> = Mutex::new(());
 /// Ranks spin while they wait, so two jobs at once are much slower than one after the other.
 static RUNNING: Mutex<()> = Mutex::new(());
 
@@ -46,22 +58,66 @@ macro_rules! on_each_mpi {
 }
 pub(crate) use on_each_mpi;
 
+/// The same for the newest MPIs and compiler.
+macro_rules! on_each_current_mpi {
+    ($($test:ident),* $(,)?) => {
+        $crate::harness::on_each_current_mpi!(@on open_mpi_5 OPEN_MPI_5 $($test)*);
+        $crate::harness::on_each_current_mpi!(@on mpich_5 MPICH_5 $($test)*);
+    };
+    (@on $module:ident $mpi:ident $($test:ident)*) => {
+        mod $module {$(
+            #[test]
+            #[ignore = "needs conda-forge's MPIs; run by scripts/test --full"]
+            fn $test() {
+                super::$test($crate::harness::$mpi.job());
+            }
+        )*}
+    };
+}
+pub(crate) use on_each_current_mpi;
+
 impl Mpi {
-    const fn named(name: &'static str) -> Self {
+    const fn new(name: &'static str, origin: Origin) -> Self {
         Self {
             name,
+            origin,
             wrappers: OnceLock::new(),
         }
     }
 
     pub fn tool(&self, tool: &str) -> String {
-        format!("{tool}.{}", self.name)
+        let Origin::CondaForge(folder) = self.origin else {
+            return format!("{tool}.{}", self.name);
+        };
+        let bin = target_dir().join(folder).join("bin");
+        assert!(
+            bin.is_dir(),
+            "no {}: run scripts/test --full",
+            bin.display()
+        );
+        match (self.name, tool) {
+            ("abi", "mpicc") => bin.join("mpicc_abi").display().to_string(),
+            ("abi", "mpif90") => "none".into(),
+            _ => bin.join(tool).display().to_string(),
+        }
+    }
+
+    /// Where its wrappers find their compilers. These come last, so that Cargo keeps its own.
+    fn path(&self) -> String {
+        let path = env::var("PATH").unwrap();
+        match self.origin {
+            Origin::Debian => path,
+            Origin::CondaForge(folder) => {
+                format!("{path}:{}/bin", target_dir().join(folder).display())
+            }
+        }
     }
 
     /// With these, a warning fails the build or costs it a routine or a binding.
-    pub fn build_settings(&self) -> [(&str, String); 4] {
+    pub fn build_settings(&self) -> [(&str, String); 5] {
         let strict = "-Wall -Wextra -Werror";
         [
+            ("PATH", self.path()),
             ("MPICC", self.tool("mpicc")),
             ("MPIFC", self.tool("mpif90")),
             ("MPICC_FLAGS", strict.into()),
@@ -70,13 +126,16 @@ impl Mpi {
         ]
     }
 
-    /// The directory that `scripts/build-mpi` filled. It also has the example's Rust host, which
-    /// is cheap to build while Cargo still has this MPI's wrappers.
+    /// The directory that `scripts/build-mpi` filled. For Debian's MPIs, it also has the example's
+    /// Rust host.
     pub fn wrappers(&self) -> &Path {
         self.wrappers.get_or_init(|| {
             let directory = Path::new(env!("CARGO_TARGET_TMPDIR")).join(self.name);
-            let _alone = BUILDING.lock().unwrap_or_else(PoisonError::into_inner);
             build_mpi(&directory).envs(self.build_settings()).succeeds();
+            if let Origin::CondaForge(_) = self.origin {
+                return directory;
+            }
+            let _alone = BUILDING.lock().unwrap_or_else(PoisonError::into_inner);
             let mut host = cargo();
             host.args(["build", "--package", HOST])
                 .envs(self.build_settings())
@@ -128,6 +187,7 @@ impl Job {
         let is_c = source.extension().is_some_and(|extension| extension == "c");
         let tool = self.mpi.tool(if is_c { "mpicc" } else { "mpif90" });
         let mut compiler = self.scratch.command(tool);
+        compiler.env("PATH", self.mpi.path());
         compiler.arg(source).args(["-o", "program"]);
         compiler
     }
@@ -156,6 +216,13 @@ impl Job {
             ("OMPI_MCA_osc", "pt2pt,sm"),
             ("UCX_TLS", "self,sm"),
         ]);
+        if let Origin::CondaForge(_) = self.mpi.origin {
+            launcher.envs([
+                ("PRTE_MCA_rmaps_default_mapping_policy", ":oversubscribe"),
+                ("OMPI_MCA_btl", "self,sm"),
+                ("OMPI_MCA_osc", "rdma,sm"),
+            ]);
+        }
         launcher
     }
 

@@ -4,7 +4,7 @@ use std::process::Command;
 
 use scope_tests::{Printed, Run, scope_run};
 
-use crate::harness::{Job, MPICH, OPEN_MPI, alone, calls, on_each_mpi};
+use crate::harness::{Job, MPICH, OPEN_MPI, OPEN_MPI_5, STANDARD_ABI, alone, calls, on_each_mpi};
 
 on_each_mpi!(
     each_rank_is_wrapped_and_one_answers,
@@ -107,4 +107,29 @@ fn of_two_builds_the_one_for_the_programs_mpi_is_chosen() {
         launcher.arg(mpi.wrappers()).arg("./program");
         assert_traced(&job, &alone(|| launcher.succeeds()), 2);
     }
+}
+
+#[test]
+#[ignore = "needs conda-forge's MPIs; run by scripts/test --full"]
+fn of_two_builds_for_libraries_of_one_name_the_programs_version_is_chosen() {
+    let job = OPEN_MPI_5.job();
+    job.compile("brief.c", &[]);
+    let mut launcher = job.launcher(1);
+    launcher.args(["LD_DEBUG=files", "LD_DEBUG_OUTPUT=loaded"]);
+    wrapping(&mut launcher, &OPEN_MPI.job()).arg("--library-dir");
+    launcher.arg(job.mpi.wrappers()).arg("./program");
+    assert_traced(&job, &alone(|| launcher.succeeds()), 1);
+    let search = |library| {
+        let mut grep = job.scratch.command("sh");
+        grep.args(["-c", "grep -qF \"$0\" loaded.*"]).arg(library);
+        grep
+    };
+    search(job.mpi.library()).succeeds();
+    search(OPEN_MPI.library()).fails();
+}
+
+#[test]
+#[ignore = "needs conda-forge's MPIs; run by scripts/test --full"]
+fn a_program_of_the_standard_abi_gets_its_wrappers() {
+    each_rank_is_wrapped_and_one_answers(STANDARD_ABI.job());
 }

@@ -11,13 +11,14 @@ use crate::outside::{
 };
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
-const PUBLISHED: [&str; 8] = [
+const PUBLISHED: [&str; 9] = [
     "scope-core",
     "scope-fortran",
     "scope-fortran-build",
     "scope-import",
     "scope-macros",
     "scope-mpi",
+    "scope-mpi-build",
     "scope-sdk",
     "scope-trace",
 ];

@@ -46,6 +46,17 @@ fn where_nothing_can_be_installed_the_command_is_printed() {
     assert_eq!(printed.status.code(), Some(2));
 }
 
+#[test]
+fn without_micromamba_the_current_mpis_are_refused_by_name() {
+    let scratch = Scratch::new();
+    let mut script = on_a_bare_machine(&scratch, "need_current_mpis");
+    let printed = script.env("CARGO_TARGET_DIR", scratch.path()).fails();
+    assert!(
+        printed.stderr.starts_with("micromamba is needed"),
+        "{printed:?}"
+    );
+}
+
 /// Runs `script` after `setup.sh`, with a Cargo that runs `old_one` and ignores `slow_one`, if
 /// its last argument is part of their names, and that fails if that is `broken`.
 fn with_two_tests(script: &str) -> Command {

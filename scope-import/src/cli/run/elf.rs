@@ -15,6 +15,8 @@ pub(super) struct Linkage {
     pub has_recorder: bool,
     /// The libraries that it asks for.
     pub needs: Vec<String>,
+    /// In a build of the MPI wrappers, the product and the version that they are for.
+    pub wraps: Option<(String, String)>,
 }
 
 impl Linkage {
@@ -29,6 +31,11 @@ impl Linkage {
             if let Ok(Some(mut notes)) = segment.notes(endian, file) {
                 while let Ok(Some(note)) = notes.next() {
                     linkage.has_recorder |= note.name() == b"scope-copy";
+                    if note.name() == b"scope-mpi" {
+                        let text = String::from_utf8_lossy(note.desc());
+                        let parts = text.trim_end_matches('\0').split_once('\n');
+                        linkage.wraps = parts.map(|(a, b)| (a.into(), b.into()));
+                    }
                 }
             }
         }

@@ -19,6 +19,7 @@ use crate::error::{At, Error, Result};
 const RECORDER: &str = "libscope_preload.so";
 const WRAPPERS: &str = "libscope_mpi.so";
 const WRAPPERS_DIRECTORY: &str = "scope-mpi";
+const BUILDER: &str = "bin/scope-build-mpi";
 
 pub(super) struct Libraries {
     pub recorder: String,
@@ -43,10 +44,15 @@ impl Libraries {
         let mut wrappers = Vec::new();
         for directory in places.iter().flat_map(|place| with_mpi_folders(place)) {
             let library = directory.join(WRAPPERS);
-            let needs = Linkage::of(&library).map(|it| it.needs).unwrap_or_default();
+            let Linkage { needs, wraps, .. } = Linkage::of(&library).unwrap_or_default();
             if let Some(mpi) = needs.into_iter().find(|name| is_mpi_library(name)) {
-                let library = preloadable(&library)?;
-                wrappers.push(Wrappers { mpi, library });
+                let (product, version) = wraps.unwrap_or_default();
+                wrappers.push(Wrappers {
+                    mpi,
+                    product,
+                    version,
+                    library: preloadable(&library)?,
+                });
             }
         }
         Ok(Self {
@@ -58,24 +64,38 @@ impl Libraries {
 
     /// What to do about a program whose MPI, in a file of this name, was not traced.
     pub(super) fn advice_for(&self, mpi: &str) -> String {
+        let build = format!(
+            "with that MPI's compilers in MPICC and MPIFC, run {}",
+            self.wrappers_builder()
+        );
         match self.wrappers.iter().find(|it| mpi.starts_with(&it.mpi)) {
-            Some(Wrappers { library, .. }) => format!(
-                "if the program has a recorder of its own, link it with scope-mpi; if it opens MPI \
-                 late, as Python does, put `env LD_PRELOAD={library}` before it"
-            ),
-            None => format!(
-                "no wrappers fit {mpi}; with that MPI's compilers in MPICC and MPIFC, run scope's \
-                 `scripts/build-mpi {}`",
-                self.free_folder().display()
-            ),
+            Some(Wrappers {
+                library, product, ..
+            }) => {
+                let mut advice = format!(
+                    "if the program has a recorder of its own, link it with scope-mpi; if it opens \
+                     MPI late, as Python does, put `env LD_PRELOAD={library}` before it"
+                );
+                if !product.is_empty() {
+                    advice += &format!("; if its MPI is not {product}, then {build}");
+                }
+                advice
+            }
+            None => format!("no wrappers fit {mpi}; {build}"),
         }
     }
 
-    fn free_folder(&self) -> PathBuf {
+    /// The command that adds wrappers where they will be found.
+    fn wrappers_builder(&self) -> String {
+        let installed = directory_of(&self.home).join(BUILDER);
+        if installed.is_file() {
+            return format!("`{}`", installed.display());
+        }
         let numbered = (2..).map(|number| format!("{WRAPPERS_DIRECTORY}-{number}"));
         let names = iter::once(WRAPPERS_DIRECTORY.into()).chain(numbered);
         let mut folders = names.map(|name| self.home.join(name));
-        folders.find(|it| !it.exists()).unwrap_or_default()
+        let free = folders.find(|it| !it.exists()).unwrap_or_default();
+        format!("scope's `scripts/build-mpi {}`", free.display())
     }
 }
 
@@ -93,7 +113,7 @@ fn missing_recorder(bin: &Path, prefix: &Path) -> Error {
     ))
 }
 
-/// `place`, and the folders in it that `scripts/build-mpi` may have filled.
+/// `place`, and the folders in it that `scope-build-mpi` may have filled.
 fn with_mpi_folders(place: &Path) -> Vec<PathBuf> {
     let entries = fs::read_dir(place).into_iter().flatten().flatten();
     let is_for_mpi = |path: &PathBuf| {

@@ -8,7 +8,7 @@ struct constants scope_mpi_constants[BINDINGS] = {
     [BINDING_C] = {MPI_IN_PLACE, MPI_STATUS_IGNORE, MPI_STATUSES_IGNORE, 0, 0},
 };
 
-#if defined OPEN_MPI || defined MPICH
+#if defined OPEN_MPI || defined MPICH || STANDARD_ABI
 #define SAME_STATUS (sizeof(MPI_Fint) == sizeof(int))
 #else
 #define SAME_STATUS false

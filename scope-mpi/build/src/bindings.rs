@@ -1,8 +1,9 @@
-//! Finds out what each binding of this MPI offers, and builds its wrappers. Nothing has to run.
+//! Finds out what each binding of this MPI offers, and builds its wrappers.
 
 use std::collections::{BTreeSet, HashSet};
 
 use crate::compiler::{Compiler, Parts, Result, gist, words};
+use crate::mpi::Mpi;
 use crate::table::Routine;
 use crate::{c, f08, fortran};
 
@@ -44,38 +45,10 @@ impl Built {
 /// The routines of `table` that `mpi.h` declares.
 pub fn declared(cc: &Compiler, mut table: Vec<Routine>) -> Result<Vec<Routine>> {
     cc.write("header.c", "#include <mpi.h>\n")?;
-    let header = cc.run(&["-E", "header.c"])?;
+    let header = cc.probe(&["-E", "header.c"])?;
     let names: HashSet<_> = words(&header).collect();
     table.retain(|routine| names.contains(&*format!("P{}", routine.name())));
     Ok(table)
-}
-
-/// The name and version of the MPI, as far as `mpi.h` tells.
-pub fn library(cc: &Compiler) -> String {
-    let macros = cc.run(&["-E", "-dM", "header.c"]).unwrap_or_default();
-    let value = |name: &str| {
-        let definition = format!("#define {name} ");
-        let value = macros
-            .lines()
-            .find_map(|line| line.strip_prefix(&definition));
-        value.map(|value| value.trim_matches('"'))
-    };
-    let version = |names: &[&str]| -> Option<String> {
-        let parts: Option<Vec<_>> = names.iter().map(|name| value(name)).collect();
-        Some(parts?.join("."))
-    };
-    let open_mpi = [
-        "OMPI_MAJOR_VERSION",
-        "OMPI_MINOR_VERSION",
-        "OMPI_RELEASE_VERSION",
-    ];
-    let product = (version(&open_mpi).map(|version| format!("Open MPI {version}")))
-        .or_else(|| Some(format!("MPICH {}", value("MPICH_VERSION")?)));
-    let standard = version(&["MPI_VERSION", "MPI_SUBVERSION"]).unwrap_or_default();
-    format!(
-        "{}, standard {standard}",
-        product.as_deref().unwrap_or("unknown")
-    )
 }
 
 pub fn build_c(cc: &Compiler, routines: &[Routine]) -> Result<Built> {
@@ -87,17 +60,41 @@ pub fn build_c(cc: &Compiler, routines: &[Routine]) -> Result<Built> {
     ))
 }
 
-/// What the compiler appends to `mpi_send` in a program that begins with `preamble`.
-pub fn mangling(fc: &Compiler, preamble: &str) -> Result<String> {
+/// Whether the Fortran compiler's MPI is of another family than `mpi`.
+pub fn has_another_world(fc: &Compiler, mpi: &Mpi) -> bool {
+    // A kind of -1 does not compile.
+    mpi.world.is_some_and(|world| {
+        let kind = format!("merge(kind(0), -1, MPI_COMM_WORLD /= {world})");
+        let source = format!("include 'mpif.h'\ninteger({kind}) :: i\nend\n");
+        fc.compile_probe("world.f90", &source).is_ok()
+    })
+}
+
+/// What the compiler appends to the name of an external procedure.
+pub fn suffix(fc: &Compiler) -> Result<String> {
+    let symbols = fc.symbols(
+        &fc.compile_probe("suffix.f90", "call scope_probe\nend\n")?,
+        "U",
+    )?;
+    let suffix = symbols.iter().find_map(|it| it.strip_prefix("scope_probe"));
+    let unknown = || format!("{} names procedures in an unknown way", fc.program);
+    suffix.map(String::from).ok_or_else(unknown)
+}
+
+/// Fails unless a program that begins with `preamble` calls `MPI_Send` by its classic name.
+pub fn check_symbol(fc: &Compiler, preamble: &str, suffix: &str) -> Result<()> {
     let source = format!(
         "subroutine probe(buffer, code)\n{preamble}\ninteger :: buffer(1), code\n\
          call MPI_Send(buffer, 1, MPI_INTEGER, 0, 0, MPI_COMM_WORLD, code)\nend subroutine\n"
     );
-    let symbols = fc.symbols(&fc.compile_probe("mangling.f90", &source)?, "U")?;
-    let mut suffixes = symbols.iter().filter_map(|s| s.strip_prefix("mpi_send"));
-    let suffix = suffixes.find(|suffix| suffix.chars().all(|c| c == '_'));
-    let unknown = || format!("MPI_Send has an unknown symbol ({})", symbols.join(", "));
-    suffix.map(String::from).ok_or_else(unknown)
+    let symbols = fc.symbols(&fc.compile_probe("symbol.f90", &source)?, "U")?;
+    match symbols.contains(&format!("mpi_send{suffix}")) {
+        true => Ok(()),
+        false => Err(format!(
+            "MPI_Send has an unknown symbol ({})",
+            symbols.join(", ")
+        )),
+    }
 }
 
 pub fn build_f77(
@@ -172,7 +169,7 @@ fn unlinkable(cc: &Compiler, fc: &Compiler, symbols: &[String]) -> Result<HashSe
     let source = format!("{declarations}void (*scope_mpi_uses[])(void) = {{{uses}}};\n");
     let uses = cc.compile_probe("link.c", &source)?;
     let main = fc.compile_probe("link.f90", "program link\nend program\n")?;
-    let Err(output) = fc.run(&[&main, &uses, "-o", "link"]) else {
+    let Err(output) = fc.probe(&[&main, &uses, "-o", "link"]) else {
         return Ok(HashSet::new());
     };
     let named: HashSet<_> = words(&output).collect();

@@ -108,6 +108,11 @@ impl Entry {
     }
 }
 
+/// The name of each routine, by its id.
+pub fn routine_names() -> Vec<String> {
+    routines().iter().map(Routine::name).collect()
+}
+
 /// Every routine of the table, with all its derived forms.
 pub fn routines() -> Vec<Routine> {
     let (types, entries) = parse(include_str!("../routines.txt"));

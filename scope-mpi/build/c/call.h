@@ -3,9 +3,9 @@
 #ifndef SCOPE_MPI_CALL_H
 #define SCOPE_MPI_CALL_H
 
+#include "abi.h"
 #include "ledger.h"
 
-#include <mpi.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>

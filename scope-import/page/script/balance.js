@@ -10,9 +10,16 @@ import { regionLink, select } from "./selection.js";
  * @param {HTMLElement} host
  * @param {import("./types").Balance} balance
  */
-export function showBalance(host, { labels, rows }) {
+export function showBalance(host, { labels, rows: regions, outsideMpi }) {
+  const rows = [
+    ...(outsideMpi ? [{ ...outsideMpi, region: null, name: "outside MPI" }] : []),
+    ...regions.map(({ region, own }) => {
+      const { name, own: mean, ownImbalance } = report.regions[region];
+      return { region, own, name, mean, imbalance: ownImbalance ?? 0 };
+    }),
+  ];
   const [key, map] = [el("span"), el("div", { class: "heat" })];
-  const meanOf = (/** @type {number} */ row) => report.regions[rows[row].region].own;
+  const meanOf = (/** @type {number} */ row) => rows[row].mean;
   /** @type {(column: number, row: number) => number} */
   const own = (column, row) => rows[row].own[column];
   /** @type {(column: number, row: number) => number} */
@@ -30,12 +37,15 @@ export function showBalance(host, { labels, rows }) {
       name: "Own time by rank and region",
       columns: labels.length,
       rows: rows.length,
-      describe: (column, row) => [report.regions[rows[row].region].name, `Rank ${labels[column]}: ${duration(own(column, row))}`,
+      describe: (column, row) => [rows[row].name, `Rank ${labels[column]}: ${duration(own(column, row))}`,
         `${ratio(column, row)} against the mean of ${duration(meanOf(row))}`],
-      open: (_column, row) => select(rows[row].region),
+      open: (_column, row) => {
+        const { region } = rows[row];
+        if (region !== null) select(region);
+      },
     });
-    const names = rows.map(({ region }, row) => el("div", {}, regionLink(region),
-      el("small", {}, `${duration(meanOf(row))} · imbalance ${percent(report.regions[region].ownImbalance ?? 0)}`)));
+    const names = rows.map(({ region, name, imbalance }, row) => el("div", {}, region === null ? el("em", {}, name) : regionLink(region),
+      el("small", {}, `${duration(meanOf(row))} · imbalance ${percent(imbalance)}`)));
     map.replaceChildren(el("div", { class: "names" }, ...names), area);
     key.replaceChildren(relative ? heatKey(-1, `−${duration(most)}`, `+${duration(most)}`) : heatKey(0, "0", duration(most)));
   }

@@ -1,4 +1,4 @@
-// The efficiencies, the waits, and who sends how much to whom.
+// The efficiencies, the waits and their causes, and who sends how much to whom.
 import { columnTicks, explore } from "./chart.js";
 import { choice, el, span, table } from "./dom.js";
 import { bytes, count, duration, percent } from "./format.js";
@@ -10,16 +10,30 @@ import { regionLink } from "./selection.js";
  * @param {HTMLElement} host
  * @param {import("./types").Mpi} mpi
  */
-export function showMpi(host, { figures, labels, traffic, waits }) {
-  const waitRows = waits.map(({ kind, path, name, time, share, cause, causedPart }) => [
+export function showMpi(host, { figures, labels, traffic, waits, tables }) {
+  const waitRows = waits.map(({ kind, path, name, time, share, cause, causedPart, root, rootPart }) => [
     path === null ? name : el("span", {}, regionLink(report.paths[path].region, path), el("small", {}, callersOf(path))),
-    kind, duration(time), percent(share), `rank ${cause} (${percent(causedPart)})`,
+    kind, duration(time), percent(share), `rank ${cause} (${percent(causedPart)})`, `rank ${root} (${percent(rootPart)})`,
   ]);
   host.append(
     el("dl", { class: "figures" }, ...figures.map(([name, share]) => el("div", {}, el("dt", {}, name), el("dd", {}, percent(share))))),
-    el("div", { class: "multiples wide" },
-      traffic.length > 0 && matrixFigure(labels, traffic),
-      waits.length > 0 && el("figure", {}, el("figcaption", {}, "Waits"), table(["Call", "Kind", "Time", "Of the run", "Largest cause"], waitRows))));
+    el("div", { class: "sheets" },
+      ...tables.slice(0, 1).map(sheetFigure),
+      waits.length > 0 && el("figure", {}, el("figcaption", {}, "Waits"), table(["Call", "Kind", "Time", "Of the run", "Waits for", "Root cause"], waitRows)),
+      ...tables.slice(1).map(sheetFigure),
+      traffic.length > 0 && matrixFigure(labels, traffic)));
+}
+
+/** @param {string} text */
+const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** @param {import("./types").Sheet} sheet */
+function sheetFigure({ title, hint, columns, rows, more }) {
+  const drawn = table(columns.map(([heading]) => capitalised(heading)), rows);
+  for (const row of drawn.querySelectorAll("tr")) {
+    columns.forEach(([, isFigure], column) => row.children[column].classList.add(isFigure ? "figure" : "words"));
+  }
+  return el("figure", {}, el("figcaption", {}, title, el("small", {}, capitalised(hint))), drawn, more && el("small", {}, more));
 }
 
 /** @param {number} path */
@@ -48,7 +62,7 @@ function matrixFigure(labels, traffic) {
       (to, from) => (messages[at(to, from)] && size <= 6 ? text(values[at(to, from)]) : ""));
     area.append(...columnTicks(labels, 12).map(([y, label]) => el("span", { class: "y", style: `bottom:${span(1 - y)}` }, label)));
     explore(area, {
-      name: "Traffic from each rank to each other",
+      name: "Point-to-point traffic from each rank to each other",
       columns: size,
       rows: size,
       describe: (to, from) => [`Rank ${labels[from]} to rank ${labels[to]}`, `${count(messages[at(to, from)])} messages, ${bytes(volume[at(to, from)])}`],
@@ -58,6 +72,6 @@ function matrixFigure(labels, traffic) {
   }
 
   draw(volume, bytes);
-  return el("figure", {}, el("figcaption", {}, "Traffic", el("small", {}, "Senders down the side, receivers along the bottom")),
+  return el("figure", {}, el("figcaption", {}, "Point-to-point traffic", el("small", {}, "Senders down the side, receivers along the bottom")),
     el("div", { class: "tools" }, choice(["Bytes", "Messages"], (mode) => (mode ? draw(messages, count) : draw(volume, bytes))), key), map);
 }

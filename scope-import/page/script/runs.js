@@ -47,7 +47,7 @@ function scalingFigures(scaling, unit) {
   const times = (/** @type {number} */ factor) => `${Number(factor.toPrecision(3))}×`;
   return [
     el("div", { class: "multiples wide" },
-      plot("Strong scaling", "Speed-up, if the runs solved the same problem. Dashed is ideal.",
+      plot("Strong scaling", "Speed-up without MPI's start and end, if the runs solved the same problem. Dashed is ideal.",
         scaling.map(({ speedup }) => speedup), scaling.map(({ ideal }) => ideal), times),
       plot("Weak scaling", `Efficiency, if each ${unit === "ranks" ? "rank" : "thread"} had the same work. Dashed is ideal.`,
         scaling.map(({ weak }) => weak), scaling.map(() => 1), (share) => `${Math.round(100 * share)}%`)),

@@ -164,6 +164,7 @@ export interface Balance {
   /** The name of each column: one rank, or a range of them. */
   labels: string[];
   rows: { region: number; own: number[] }[];
+  outsideMpi: { own: number[]; mean: number; imbalance: number } | null;
 }
 
 export interface Mpi {
@@ -171,7 +172,17 @@ export interface Mpi {
   labels: string[];
   /** Sums, for the pairs that exchanged anything. */
   traffic: [from: number, to: number, messages: number, bytes: number][];
-  waits: { kind: string; path: number | null; name: string; time: number; share: number; cause: number; causedPart: number }[];
+  waits: { kind: string; path: number | null; name: string; time: number; share: number; cause: number; causedPart: number; root: number; rootPart: number }[];
+  tables: Sheet[];
+}
+
+/** A table whose cells are already words. */
+export interface Sheet {
+  title: string;
+  hint: string;
+  columns: [heading: string, isFigure: boolean][];
+  rows: string[][];
+  more: string | null;
 }
 
 export interface OpenMp {

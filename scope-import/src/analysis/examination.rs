@@ -55,7 +55,7 @@ impl<'a> Examination<'a> {
         };
 
         let durations = questions.durations.then(DurationCounter::default);
-        let messages = MessageReader::new(run);
+        let messages = MessageReader::new(run).filter(|_| run.whole_job().is_none());
         let steps = StepCollector::new(run, named.or(guess));
         let idle = IdleWatcher::new(run);
         let counter = SampleCounter::new(run);

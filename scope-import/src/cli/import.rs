@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use scope_trace::Message;
 use scope_trace::table::plain;
 
 use super::input::Opened;
@@ -11,7 +10,7 @@ use crate::error::Result;
 use crate::input::Options;
 use crate::output::text::inspect::write_tree;
 use crate::output::{hdf5, sink};
-use crate::run::{Rank, Run};
+use crate::run::Run;
 
 #[derive(Debug, clap::Args)]
 #[group(id = "import")]
@@ -54,12 +53,6 @@ pub(crate) fn run(args: &Args) -> Result<()> {
             run.label.clone_from(label);
         }
         args.window.apply(&mut run)?;
-        if run.window().is_some() && run.ranks().iter().any(Rank::has::<Message>) {
-            run.notes.push(
-                "the profile of a window has no single MPI messages, so it shows no waits"
-                    .to_owned(),
-            );
-        }
         let profile = hdf5::write(&run, draft, &args.output, args.compress)?;
         Ok((run, profile))
     })?;

@@ -4,13 +4,14 @@ use std::ops::{Deref, RangeInclusive};
 use std::path::PathBuf;
 
 use regex_lite::Regex;
+use scope_trace::Message;
 
 use super::values::rank_range;
 use super::window::Window;
 use crate::error::Result;
-use crate::input::Options;
+use crate::input::{Options, hull};
 use crate::output::sink;
-use crate::run::{Filter, Run};
+use crate::run::{Filter, Rank, Run};
 
 /// One run.
 #[derive(Clone, Debug, clap::Args)]
@@ -26,7 +27,10 @@ impl Inputs {
     /// Also reads the journals of a job that is running or was killed.
     pub(crate) fn open_with_journals(&self) -> Result<Opened> {
         let options = self.part.options_with_journals();
-        Ok(Opened(vec![self.part.open(&self.inputs, &options)?]))
+        let mut run = self.part.open(&self.inputs, &options)?;
+        self.part
+            .open_other_ranks(&mut run, &self.inputs, &options)?;
+        Ok(Opened(vec![run]))
     }
 }
 
@@ -51,7 +55,16 @@ impl Runs {
 
     /// Also reads the journals of a job that is running or was killed.
     pub(crate) fn open_with_journals(&self) -> Result<Opened> {
-        self.open_with(&self.part.options_with_journals())
+        let options = self.part.options_with_journals();
+        let mut runs = self.open_with(&options)?;
+        let inputs = self
+            .runs
+            .last()
+            .map_or(&self.inputs[..], std::slice::from_ref);
+        if let Some(last) = runs.0.last_mut() {
+            self.part.open_other_ranks(last, inputs, &options)?;
+        }
+        Ok(runs)
     }
 
     fn open_with(&self, options: &Options) -> Result<Opened> {
@@ -79,7 +92,7 @@ pub(crate) struct Part {
     /// Hide regions whose name matches this regular expression; may be repeated
     #[arg(long, value_name = "REGEX")]
     pub exclude: Vec<Regex>,
-    /// Use only these ranks, such as 0,4-7
+    /// Use only these ranks, such as 0,4-7; MPI waits are still traced through all of them
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = rank_range)]
     pub ranks: Vec<RangeInclusive<u32>>,
     /// Read all that is whole of a damaged trace, and say what was lost
@@ -125,6 +138,26 @@ impl Part {
         })?;
         self.window.apply(&mut run)?;
         Ok(run)
+    }
+
+    /// The ranks that `--ranks` leaves out can still be what the chosen ones wait for.
+    fn open_other_ranks(&self, run: &mut Run, inputs: &[PathBuf], options: &Options) -> Result<()> {
+        let uses_mpi = run.size().is_some() || run.ranks().iter().any(Rank::has::<Message>);
+        if self.ranks.is_empty() || !uses_mpi {
+            return Ok(());
+        }
+        let mut job = Run::open_with(inputs, options)?;
+        if job.ranks().len() > run.ranks().len() {
+            let chosen = job
+                .ranks()
+                .iter()
+                .filter(|it| run.find_rank(it.id()).is_some());
+            let start = hull(chosen.map(Rank::span)).start;
+            let window = self.window.later_by(start.saturating_sub(job.span().start));
+            window.apply(&mut job)?;
+            run.whole_job = Some(Box::new(job));
+        }
+        Ok(())
     }
 }
 

@@ -45,6 +45,16 @@ impl Window {
         Ok(())
     }
 
+    /// The same moments, in a run that starts `ns` earlier.
+    pub(crate) fn later_by(&self, ns: i64) -> Self {
+        let [from, to] = [self.from, self.to].map(|time| Some(time?.saturating_add(ns)));
+        Self {
+            from,
+            to,
+            ..self.clone()
+        }
+    }
+
     pub(crate) fn apply(&self, run: &mut Run) -> Result<()> {
         let choice = match self.clone() {
             Self {

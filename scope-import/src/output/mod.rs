@@ -4,6 +4,7 @@ mod caveats;
 pub(crate) mod exports;
 pub(crate) mod hdf5;
 pub(crate) mod json;
+mod mpi;
 mod openmp;
 pub(crate) mod plots;
 pub(crate) mod report;

@@ -38,6 +38,8 @@ pub struct Run {
     pub(crate) filter: Filter,
     /// Whether a thread's calls that have no parent go under the main thread's that contain them.
     pub(crate) infers_parents: bool,
+    /// The same run with the ranks that the filter drops, if they are needed to explain MPI.
+    pub(crate) whole_job: Option<Box<Self>>,
     pub(super) window: Option<Window>,
     pub(super) names: OnceLock<Names>,
     /// Where the stand-ins for open calls begin in `regions`, and the region of each.
@@ -173,6 +175,11 @@ impl Run {
     /// must not come from inside a parallel pass.
     pub(crate) fn names(&self) -> &Names {
         self.names.get_or_init(|| symbols::look_up(&self.ranks))
+    }
+
+    /// The same run with all its ranks, if it lacks some and those were opened too.
+    pub(crate) fn whole_job(&self) -> Option<&Self> {
+        self.whole_job.as_deref()
     }
 
     /// How many ranks the job had, if it said so.

@@ -94,6 +94,27 @@ fn the_mpi_matrix_has_the_traffic_and_the_waits() {
     let page = Project::with(exchange(50)).report(&["run"]);
     assert_eq!(page.data["mpi"]["traffic"], json!([[1, 0, 1, 800]]));
     assert_eq!(page.column("/mpi/waits", "cause"), json!([1]));
+    let titles = json!([
+        "Time in MPI",
+        "Root causes",
+        "Critical path",
+        "Volumes",
+        "Message sizes"
+    ]);
+    assert_eq!(page.column("/mpi/tables", "title"), titles);
+    let outside = page.list("/balance/outsideMpi/own");
+    assert!(outside[1].as_i64().unwrap() > outside[0].as_i64().unwrap() + 39 * MS);
+}
+
+#[test]
+fn starting_mpi_is_no_part_of_the_scaling() {
+    let project = Project::default();
+    for (name, ranks, ms) in [("one", 1, 80), ("two", 2, 40)] {
+        let rank = |_| Trace::of(|it| _ = it.call("MPI_Init", 300 * MS).call("solve", ms * MS));
+        project.record(name, (0..ranks).map(rank));
+    }
+    let page = project.report(&["--run", "one", "--run", "two"]);
+    assert_eq!(page.column("/runs/scaling", "speedup"), json!([1.0, 2.0]));
 }
 
 #[test]

@@ -10,13 +10,13 @@ use serde_json::{Value, json};
 
 use crate::harness::rows;
 
-const BOTH: i32 = Message::AWAITED | Message::WAITS;
+pub const BOTH: i32 = Message::AWAITED | Message::WAITS;
 
 /// A region, its start and end, and its messages: kind, peer, tag and order.
-type Call<'a> = (&'a str, i64, i64, &'a [(MessageKind, i32, i32, u64)]);
+pub type Call<'a> = (&'a str, i64, i64, &'a [(MessageKind, i32, i32, u64)]);
 
 /// Writes one trace for each list of calls, which are in order of start.
-fn write(ranks: &[&[Call]]) -> Scratch {
+pub fn write(ranks: &[&[Call]]) -> Scratch {
     let scratch = Scratch::new();
     for (rank, calls) in (0..).zip(ranks) {
         let mut names: Vec<_> = calls.iter().map(|call| call.0).collect();

@@ -3,6 +3,7 @@
 mod analysis;
 mod bindings;
 mod building;
+mod causes;
 mod examples;
 mod harness;
 mod jobs;

@@ -3,9 +3,13 @@
 use scope_tests::{Run, scope_import};
 use serde_json::Value;
 
-use crate::harness::{Job, alone, assert_all_matched, on_each_mpi, program, rows};
+use crate::causes::assert_adds_up;
+use crate::harness::{
+    Job, OPEN_MPI, alone, assert_all_matched, on_each_mpi, program, rows, traffic,
+};
 
 on_each_mpi!(
+    each_kind_of_wait_is_found_in_its_routine_and_traced_to_the_rank_that_slept,
     a_planted_delay_is_blamed_on_its_rank,
     no_message_arrives_before_it_was_sent_when_clocks_are_offset_and_drift,
 );
@@ -68,6 +72,87 @@ fn a_planted_delay_is_blamed_on_its_rank(job: Job) {
     let from_hdf5 = job.inspect("run.h5");
     assert_eq!(from_hdf5["mpi"], report["mpi"]);
     assert_eq!(from_hdf5["messages"], report["messages"]);
+}
+
+fn each_kind_of_wait_is_found_in_its_routine_and_traced_to_the_rank_that_slept(job: Job) {
+    job.compile("why.c", &[]);
+    let report = job.trace(4);
+    let mpi = &report["mpi"];
+    assert_all_matched(&report);
+    assert_adds_up(mpi);
+    // The delays are 150 ms, of which a busy machine may leave little, and a loop of polls less.
+    for (routine, kind, waits_for, root, least_ms) in [
+        ("MPI_Send", "late_receiver", Some(1), 1, 40),
+        ("MPI_Wait", "late_receiver", Some(2), 2, 40),
+        ("MPI_Scan", "scan", Some(2), 2, 40),
+        ("MPI_Neighbor_allgather", "neighbourhood", Some(3), 3, 40),
+        ("MPI_Probe", "late_sender", None, 3, 80),
+        ("MPI_Test", "late_sender", Some(1), 3, 5),
+    ] {
+        let is_it = |wait: &&Value| wait["path"][0] == routine && wait["kind"] == kind;
+        let wait = rows(&mpi["waits"]).iter().find(is_it).expect(routine);
+        assert!(
+            waits_for.is_none_or(|rank| wait["caused_by"] == rank),
+            "{wait}"
+        );
+        assert_eq!(wait["root_rank"], root, "{wait}");
+        assert!(number(&wait["root_ns"]) > least_ms * 1_000_000, "{wait}");
+    }
+
+    assert!(
+        mpi["one_sided_bytes"] == 4 * 300 && mpi["file_bytes"] == 4 * 5000,
+        "{mpi}"
+    );
+    let mut volumes = rows(&mpi["volumes"]).iter();
+    let row = volumes
+        .find(|row| row["path"][0] == "MPI_Neighbor_allgather")
+        .unwrap();
+    assert!(
+        row["communicator"] == "line (ranks 0-3)" && row["count"] == 4,
+        "{row}"
+    );
+}
+
+#[test]
+fn volumes_are_those_that_open_mpi_counts_itself() {
+    let job = OPEN_MPI.job();
+    job.compile("volumes.c", &[]);
+    let mut launcher = job.preloading(3);
+    launcher.envs([
+        ("OMPI_MCA_pml", "ob1,monitoring"),
+        ("OMPI_MCA_pml_monitoring_enable", "2"),
+        ("OMPI_MCA_pml_monitoring_enable_output", "3"),
+        ("OMPI_MCA_pml_monitoring_filename", "counted"),
+    ]);
+    // Open MPI would count the wrappers' own messages too.
+    alone(|| launcher.args(["SCOPE_MPI_SYNC=0", "./program"]).succeeds());
+
+    // A line is a letter, the sender, the receiver, `N bytes`, `N msgs sent` and more.
+    let (mut sent, mut collective) = (Vec::new(), 0);
+    for rank in 0..3 {
+        let text = std::fs::read_to_string(job.scratch.join(format!("counted.{rank}.prof")));
+        for line in text.unwrap().lines() {
+            let numbers = line
+                .split_whitespace()
+                .filter_map(|it| it.parse::<u64>().ok());
+            match (line.split('\t').next(), &Vec::from_iter(numbers)[..]) {
+                (Some("E"), &[from, to, bytes, count, ..]) => sent.push([from, to, count, bytes]),
+                (Some("C"), &[_, _, bytes, ..]) => collective += bytes,
+                _ => {}
+            }
+        }
+    }
+    let report = job.inspect("traces");
+    assert_eq!((traffic(&report), sent.len()), (sent, 3));
+    // It counts a contribution once for each of the two other ranks.
+    assert_eq!(
+        2 * number(&report["mpi"]["collective_bytes"]),
+        collective as i64
+    );
+    let classes = rows(&report["mpi"]["message_sizes"]).iter();
+    let classes = classes.filter(|class| class["kind"] == "point_to_point");
+    let counts = Vec::from_iter(classes.map(|class| number(&class["count"])));
+    assert_eq!(counts, [4, 3, 4, 5, 3, 3, 4, 4]);
 }
 
 fn no_message_arrives_before_it_was_sent_when_clocks_are_offset_and_drift(job: Job) {

@@ -3,6 +3,7 @@
 use std::io;
 
 use super::awaited::Awaited;
+use super::beyond::Beyond;
 use super::caller::Caller;
 use super::communicator::Communicator;
 use super::counts::{CountedCall, EdgeReading};
@@ -89,6 +90,8 @@ kinds! {
     Communicator => communicators in b"COMM",
     /// How many operations the open MPI calls were waiting for, if any.
     Awaited => awaited in b"AWAI",
+    /// Nothing: such messages are outside the run.
+    Beyond => beyond in b"BYND",
     /// The futures that ended, by region.
     FutureEnd => invocations in b"INVO",
     /// How often a thread took up work for a parent, if any did.

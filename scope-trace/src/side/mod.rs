@@ -9,6 +9,7 @@
 //! [`Side`], and one line in `kinds`. `future` is the shortest example.
 
 mod awaited;
+mod beyond;
 mod caller;
 mod communicator;
 mod counts;
@@ -24,6 +25,7 @@ mod sample;
 mod thread_time;
 
 pub use awaited::{Awaited, Need};
+pub use beyond::Beyond;
 pub use caller::{CallSite, Caller};
 pub use communicator::Communicator;
 pub use counts::{CountedCall, Counts, EdgeReading, FoldedCounts, Reading, Values};

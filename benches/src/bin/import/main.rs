@@ -1,10 +1,11 @@
 //! The speed and memory of `scope-import`, beside `cat` and scope-profiler.
 //!
-//! `cargo run --release -p scope-benches --bin import [speed] [scale] [samples] [upstream-inspect]`
+//! `cargo run --release -p scope-benches --bin import [speed] [scale] [samples] [mpi] [upstream-inspect]`
 //!
 //! The default is `speed scale`, which needs 4 GB in `TMPDIR`. `upstream-inspect` takes minutes and
 //! 10 GB of memory. scope-profiler comes from the environment that `scripts/test` creates.
 
+mod messages;
 mod sampled;
 mod traces;
 
@@ -32,6 +33,7 @@ fn main() -> io::Result<()> {
                 .into_iter()
                 .try_for_each(|ranks| bench.speed(ranks))?,
             "scale" => bench.scale()?,
+            "mpi" => bench.mpi()?,
             "samples" => bench.samples()?,
             "upstream-inspect" => bench.upstream_inspect()?,
             other => return Err(io::Error::other(format!("no benchmark is called {other}"))),
@@ -141,6 +143,22 @@ impl Bench {
                 );
             }
             println!();
+        }
+        Ok(())
+    }
+
+    fn mpi(&self) -> io::Result<()> {
+        println!("inspect of an MPI run (targets: 1.5x the first case's time per message, 256 MB)");
+        let (directory, mut first) = (self.scratch.path().join("run"), None);
+        for (ranks, millions) in [(100, 1), (100, 10), (1000, 1), (1000, 10), (10_000, 10)] {
+            _ = fs::remove_dir_all(&directory);
+            messages::write(&directory, ranks, millions * MILLION as u64)?;
+            let costs = [(); 3].map(|()| self.run(&self.ours, "inspect run"));
+            let ns = median(costs.iter().map(|cost| cost.seconds)) * 1e3 / millions as f64;
+            let (ratio, megabytes) = (ns / *first.get_or_insert(ns), costs[0].megabytes);
+            println!(
+                "  {millions:>2}M messages, {ranks:>5} ranks: {ns:>5.0} ns each, {ratio:.2}x, {megabytes} MB"
+            );
         }
         Ok(())
     }

@@ -10,7 +10,7 @@ use super::callers;
 use super::finding::{Finding, Rule};
 use super::subject::Subject;
 use super::subtree::Subtree;
-use crate::analysis::mpi::is_mpi;
+use crate::analysis::mpi::{is_mpi, is_setup, setup_ns};
 use crate::analysis::numbers::Row;
 
 pub const HOTSPOT: Rule = Rule {
@@ -26,16 +26,22 @@ pub const HOTSPOT_SHARE: f64 = 0.10;
 /// MPI. With them comes any region that has more, but divides it among the regions inside it.
 pub fn hotspots(subject: &Subject) -> Vec<Finding> {
     let computes = |row: &&Row| !is_mpi(subject.run.name_of(row.key)) && !subject.is_wait(row.key);
+    // Starting and stopping MPI is no hotspot, and must not hide those of a short run.
+    let setup = subject
+        .numbers
+        .share(setup_ns(subject.run, subject.profile) as f64);
+    let least = HOTSPOT_SHARE * (1.0 - setup).max(HOTSPOT_SHARE);
     let hot = || {
         let rows = subject.regions.iter().rev();
-        rows.filter(|row| row.own.share >= HOTSPOT_SHARE && !subject.is_wait(row.key))
+        rows.filter(|row| row.own.share >= least && !subject.is_wait(row.key))
+            .filter(|row| !is_setup(subject.run.name_of(row.key)))
     };
     let by_thread_time = |a: &&Row, b: &&Row| a.own.thread_ns.total_cmp(&b.own.thread_ns);
     let waiting = hot().max_by(by_thread_time).filter(|row| !computes(row));
     let working = hot().filter(computes).max_by(by_thread_time);
     let rival = working.or_else(|| subject.regions.iter().find(computes));
     let subtree = rival
-        .and_then(|rival| Subtree::costliest(subject, rival, HOTSPOT_SHARE))
+        .and_then(|rival| Subtree::costliest(subject, rival, least))
         .filter(|it| !(it.is_whole_program && it.is_at_top && working.is_some()));
 
     let is_first_outside = |row: &Row| hot().rfind(computes).is_some_and(|it| it.key == row.key);

@@ -8,6 +8,7 @@ mod finding;
 mod hotspots;
 mod lines;
 mod memory;
+mod mpi;
 mod openmp;
 mod ranks;
 mod regions;
@@ -37,7 +38,11 @@ pub(crate) fn find(
     let mut findings = Vec::from_iter(regions::unrecorded(subject));
     findings.extend(hotspots::hotspots(subject));
     findings.extend(ranks::imbalance(subject));
-    findings.extend(mpi.and_then(|mpi| ranks::mpi_wait(subject, mpi)));
+    if let Some(mpi) = mpi {
+        findings.extend(mpi::load_imbalance(subject, mpi, &findings));
+        findings.extend(mpi::wait(subject, mpi));
+        findings.extend(mpi::root_cause(subject, mpi));
+    }
     findings.extend(alone.and_then(|alone| serial::serial_region(subject, alone)));
     findings.extend(series.and_then(|series| steps::outlier(subject, series)));
     findings.extend(series.and_then(|series| steps::slowing(subject, series)));

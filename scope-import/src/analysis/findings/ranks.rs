@@ -1,11 +1,10 @@
 //! The rules about ranks and threads that hold each other up.
 
-use scope_trace::ids::NodeId;
 use scope_trace::table::units::{duration, percent};
 
-use super::finding::{Finding, MOST, Rule, shown};
+use super::finding::{Finding, Rule, shown};
 use super::subject::Subject;
-use crate::analysis::mpi::{MpiUse, WaitKind, is_mpi};
+use crate::analysis::mpi::is_mpi;
 use crate::analysis::numbers::Row;
 
 const IMBALANCE: Rule = Rule {
@@ -18,16 +17,11 @@ pub const THREAD_IMBALANCE: Rule = Rule {
     section: "tree",
     ..IMBALANCE
 };
-const MPI_WAIT: Rule = Rule {
-    name: "mpi_wait",
-    label: "MPI wait",
-    section: "mpi",
-};
 
 /// An imbalance or a wait is reported from this part of the time.
-const LOSS: f64 = 0.05;
+pub const LOSS: f64 = 0.05;
 /// The imbalance must also be more than this.
-const UNEVEN: f64 = 0.10;
+pub const UNEVEN: f64 = 0.10;
 
 /// The region whose slowest rank or thread is furthest behind the mean.
 pub fn imbalance(subject: &Subject) -> Option<Finding> {
@@ -72,53 +66,5 @@ pub fn imbalance(subject: &Subject) -> Option<Finding> {
     Some(Finding {
         rank: Some(rank.id()),
         ..subject.finding(rule, Some(row.key), headline, evidence)
-    })
-}
-
-/// The call path that lost the most time to late ranks, if all waits together matter.
-pub fn mpi_wait(subject: &Subject, mpi: &MpiUse) -> Option<Finding> {
-    // Starting MPI can take most of a short run, and must not hide the waits in the rest.
-    let in_mpi_period: f64 = mpi.ranks.iter().map(|rank| rank.run_ns as f64).sum();
-    let waited: f64 = mpi.waits.iter().map(|wait| wait.wait_ns as f64).sum();
-    let region_of = |node: NodeId| subject.profile.node(node).region();
-    let wait = (mpi.waits.iter())
-        .filter(|_| waited >= LOSS * in_mpi_period)
-        .find(|wait| subject.run.shows(region_of(wait.node)))?;
-
-    let reason = match wait.kind {
-        WaitKind::LateSender => "for messages that are sent late",
-        WaitKind::Collective => "for other ranks to arrive",
-    };
-    let (region, part) = (region_of(wait.node), percent(wait.caused_part(), 1.0));
-    let culprit = (wait.caused_part() >= MOST).then_some(wait.caused_by);
-    let (blame, cause) = match culprit {
-        Some(rank) => (
-            format!(", above all for rank {rank}"),
-            format!("Rank {rank} caused {part} of that."),
-        ),
-        None => (
-            String::new(),
-            format!(
-                "The largest part of that, {part}, was a wait for rank {}.",
-                wait.caused_by
-            ),
-        ),
-    };
-    let evidence = format!(
-        "On the call path {}, it waited {}{}, {} of the run. {cause} All waits together are {} of the run.",
-        subject.chain(subject.outwards(wait.node)),
-        duration(wait.row_wait_ns as f64),
-        subject.of_team(wait.team),
-        percent(wait.share, 1.0),
-        percent(mpi.wait_share, 1.0),
-    );
-    Some(Finding {
-        rule: MPI_WAIT,
-        headline: format!("{} waits {reason}{blame}.", subject.quoted(region)),
-        evidence,
-        region: Some(region),
-        node: Some(wait.node),
-        location: subject.location(wait.node),
-        rank: culprit,
     })
 }

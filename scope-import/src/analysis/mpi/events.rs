@@ -1,48 +1,54 @@
-//! Reads each rank's messages beside its calls, and sorts them by where they travel.
+//! One rank's side of a message or a collective operation, as a record that sorts by its channel.
 
-use std::iter::Peekable;
-use std::sync::Mutex;
+use scope_trace::Message;
+use scope_trace::ids::RankId;
 
-use scope_trace::ids::{NodeId, RankId, ThreadId};
-use scope_trace::tree::{Open, Visitor};
-use scope_trace::{Message, MessageKind};
+use super::parties::Party;
+use super::sorter::{Sorter, pair, time, unpair, word};
 
-use super::model::Endpoint;
-use super::names::is_routine;
-use super::sorter::Sorter;
-use crate::analysis::pass::{Analysis, RankVisitor, ThreadVisitor, locked, unlocked};
-use crate::error::Result;
-use crate::input::Clip;
-use crate::run::{Rank, Run};
+pub(super) const WORDS: usize = 11;
 
-pub(super) const WORDS: usize = 9;
-/// A thread takes the sorters' lock once for this many events.
-const BATCH: usize = 256;
+/// A call path and the address that MPI was called from, by their place in a thread's table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Spot(pub u32);
 
-/// In place of the node of a call that began outside the window. Its messages are still needed,
-/// to pair the later ones and to tell when a wait ended.
-pub(super) const OUTSIDE: NodeId = NodeId(u32::MAX);
+/// For a call that the window leaves out. Its messages are still needed, to pair the later ones
+/// and to tell when a wait ended.
+pub(super) const OUTSIDE: Spot = Spot(u32::MAX);
+
+/// The events of a run.
+#[derive(Default)]
+pub(super) struct Events {
+    pub sends: Sorter<WORDS>,
+    pub receives: Sorter<WORDS>,
+    pub collectives: Sorter<WORDS>,
+    /// Each [`Poll`].
+    pub polls: Sorter<5>,
+}
 
 /// Within a channel, MPI matches the nth send with the nth receive. Each collective operation is a
 /// channel of its own.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Channel([u64; 3]);
 
 impl Channel {
-    /// In place of a tag, which has only 32 bits.
-    const COLLECTIVE: u64 = u64::MAX;
-
-    fn between(from: RankId, to: RankId, message: &Message) -> Self {
+    pub(super) fn between(from: RankId, to: RankId, message: &Message) -> Self {
         let tag = message.tag.cast_unsigned().into();
         Self([message.communicator, pair(from.0, to.0), tag])
     }
 
-    fn collective(message: &Message) -> Self {
-        Self([message.communicator, message.order, Self::COLLECTIVE])
+    pub(super) fn collective(message: &Message) -> Self {
+        Self([message.communicator, message.order, 0])
     }
 
-    pub(super) fn is_collective(self) -> bool {
-        self.0[2] == Self::COLLECTIVE
+    pub(super) fn of(record: &[u64; WORDS]) -> Self {
+        Self([record[0], record[1], record[2]])
+    }
+
+    /// The sender and the receiver.
+    pub(super) fn ends(self) -> [RankId; 2] {
+        let (from, to) = unpair(self.0[1]);
+        [from, to].map(RankId)
     }
 
     pub(super) fn tag(self) -> i32 {
@@ -50,232 +56,139 @@ impl Channel {
     }
 }
 
-/// One rank's side of a message or a collective operation, with the call it happened in.
+/// The MPI call that an event happened in, as far as it is in the window.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct MpiCall {
+    pub party: Party,
+    pub spot: Spot,
+    /// If it ends a run of empty polls, the start of the first.
+    pub start: i64,
+    pub end: i64,
+    /// Whether the window may end before the call does.
+    pub is_cut_short: bool,
+    /// Whether it is of a routine that can wait for other ranks.
+    pub can_wait: bool,
+}
+
+/// One call of a run of polls, be it an empty one, many that were folded, or the one that ends it.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Poll {
+    pub spot: Spot,
+    pub start: i64,
+    pub end: i64,
+}
+
+impl Poll {
+    /// As words that sort by thread and by time. `since` is the start of the run.
+    pub(super) fn pack(&self, party: Party, since: i64) -> [u64; 5] {
+        let [since, start, end] = [since, self.start, self.end].map(word);
+        [party.0.into(), since, start, end, self.spot.0.into()]
+    }
+
+    pub(super) fn unpack([.., start, end, spot]: [u64; 5]) -> Self {
+        Self {
+            spot: Spot(spot as u32),
+            start: time(start),
+            end: time(end),
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Event {
     pub channel: Channel,
-    order: u64,
-    /// Whether it only looked at the message, which a later receive takes.
-    pub is_probe: bool,
-    pub call: Endpoint,
-    /// The call's path, in its own thread's tree, or [`OUTSIDE`].
-    pub node: NodeId,
-    pub bytes: u64,
+    /// Its place in the channel: the order of posting, or in a collective operation the rank.
+    pub order: u64,
+    /// When its call truly began. Others waited for that, even if the window cuts the call.
+    pub began: i64,
+    pub call: MpiCall,
+    pub role: Role,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Role {
+    Send {
+        bytes: u64,
+    },
+    /// The end of a send that an earlier call began.
+    Sent,
+    Receive {
+        /// When it was posted, if that is known.
+        posted: Option<i64>,
+        /// Since when the thread had been out of MPI before this call.
+        absent_since: i64,
+    },
+    /// It only looked at the message, which a later receive takes.
+    Probe,
+    /// `tag` and `peer` are those of the [`Message`].
+    Collective {
+        tag: i32,
+        peer: i32,
+        bytes: u64,
+    },
 }
 
 impl Event {
-    /// As words that sort by channel and then by order.
-    fn pack(&self) -> [u64; WORDS] {
+    /// As words that sort by channel, then by order, and then by time.
+    pub(super) fn pack(&self) -> [u64; WORDS] {
         let ([a, b, c], call) = (self.channel.0, self.call);
-        let place = pair(call.rank.0, call.thread.0);
-        let path = pair(self.node.0, self.is_probe.into());
-        let [start, end] = [call.start, call.end].map(i64::cast_unsigned);
-        [a, b, c, self.order, place, path, start, end, self.bytes]
-    }
-
-    pub(super) fn unpack([a, b, c, order, place, path, start, end, bytes]: [u64; WORDS]) -> Self {
-        let ((rank, thread), (node, is_probe)) = (unpair(place), unpair(path));
-        Self {
-            channel: Channel([a, b, c]),
-            order,
-            is_probe: is_probe != 0,
-            call: Endpoint {
-                rank: RankId(rank),
-                thread: ThreadId(thread),
-                start: start.cast_signed(),
-                end: end.cast_signed(),
-            },
-            node: NodeId(node),
-            bytes,
-        }
-    }
-}
-
-pub(super) fn pair(high: u32, low: u32) -> u64 {
-    u64::from(high) << 32 | u64::from(low)
-}
-
-pub(super) fn unpair(word: u64) -> (u32, u32) {
-    ((word >> 32) as u32, word as u32)
-}
-
-/// The events of a run.
-#[derive(Default)]
-pub(super) struct Events {
-    /// Sends, and entries into a collective operation that others wait for.
-    pub causes: Sorter<WORDS>,
-    /// Receives, probes, and calls that wait for a collective operation.
-    pub waiters: Sorter<WORDS>,
-}
-
-/// The analysis that gives [`Events`].
-pub(crate) struct MessageReader {
-    /// By region.
-    is_routine: Vec<bool>,
-    /// Those that are present, in ascending order.
-    ranks: Vec<RankId>,
-    events: Mutex<Events>,
-}
-
-impl MessageReader {
-    /// `None` if the run has no single messages.
-    pub(crate) fn new(run: &Run) -> Option<Self> {
-        run.ranks().iter().any(Rank::has::<Message>).then(|| Self {
-            is_routine: run.regions().iter().map(is_routine).collect(),
-            ranks: run.ranks().iter().map(|rank| rank.id()).collect(),
-            events: Mutex::default(),
-        })
-    }
-
-    pub(super) fn into_events(self) -> Events {
-        unlocked(self.events)
-    }
-}
-
-impl Analysis for MessageReader {
-    fn begin<'a>(&'a self, rank: &'a Rank) -> Result<impl RankVisitor> {
-        Ok((self, rank))
-    }
-}
-
-impl RankVisitor for (&MessageReader, &Rank) {
-    fn visitor(&self, thread: ThreadId) -> impl ThreadVisitor {
-        let &(shared, rank) = self;
-        Reader {
-            shared,
-            rank: rank.id(),
-            clip: rank.clip.as_ref(),
-            thread,
-            messages: rank.side::<Message>(thread).peekable(),
-            batch: Vec::new(),
-            outcome: Ok(()),
-        }
-    }
-}
-
-#[derive(Clone, Copy)]
-enum Side {
-    Cause,
-    Waiter,
-}
-
-/// Gives each message of one thread to the call that began at the message's time.
-struct Reader<'a, M: Iterator> {
-    shared: &'a MessageReader,
-    rank: RankId,
-    clip: Option<&'a Clip>,
-    thread: ThreadId,
-    messages: Peekable<M>,
-    batch: Vec<(Side, [u64; WORDS])>,
-    outcome: Result<()>,
-}
-
-impl<M: Iterator<Item = Result<Message>>> Visitor for Reader<'_, M> {
-    fn opened(&mut self, call: &Open, _: &[Open]) {
-        if self.shared.is_routine[call.region.index()] && self.outcome.is_ok() {
-            self.outcome = self.read_messages_until(Some(call));
-        }
-    }
-}
-
-impl<M: Iterator<Item = Result<Message>>> ThreadVisitor for Reader<'_, M> {
-    fn finish(mut self) -> Result<()> {
-        if self.clip.is_some() {
-            self.read_messages_until(None)?;
-        }
-        self.hand_over().and(self.outcome)
-    }
-}
-
-impl<M: Iterator<Item = Result<Message>>> Reader<'_, M> {
-    /// Takes the messages up to those of `call`, or all that are left.
-    fn read_messages_until(&mut self, call: Option<&Open>) -> Result<()> {
-        let (clip, until) = (self.clip, call.map_or(i64::MAX, |call| call.start));
-        let shown = |time| clip.map_or(time, |clip| clip.axis.at(time));
-        let is_due = |next: &Result<Message>| !next.as_ref().is_ok_and(|m| shown(m.time) > until);
-        while let Some(message) = self.messages.next_if(is_due).transpose()? {
-            let (thread, time) = (self.thread, shown(message.time));
-            let inside = call.map(|call| (call.node, call.start, call.end));
-            match clip.filter(|clip| !clip.has(thread, message.time)) {
-                // An earlier message belongs to a call that is not in the trace.
-                None => inside
-                    .filter(|_| time == until)
-                    .into_iter()
-                    .for_each(|call| self.add(&message, call, call)),
-                Some(clip) => {
-                    let begun_before = &clip.threads[thread.index()].begun_before;
-                    let is_cut = call
-                        .is_some_and(|call| begun_before.contains(&(message.time, call.region)));
-                    let outside = (OUTSIDE, time, time);
-                    self.add(
-                        &message,
-                        outside,
-                        inside.filter(|_| is_cut).unwrap_or(outside),
-                    );
-                }
-            }
-            if self.batch.len() >= BATCH {
-                self.hand_over()?;
-            }
-        }
-        Ok(())
-    }
-
-    /// `cause` and `waiter` are the node, start and end of its call in each role. They differ for
-    /// a call that the window cuts: others waited for its true start, and it waits only inside.
-    fn add(&mut self, message: &Message, cause: (NodeId, i64, i64), waiter: (NodeId, i64, i64)) {
-        let mut push = |side, channel| {
-            let (node, start, end) = match side {
-                Side::Cause => cause,
-                Side::Waiter => waiter,
-            };
-            let event = Event {
-                channel,
-                order: message.order,
-                is_probe: message.kind == MessageKind::Probe,
-                call: Endpoint {
-                    rank: self.rank,
-                    thread: self.thread,
-                    start,
-                    end,
-                },
-                node,
-                bytes: message.bytes,
-            };
-            self.batch.push((side, event.pack()));
+        let (role, first, second) = match self.role {
+            Role::Send { bytes } => (0, bytes, 0),
+            Role::Sent => (1, 0, 0),
+            Role::Receive {
+                posted,
+                absent_since,
+            } => (2, posted.map_or(0, word), word(absent_since)),
+            Role::Probe => (3, 0, 0),
+            Role::Collective { tag, peer, bytes } => (4, bytes, pair(tag as u32, peer as u32)),
         };
-        let peer = u32::try_from(message.peer).ok().map(RankId);
-        let peer = peer.filter(|peer| self.shared.ranks.binary_search(peer).is_ok());
-        match (message.kind, peer) {
-            (MessageKind::Collective, _) => {
-                let roles = [
-                    (Message::AWAITED, Side::Cause),
-                    (Message::WAITS, Side::Waiter),
-                ];
-                for (role, side) in roles {
-                    if message.tag & role != 0 {
-                        push(side, Channel::collective(message));
-                    }
-                }
-            }
-            (_, None) => {}
-            (MessageKind::Send, Some(to)) => {
-                push(Side::Cause, Channel::between(self.rank, to, message));
-            }
-            (MessageKind::Receive | MessageKind::Probe, Some(from)) => {
-                push(Side::Waiter, Channel::between(from, self.rank, message));
-            }
-            _ => {}
+        let flags = u32::from(call.is_cut_short) | u32::from(call.can_wait) << 1;
+        let (how, place) = (pair(role, flags), pair(call.party.0, call.spot.0));
+        let [began, start, end] = [self.began, call.start, call.end].map(word);
+        let order = self.order;
+        [a, b, c, order, began, how, place, start, end, first, second]
+    }
+
+    pub(super) fn unpack(record: [u64; WORDS]) -> Self {
+        let [.., order, began, how, place, start, end, first, second] = record;
+        let ((role, flags), (party, spot)) = (unpair(how), unpair(place));
+        Self {
+            channel: Channel::of(&record),
+            order,
+            began: time(began),
+            call: MpiCall {
+                party: Party(party),
+                spot: Spot(spot),
+                start: time(start),
+                end: time(end),
+                is_cut_short: flags & 1 != 0,
+                can_wait: flags & 2 != 0,
+            },
+            role: match role {
+                0 => Role::Send { bytes: first },
+                1 => Role::Sent,
+                2 => Role::Receive {
+                    posted: (first != 0).then(|| time(first)),
+                    absent_since: time(second),
+                },
+                3 => Role::Probe,
+                _ => Role::Collective {
+                    tag: unpair(second).0 as i32,
+                    peer: second as i32,
+                    bytes: first,
+                },
+            },
         }
     }
 
-    fn hand_over(&mut self) -> Result<()> {
-        let mut events = locked(&self.shared.events);
-        self.batch
-            .drain(..)
-            .try_for_each(|(side, event)| match side {
-                Side::Cause => events.causes.push(event),
-                Side::Waiter => events.waiters.push(event),
-            })
+    pub(super) fn bytes(&self) -> u64 {
+        match self.role {
+            Role::Send { bytes } | Role::Collective { bytes, .. } => bytes,
+            _ => 0,
+        }
+    }
+
+    pub(super) fn is_outside(&self) -> bool {
+        self.call.spot == OUTSIDE
     }
 }

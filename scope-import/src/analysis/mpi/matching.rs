@@ -1,85 +1,111 @@
-//! Finds, for each call that may have waited, the call that it waited for.
+//! Pairs each receive with its send, and finds which of the two held up the other.
 
-use super::events::{Channel, Event, Events, WORDS};
-use super::sorter::Sorted;
+use super::events::{Channel, Event, Role, WORDS};
+use super::holds::Holds;
+use super::model::WaitKind;
+use super::sorter::{Sorted, Sorter};
 use crate::error::Result;
 
+/// The sending side of a message.
+#[derive(Clone, Copy)]
+pub(super) struct Sending {
+    pub send: Event,
+    /// In the call that completed it, if it was nonblocking.
+    pub sent: Option<Event>,
+}
+
+/// What there is of one message. With a probe for `receive`, the message comes again.
 pub(super) struct Match {
-    /// The send, or the last entry into the collective operation.
-    pub cause: Event,
-    pub waiter: Event,
+    pub sending: Option<Sending>,
+    pub receive: Option<Event>,
+}
+
+pub(super) fn join(
+    sends: Sorter<WORDS>,
+    receives: Sorter<WORDS>,
+    mut visit: impl FnMut(&Match) -> Result<()>,
+) -> Result<()> {
+    let (mut sends, mut receives) = (sends.sorted()?, receives.sorted()?);
+    let mut next = next_sending(&mut sends)?;
+    loop {
+        let is_due = |it: &_| next.is_none_or(|next| Channel::of(it) <= next.send.channel);
+        let receive = receives.take_if(is_due)?.map(Event::unpack);
+        let sending = next.filter(|next| receive.is_none_or(|it| it.channel == next.send.channel));
+        if sending.is_none() && receive.is_none() {
+            return Ok(());
+        }
+        visit(&Match { sending, receive })?;
+        if sending.is_some() && receive.is_none_or(|it| it.role != Role::Probe) {
+            next = next_sending(&mut sends)?;
+        }
+    }
+}
+
+fn next_sending(sends: &mut Sorted<WORDS>) -> Result<Option<Sending>> {
+    while let Some(send) = sends.take()?.map(Event::unpack) {
+        // The end of a send that began before the recording is of no use.
+        if send.role != Role::Sent {
+            let ends_it = |next: &_| {
+                let next = Event::unpack(*next);
+                (next.channel, next.order, next.role) == (send.channel, send.order, Role::Sent)
+            };
+            let sent = sends.take_if(ends_it)?.map(Event::unpack);
+            return Ok(Some(Sending { send, sent }));
+        }
+    }
+    Ok(None)
 }
 
 impl Match {
-    /// Whether this is a send and its receive.
-    pub(super) fn is_message(&self) -> bool {
-        !self.waiter.channel.is_collective() && !self.waiter.is_probe
+    /// Its send and its receive, if it has both and is no probe.
+    pub(super) fn pair(&self) -> Option<(Event, Event)> {
+        let receive = self.receive.filter(|it| it.role != Role::Probe)?;
+        Some((self.sending?.send, receive))
     }
-}
 
-/// Returns how many sends and receives were left without a partner.
-pub(super) fn join(events: Events, mut visit: impl FnMut(&Match) -> Result<()>) -> Result<u64> {
-    let mut causes = Causes {
-        sorted: events.causes.sorted()?,
-        latest: None,
-        unmatched: 0,
-    };
-    let mut waiters = events.waiters.sorted()?;
-    let mut unmatched = 0;
-    while let Some(waiter) = waiters.take()?.map(Event::unpack) {
-        match causes.of(&waiter)? {
-            Some(cause) => visit(&Match { cause, waiter })?,
-            None => unmatched += u64::from(!waiter.channel.is_collective() && !waiter.is_probe),
-        }
+    pub(super) fn events(&self) -> impl Iterator<Item = Event> {
+        let sending = self.sending.iter().flat_map(|it| [Some(it.send), it.sent]);
+        sending.flatten().chain(self.receive)
     }
-    causes.pass_over(|_| true)?;
-    Ok(unmatched + causes.unmatched)
-}
 
-struct Causes {
-    sorted: Sorted<WORDS>,
-    /// The last entry into the collective operation that was asked about last.
-    latest: Option<Event>,
-    unmatched: u64,
-}
+    /// Notes that nothing can be said about the time of its calls.
+    pub(super) fn doubt(&self, holds: &mut Holds) -> Result<()> {
+        let mut calls = self.events().map(|event| event.call);
+        calls.try_for_each(|call| holds.unknown_partner(&call))
+    }
 
-impl Causes {
-    /// Waiters must be asked about in their sorted order.
-    fn of(&mut self, waiter: &Event) -> Result<Option<Event>> {
-        let same = |channel| channel == waiter.channel;
-        self.pass_over(|channel| channel < waiter.channel)?;
-        if waiter.is_probe {
-            return Ok(self.peek_if(same));
+    pub(super) fn find_holds(&self, holds: &mut Holds) -> Result<()> {
+        let (Some(Sending { send, sent }), Some(receive)) = (self.sending, self.receive) else {
+            return self.doubt(holds);
+        };
+        let sender = send.call.party;
+        holds.certain(&receive.call, WaitKind::LateSender, sender, send.began)?;
+        let Role::Receive {
+            posted,
+            absent_since,
+        } = receive.role
+        else {
+            return Ok(());
+        };
+
+        let (call, entered) = (sent.unwrap_or(send).call, receive.began);
+        if entered <= call.start {
+            return Ok(());
         }
-        if !waiter.channel.is_collective() {
-            return self.take_if(same);
-        }
-        self.latest = self.latest.filter(|latest| same(latest.channel));
-        while let Some(entry) = self.take_if(same)? {
-            if self.latest.is_none_or(|l| l.call.start < entry.call.start) {
-                self.latest = Some(entry);
+        // Without a thread of its own, a library moves a message only while the receiver is in MPI.
+        // A send that lasts through a long absence, and ends soon after it, has waited for that.
+        let absence = entered.saturating_sub(absent_since.max(call.start));
+        let ends_soon_after = (1..absence).contains(&call.end.saturating_sub(entered));
+        let ready = match posted {
+            _ if ends_soon_after => Some(entered),
+            Some(posted) if posted > call.start && (posted < call.end || call.is_cut_short) => {
+                Some(posted)
             }
+            _ => None,
+        };
+        match ready {
+            Some(ready) => holds.likely(&call, WaitKind::LateReceiver, receive.call.party, ready),
+            None => holds.absent_partner(&call, send.bytes()),
         }
-        Ok(self.latest)
-    }
-
-    fn pass_over(&mut self, is_past: impl Fn(Channel) -> bool) -> Result<()> {
-        while let Some(cause) = self.take_if(&is_past)? {
-            self.unmatched += u64::from(!cause.channel.is_collective());
-        }
-        Ok(())
-    }
-
-    fn peek_if(&self, wanted: impl Fn(Channel) -> bool) -> Option<Event> {
-        let next = self.sorted.peek().copied().map(Event::unpack);
-        next.filter(|event| wanted(event.channel))
-    }
-
-    fn take_if(&mut self, wanted: impl Fn(Channel) -> bool) -> Result<Option<Event>> {
-        let next = self.peek_if(wanted);
-        if next.is_some() {
-            self.sorted.take()?;
-        }
-        Ok(next)
     }
 }

@@ -11,8 +11,26 @@ use std::{env, mem, vec};
 use crate::error::{At, Result};
 
 /// What a sorter holds at most, both while it is filled and while it is read.
-const MEMORY: usize = 24 << 20;
+const MEMORY: usize = 16 << 20;
 const WORD: usize = size_of::<u64>();
+
+/// Two numbers as one word, which sorts by the first.
+pub(super) fn pair(high: u32, low: u32) -> u64 {
+    u64::from(high) << 32 | u64::from(low)
+}
+
+pub(super) fn unpair(word: u64) -> (u32, u32) {
+    ((word >> 32) as u32, word as u32)
+}
+
+/// A time as a word that sorts as it does, also below zero.
+pub(super) fn word(time: i64) -> u64 {
+    (time ^ i64::MIN).cast_unsigned()
+}
+
+pub(super) fn time(word: u64) -> i64 {
+    word.cast_signed() ^ i64::MIN
+}
 
 /// Takes records in any order, and gives them back in ascending order.
 pub(super) struct Sorter<const N: usize> {
@@ -96,6 +114,16 @@ pub(super) struct Sorted<const N: usize> {
 impl<const N: usize> Sorted<N> {
     pub(super) fn peek(&self) -> Option<&[u64; N]> {
         self.heads.peek().map(|Reverse((record, _))| record)
+    }
+
+    pub(super) fn take_if(
+        &mut self,
+        is_wanted: impl FnOnce(&[u64; N]) -> bool,
+    ) -> Result<Option<[u64; N]>> {
+        match self.peek().is_some_and(is_wanted) {
+            true => self.take(),
+            false => Ok(None),
+        }
     }
 
     pub(super) fn take(&mut self) -> Result<Option<[u64; N]>> {

@@ -14,7 +14,9 @@ use std::io::{self, BufWriter, Read, Seek, Write};
 
 use rustc_hash::FxHashMap;
 use scope_trace::output::Draft;
-use scope_trace::side::{CountedCall, FoldedCounts, Link, OpenCall, Sample, Side, ThreadTime};
+use scope_trace::side::{
+    Beyond, CountedCall, FoldedCounts, Link, OpenCall, Sample, Side, ThreadTime,
+};
 use scope_trace::spx::{Checksum, Writer};
 use scope_trace::tree::{CallTree, FrameTime, Node};
 use scope_trace::{
@@ -24,6 +26,7 @@ use scope_trace::{
 use super::columns::{column, reserve, set, text, write_at};
 use super::target::Target;
 use super::{index, threads};
+use crate::analysis::mpi::WindowMessages;
 use crate::analysis::profile::Profile;
 use crate::error::{At, Result};
 use crate::input::hdf5::EXTRAS_VERSION;
@@ -36,9 +39,9 @@ pub(super) fn write(target: &Target, profile: &Profile) -> Result<()> {
     // Without a name, it goes with the process however that ends.
     let _ = std::fs::remove_file(images.path());
     let mut places = Vec::with_capacity(run.ranks().len());
-    let mut length = 0;
+    let (mut length, messages) = (0, WindowMessages::of(run)?);
     for (index, rank) in run.ranks().iter().enumerate() {
-        write_image(BufWriter::new(&mut images), run, profile, index)?;
+        write_image(BufWriter::new(&mut images), run, profile, &messages, index)?;
         let end = images.file().stream_position()?;
         places.push((rank.id, length, end - length));
         length = end;
@@ -73,7 +76,13 @@ fn copy(mut from: &std::fs::File, to: &std::fs::File, mut offset: u64) -> io::Re
 }
 
 /// `index` is that of the rank in [`Run::ranks`].
-fn write_image(out: impl Write, run: &Run, profile: &Profile, index: usize) -> Result<()> {
+fn write_image(
+    out: impl Write,
+    run: &Run,
+    profile: &Profile,
+    messages: &WindowMessages,
+    index: usize,
+) -> Result<()> {
     let rank = &run.ranks()[index];
     let slots = slots(run, rank);
     let mut writer = Writer::new(out, Checksum::default())?;
@@ -101,9 +110,8 @@ fn write_image(out: impl Write, run: &Run, profile: &Profile, index: usize) -> R
                 return;
             }
             if let Some(clip) = &rank.clip {
-                // The messages of a window cannot be paired without those before it.
-                // Its links follow below.
-                if [Message::KIND, Link::KIND].contains(&record.kind)
+                // The messages and the links of a window follow below.
+                if [Message::KIND, Beyond::KIND, Link::KIND].contains(&record.kind)
                     || !clip.has_record(thread, &record)
                 {
                     return;
@@ -132,6 +140,14 @@ fn write_image(out: impl Write, run: &Run, profile: &Profile, index: usize) -> R
         if let (Some(clip), Some(linked)) = (&rank.clip, &profile.ranks[index].linked) {
             let write = |link: &Link| Ok(writer.side(slot, link)?);
             super::links::in_window(rank, clip, thread, &linked.depths, write)?;
+        }
+        if rank.clip.is_some() {
+            for message in messages.of_thread(rank, thread) {
+                match message? {
+                    Ok(inside) => writer.side(slot, &inside)?,
+                    Err(beyond) => writer.side(slot, &beyond)?,
+                }
+            }
         }
         for sample in rank.samples(thread) {
             writer.side(slot, &sample?)?;

@@ -4,6 +4,7 @@ pub(crate) mod compare;
 pub(crate) mod counters;
 pub(crate) mod figures;
 pub(crate) mod inspect;
+mod mpi;
 pub(crate) mod open;
 mod openmp;
 mod samples;

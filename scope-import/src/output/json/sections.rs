@@ -2,10 +2,10 @@
 
 use serde_json::{Map, Value, json};
 
+use super::mpi::mpi;
 use super::openmp::openmp;
 use crate::analysis::examination::Examination;
 use crate::analysis::findings::Finding;
-use crate::analysis::mpi::MpiUse;
 use crate::analysis::numbers::View;
 use crate::analysis::steps::{Series, SlowStep};
 use crate::input::{Unfinished, thread_name};
@@ -50,19 +50,6 @@ fn unfinished(process: &Unfinished) -> Value {
         "trace": process.name.to_string_lossy(),
         "running": process.is_live,
         "threads": Value::from_iter(threads),
-    })
-}
-
-fn mpi(analysis: &MpiUse) -> Value {
-    json!({
-        "share": analysis.share(),
-        "efficiency": analysis.efficiency(),
-        "ranks": analysis.ranks,
-        "waits": analysis.waits,
-        "wait_share": analysis.wait_share,
-        "unmatched": analysis.unmatched,
-        "arrived_early": analysis.arrived_early,
-        "clock_uncertainty_ns": analysis.clock_uncertainty_ns,
     })
 }
 

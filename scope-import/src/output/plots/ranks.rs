@@ -12,43 +12,45 @@ use crate::output::report::data::{Balance, Report};
 const MOST_LABELLED: usize = 8;
 
 pub struct Ranks<'a> {
-    report: &'a Report,
     balance: &'a Balance,
+    /// The name of each, its mean, and its time in each column.
+    rows: Vec<(&'a str, i64, &'a [i64])>,
 }
 
 impl<'a> Ranks<'a> {
     pub fn of(report: &'a Report) -> Option<Self> {
+        let balance = report.balance.as_ref()?;
+        let outside = (balance.outside_mpi.iter()).map(|it| ("outside MPI", it.mean, &it.own[..]));
+        let regions = balance.rows.iter().map(|row| {
+            let region = &report.regions[row.region];
+            (region.name.as_str(), region.figures.own, &row.own[..])
+        });
         Some(Self {
-            report,
-            balance: report.balance.as_ref()?,
+            balance,
+            rows: outside.chain(regions).collect(),
         })
     }
 }
 
 impl Chart for Ranks<'_> {
     fn height(&self) -> u32 {
-        (64 + 22 * self.balance.rows.len() as u32).max(130)
+        (64 + 22 * self.rows.len() as u32).max(130)
     }
 
     fn draw<B: DrawingBackend>(&self, canvas: &Canvas<B>) -> Drawn<B> {
         let Balance {
-            labels,
-            rows,
-            per_column,
+            labels, per_column, ..
         } = self.balance;
-        let regions = || {
-            rows.iter()
-                .map(|row| (&self.report.regions[row.region], &row.own))
-        };
-        let deviations = regions()
-            .flat_map(|(region, own)| own.iter().map(|own| (own - region.figures.own).abs()));
+        let rows = &self.rows;
+        let deviations =
+            (rows.iter()).flat_map(|(_, mean, own)| own.iter().map(move |own| (own - mean).abs()));
         let most = deviations.fold(1, i64::max) as f64;
 
         let (canvas, key) = canvas.split(WIDTH - 180);
         let [above, below] =
             ["over", "under"].map(|side| format!("{} {side} the mean", time_label(&most)));
         key.legend([(ORANGE, above.as_str()), (BLUE, below.as_str())])?;
-        let room = label_room(regions().map(|(region, _)| region.name.as_str()));
+        let room = label_room(rows.iter().map(|row| row.0));
         let mut axes = canvas.axes(
             room,
             -0.5..labels.len() as f64 - 0.5,
@@ -65,11 +67,11 @@ impl Chart for Ranks<'_> {
         };
         canvas.mesh(&mut axes, x, None)?;
 
-        for (row, (region, own)) in regions().enumerate() {
+        for (row, &(name, mean, own)) in rows.iter().enumerate() {
             let y = row as f64;
-            canvas.row_label(&axes, y + 0.5, &region.name)?;
+            canvas.row_label(&axes, y + 0.5, name)?;
             for (column, &own) in own.iter().enumerate() {
-                let (x, heat) = (column as f64, (own - region.figures.own) as f64 / most);
+                let (x, heat) = (column as f64, (own - mean) as f64 / most);
                 let fill = if heat < 0.0 { BLUE } else { ORANGE }.mix(heat.abs());
                 canvas.block(&axes, [(x - 0.5, y), (x + 0.5, y + 1.0)], fill, "")?;
                 if labels.len() <= MOST_LABELLED {

@@ -11,6 +11,7 @@ use super::source::SourceFile;
 use super::timeline::Timeline;
 use crate::analysis::compare::Scaling;
 use crate::analysis::counters::Cell;
+use crate::output::mpi::Sheet;
 
 /// The colours of the regions with the most own time: Paul Tol's "light" scheme, which is made
 /// for colour-blind readers and for dark text on top.
@@ -144,10 +145,12 @@ pub struct Scalar {
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Balance {
     /// The name of each column: one rank, or a range of them.
     pub labels: Vec<String>,
     pub rows: Vec<BalanceRow>,
+    pub outside_mpi: Option<OutsideMpi>,
     #[serde(skip)]
     pub per_column: usize,
 }
@@ -158,8 +161,21 @@ pub struct BalanceRow {
     pub own: Vec<i64>,
 }
 
+/// A further row: each rank's time between `MPI_Init` and `MPI_Finalize` that is in no MPI call.
+#[derive(Serialize)]
+pub struct OutsideMpi {
+    pub own: Vec<i64>,
+    pub mean: i64,
+    pub imbalance: f64,
+}
+
 #[derive(Serialize)]
 pub struct Mpi {
+    #[serde(skip)]
+    pub hint: String,
+    #[serde(skip)]
+    pub notices: Vec<String>,
+    pub tables: Vec<Sheet>,
     pub figures: Vec<(&'static str, f64)>,
     pub labels: Vec<String>,
     /// Sender's column, receiver's column, messages and bytes, for the pairs that have any.
@@ -177,6 +193,8 @@ pub struct Wait {
     pub share: f64,
     pub cause: u32,
     pub caused_part: f64,
+    pub root: u32,
+    pub root_part: f64,
 }
 
 #[derive(Serialize)]

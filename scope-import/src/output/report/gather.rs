@@ -66,7 +66,7 @@ pub fn gather(run: &Run, earlier: &[Run], options: &Options) -> Result<Report> {
         timeline: timeline(run, &selection, lanes),
         steps: series.map(|series| steps::steps(&series, &selection)),
         step_region: step_region.map(|region| shown(run.name_of(region))),
-        balance: ranks::balance(&subject, &selection),
+        balance: ranks::balance(&subject, &selection, mpi.as_ref()),
         mpi: mpi.map(|analysis| ranks::mpi(&subject, &selection, &analysis)),
         openmp: openmp.map(|analysis| openmp::openmp(numbers, &selection, &analysis)),
         runs: (!earlier.is_empty())

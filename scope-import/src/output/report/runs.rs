@@ -8,6 +8,7 @@ use crate::analysis::compare::{
     Comparison, Difference, Measures, Metric, scaling, scaling_unit, threads_per_rank,
 };
 use crate::analysis::findings::{Subject, shown};
+use crate::analysis::mpi::setup_ns;
 use crate::analysis::numbers::Numbers;
 use crate::analysis::profile::Durations;
 use crate::error::Result;
@@ -17,7 +18,7 @@ const MOST_CHANGES: usize = 20;
 
 /// Compares the `earlier` runs and the one that the report is about, as `diff` does by default.
 pub fn compare(earlier: &[Run], last: &Subject, selection: &Selection) -> Result<Runs> {
-    let (mut runs, mut measures) = (Vec::new(), Vec::new());
+    let (mut runs, mut measures, mut work) = (Vec::new(), Vec::new(), Vec::new());
     for (index, run) in earlier.iter().chain([last.run]).enumerate() {
         let read = (index < earlier.len()).then(|| run.profile()).transpose()?;
         let profile = read.as_ref().unwrap_or(last.profile);
@@ -29,6 +30,9 @@ pub fn compare(earlier: &[Run], last: &Subject, selection: &Selection) -> Result
             Across::Mean,
         ));
         let numbers = Numbers::new(run, profile);
+        let threads = threads_per_rank(&numbers);
+        let working_ns = numbers.run_ns.saturating_sub(setup_ns(run, profile));
+        work.push((run.ranks().len(), threads, working_ns));
         runs.push(RunHeading {
             label: match run.window() {
                 Some(window) if run.window() != last.run.window() => {
@@ -37,7 +41,7 @@ pub fn compare(earlier: &[Run], last: &Subject, selection: &Selection) -> Result
                 _ => shown(run.label()),
             },
             ranks: run.ranks().len(),
-            threads: threads_per_rank(&numbers),
+            threads,
             wall: numbers.run_ns,
         });
     }
@@ -59,8 +63,10 @@ pub fn compare(earlier: &[Run], last: &Subject, selection: &Selection) -> Result
         }
     };
     // Without all of their ranks, runs say nothing about scaling.
-    let whole = runs.iter().filter(|_| last.run.filter.ranks.is_empty());
-    let scaling = scaling(whole.map(|run| (run.ranks, run.threads, run.wall)));
+    let whole = work
+        .into_iter()
+        .filter(|_| last.run.filter.ranks.is_empty());
+    let scaling = scaling(whole);
     Ok(Runs {
         changes: comparison
             .regions

@@ -148,13 +148,8 @@ pub fn sections(report: &Report, root: &Root) -> Vec<Section> {
         let hint = "Own time of the costliest regions. A rank that computes for longer makes the others wait in MPI.";
         add("ranks", "Ranks", hint, merged.as_slice());
     }
-    if report.mpi.is_some() {
-        add(
-            "mpi",
-            "MPI",
-            "Parallel efficiency is load balance times communication efficiency.",
-            &[],
-        );
+    if let Some(mpi) = &report.mpi {
+        add("mpi", "MPI", &mpi.hint, &mpi.notices);
     }
     if let Some(openmp) = &report.openmp {
         add("openmp", "OpenMP", &openmp.overview, &[]);

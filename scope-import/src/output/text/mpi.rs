@@ -6,32 +6,54 @@ use scope_trace::table::Align::{Left, Right};
 use scope_trace::table::Table;
 use scope_trace::table::units::{bytes, count, counted, duration, percent};
 
-use crate::analysis::mpi::{MpiUse, RankTime, Traffic, Wait, WaitKind};
+use crate::analysis::mpi::{MpiUse, RankTime, Traffic, Wait};
 use crate::analysis::numbers::View;
+use crate::output::mpi::{self, Sheet};
 use crate::run::Run;
 
 /// Unless `--top` asks for another number. The JSON has every row.
-const MOST_ROWS: usize = 16;
+const MOST_ROWS: usize = 8;
 
 pub(super) fn section(run: &Run, analysis: &MpiUse, view: &View) -> String {
     let is_shown = |name: &String| run.region_named(name).is_some_and(|r| run.shows(r));
     let shown = (analysis.waits.iter()).filter(|wait| wait.path.last().is_some_and(is_shown));
+    let most = view.top.unwrap_or(MOST_ROWS);
+    let caveats = mpi::caveats(run, analysis).into_iter();
     let parts = [
         overview(run, analysis),
+        sheet(mpi::split(analysis)),
         waits(&shown.collect::<Vec<_>>(), view),
+        sheet(mpi::causes(run, analysis, most)),
+        sheet(mpi::critical_path(run, analysis, most)),
+        sheet(mpi::volumes(run, analysis, most)),
+        sheet(mpi::sizes(analysis)),
         traffic(&analysis.traffic, view),
-        caveats(run, analysis),
+        caveats.map(|caveat| caveat + "\n").collect(),
     ];
     let parts: Vec<_> = parts.into_iter().filter(|part| !part.is_empty()).collect();
     parts.join("\n")
 }
 
+fn sheet(sheet: Option<Sheet>) -> String {
+    let Some(sheet) = sheet else {
+        return String::new();
+    };
+    let columns = sheet.columns.iter();
+    let mut table =
+        Table::new(columns.map(|&(name, is_figure)| (name, if is_figure { Right } else { Left })));
+    sheet.rows.iter().for_each(|row| table.row(row));
+    let more = sheet.more.map(|more| more + "; --json lists all\n");
+    format!(
+        "{}: {}\n{table}{}",
+        sheet.title,
+        sheet.hint,
+        more.unwrap_or_default()
+    )
+}
+
 fn overview(run: &Run, analysis: &MpiUse) -> String {
     let fraction = |value| percent(value, 1.0);
-    let base = match run.window() {
-        Some(_) => "the ranks' time in the window, less MPI_Init and MPI_Finalize",
-        None => "the time between MPI_Init and MPI_Finalize",
-    };
+    let base = mpi::base(run, analysis);
     let mut text = format!("MPI takes {} of {base}", fraction(analysis.share()));
     let share = |time: &RankTime| time.mpi_ns as f64 / time.run_ns.max(1) as f64;
     let mut ranks = analysis.ranks.clone();
@@ -43,10 +65,13 @@ fn overview(run: &Run, analysis: &MpiUse) -> String {
     }
     let efficiency = analysis.efficiency();
     text + &format!(
-        ".\nParallel efficiency {} = load balance {} x communication efficiency {}\n",
+        ".\nParallel efficiency {} = load balance {} x communication efficiency {}{}\n",
         fraction(efficiency.parallel),
         fraction(efficiency.load_balance),
         fraction(efficiency.communication),
+        mpi::efficiency_scope(analysis)
+            .map(|it| format!(", {it}"))
+            .unwrap_or_default(),
     )
 }
 
@@ -59,7 +84,8 @@ fn waits(waits: &[&Wait], view: &View) -> String {
         ("time", Right),
         ("of the run", Right),
         ("all calls", Right),
-        ("largest cause", Left),
+        ("waits for", Left),
+        ("root cause", Left),
         ("call path", Left),
     ]);
     let large = waits
@@ -67,17 +93,18 @@ fn waits(waits: &[&Wait], view: &View) -> String {
         .filter(|it| view.min_share.is_none_or(|least| it.share >= least));
     let shown = Vec::from_iter(large.take(view.top.unwrap_or(MOST_ROWS)));
     for wait in &shown {
-        let kind = match wait.kind {
-            WaitKind::LateSender => "late sender",
-            WaitKind::Collective => "collective",
-        };
         let part = percent(wait.caused_part(), 1.0);
         table.row([
-            kind.to_owned(),
+            wait.kind.label().to_owned(),
             duration(wait.row_wait_ns as f64),
             percent(wait.share, 1.0),
             count(wait.calls),
             format!("rank {} ({part})", wait.caused_by),
+            format!(
+                "rank {} ({})",
+                wait.root_rank,
+                percent(wait.root_part(), 1.0)
+            ),
             wait.path.join(" > "),
         ]);
     }
@@ -101,7 +128,7 @@ fn traffic(traffic: &[Traffic], view: &View) -> String {
         ]);
     }
     format!(
-        "{table}{}",
+        "Point-to-point traffic\n{table}{}",
         more(traffic.len() - largest.len(), "smaller pair")
     )
 }
@@ -111,27 +138,4 @@ fn more(rows: usize, noun: &str) -> String {
         0 => String::new(),
         left => format!("and {}; --json lists all\n", counted(left as u64, noun)),
     }
-}
-
-fn caveats(run: &Run, analysis: &MpiUse) -> String {
-    let mut text = String::new();
-    if run.is_summary() {
-        text += "A summary has no single messages, so its waits cannot be explained.\n";
-    }
-    if analysis.clock_uncertainty_ns > 0 {
-        let uncertainty = duration(analysis.clock_uncertainty_ns as f64);
-        text += &format!("The ranks' clocks are aligned to within {uncertainty}.\n");
-    }
-    if analysis.unmatched > 0 {
-        let messages = counted(analysis.unmatched, "message");
-        text += &format!("Only one side of {messages} was recorded, so some waits may be off.\n");
-    }
-    if analysis.arrived_early > 0 {
-        let messages = counted(analysis.arrived_early, "message");
-        text += &format!(
-            "{messages} seemed to arrive before being sent: the clocks drifted apart, or the \
-             ranks did not record the same period.\n"
-        );
-    }
-    text
 }

@@ -156,11 +156,28 @@ fn only_messages_that_travel_within_the_window_get_an_arrow() {
 }
 
 #[test]
-fn an_imported_window_keeps_its_traffic_and_says_that_it_has_no_waits() {
+fn an_imported_window_has_the_waits_and_the_traffic_of_that_window() {
     let scratch = exchange();
-    let printed = scratch.cli("import run --from 100ns -o w.h5").succeeds();
-    assert_has(&printed.stderr, &["shows no waits"]);
-    let json = scratch.json("w.h5");
-    assert_eq!(waits_and_traffic(&json), json!([null, null, 2, 60]));
-    assert_has(&json["warnings"].to_string(), &["shows no waits"]);
+    for window in [
+        "--from 100ns",
+        "--from 450ns",
+        "--to 400ns",
+        "--from 520ns",
+        "--from 350ns --to 360ns",
+        "--within halo",
+    ] {
+        scratch
+            .cli(&format!("import run {window} -o w.h5"))
+            .succeeds();
+        let [direct, imported] = [&format!("run {window}"), "w.h5"].map(|it| scratch.json(it));
+        assert_eq!(
+            waits_and_traffic(&imported),
+            waits_and_traffic(&direct),
+            "{window}"
+        );
+        assert_eq!(
+            imported["mpi"]["volumes"], direct["mpi"]["volumes"],
+            "{window}"
+        );
+    }
 }

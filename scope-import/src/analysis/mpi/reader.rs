@@ -1,0 +1,87 @@
+//! The part of the analysis that takes place in the pass over the calls.
+
+use std::sync::Mutex;
+
+use scope_trace::Message;
+use scope_trace::ids::FunctionId;
+use scope_trace::side::Beyond;
+
+use super::names::Routine;
+use super::parties::Parties;
+use super::thread::{Read, Surroundings};
+use crate::analysis::pass::{Analysis, RankVisitor, locked, unlocked};
+use crate::analysis::samples::Stacks;
+use crate::error::Result;
+use crate::run::{Rank, Run};
+
+/// The analysis that gives [`Read`].
+pub(crate) struct MessageReader<'a> {
+    run: &'a Run,
+    /// By region.
+    routines: Vec<Option<Routine>>,
+    parties: Parties,
+    /// Whether to keep what the threads did between their messages.
+    keeps_work: bool,
+    stacks: Mutex<Stacks>,
+    read: Mutex<Read>,
+}
+
+impl<'a> MessageReader<'a> {
+    /// `None` if the run has no single messages.
+    pub(crate) fn new(run: &'a Run) -> Option<Self> {
+        let reader = Self::of_messages_alone(run)?;
+        if run.is_sampled() {
+            // The first look-up must not come from inside the pass.
+            run.names();
+        }
+        Some(Self {
+            keeps_work: true,
+            ..reader
+        })
+    }
+
+    pub(super) fn of_messages_alone(run: &'a Run) -> Option<Self> {
+        let has_messages = |rank: &Rank| rank.has::<Message>() || rank.has::<Beyond>();
+        run.ranks().iter().any(has_messages).then(|| Self {
+            run,
+            routines: run.regions().iter().map(Routine::of).collect(),
+            parties: Parties::of(run),
+            keeps_work: false,
+            stacks: Mutex::default(),
+            read: Mutex::default(),
+        })
+    }
+
+    pub(super) fn finish(self) -> (Parties, Read) {
+        (self.parties, unlocked(self.read))
+    }
+
+    /// For each of a rank's stacks, the innermost function that is the program's own.
+    fn functions(&self, rank: &Rank) -> Result<Vec<FunctionId>> {
+        let Some(sampling) = rank.sampled_extras()?.and_then(|extras| extras.sampling) else {
+            return Ok(Vec::new());
+        };
+        let mut stacks = locked(&self.stacks);
+        let named = stacks.add(self.run.names(), rank, &sampling.frames);
+        let function = |stack| {
+            let stack = named.get(stack);
+            let mut outwards = stacks.outwards(stack).map(|(_, frame)| frame.function);
+            let own = outwards.find(|&function| stacks.is_programs(function));
+            own.unwrap_or(stacks.frame(stack).function)
+        };
+        Ok((0..sampling.frames.len() as u32).map(function).collect())
+    }
+}
+
+impl Analysis for MessageReader<'_> {
+    fn begin<'a>(&'a self, rank: &'a Rank) -> Result<impl RankVisitor> {
+        Ok(Surroundings {
+            rank,
+            routines: &self.routines,
+            parties: &self.parties,
+            window_end: self.run.window().map(|_| rank.span().end),
+            functions: self.keeps_work.then(|| self.functions(rank)).transpose()?,
+            read: &self.read,
+        })
+    }
+}

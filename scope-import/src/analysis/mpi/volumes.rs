@@ -1,0 +1,166 @@
+//! How much data was moved, by call path, by communicator and by size.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use scope_trace::ids::{NodeId, RankId};
+use scope_trace::side::Communicator;
+use scope_trace::{Message, MessageKind};
+
+use super::model::{SizeClass, Volume, VolumeKind, Volumes};
+use super::names::Routine;
+use super::parties::Party;
+use super::shown::Shown;
+use crate::error::Result;
+use crate::run::{Run, rank_list};
+
+/// A program may make a new communicator in every step. A thread's further ones count as one.
+const MOST_COMMUNICATORS: usize = 256;
+
+#[derive(Clone, Copy, Default)]
+struct Amount {
+    count: u64,
+    bytes: u64,
+}
+
+impl Amount {
+    fn add(&mut self, more: Self) {
+        self.count = self.count.saturating_add(more.count);
+        self.bytes = self.bytes.saturating_add(more.bytes);
+    }
+}
+
+/// What one thread moved.
+#[derive(Default)]
+pub(super) struct Moved {
+    rows: FxHashMap<(NodeId, VolumeKind, Option<u64>), Amount>,
+    /// By the least size of a class.
+    sizes: FxHashMap<(u64, VolumeKind), Amount>,
+    communicators: FxHashSet<u64>,
+}
+
+impl Moved {
+    pub(super) fn add(&mut self, message: &Message, node: NodeId, routine: Routine) {
+        let Message { tag, bytes, .. } = *message;
+        let has_room = self.communicators.len() < MOST_COMMUNICATORS;
+        let communicator = Some(message.communicator)
+            .filter(|id| has_room || self.communicators.contains(id))
+            .inspect(|&id| _ = self.communicators.insert(id));
+        let only_waits = routine.ends_earlier_operations()
+            || tag & (Message::NEIGHBOURS | Message::AWAITED) == Message::NEIGHBOURS;
+        let kind = match message.kind {
+            MessageKind::Send => VolumeKind::PointToPoint,
+            MessageKind::Collective if !only_waits => VolumeKind::Collective,
+            MessageKind::Put | MessageKind::Get => VolumeKind::OneSided,
+            MessageKind::FileRead | MessageKind::FileWrite => VolumeKind::File,
+            _ => return,
+        };
+        let amount = Amount { count: 1, bytes };
+        let row = self.rows.entry((node, kind, communicator));
+        row.or_default().add(amount);
+        // A barrier, or the receiving side of a broadcast, is no small message.
+        if bytes > 0 || kind != VolumeKind::Collective {
+            let least = bytes.checked_ilog2().map_or(0, |log| 1 << (log & !1));
+            self.sizes.entry((least, kind)).or_default().add(amount);
+        }
+    }
+}
+
+pub(super) fn volumes<'a>(
+    shown: &Shown,
+    threads: impl Iterator<Item = (Party, &'a Moved)>,
+) -> Result<Volumes> {
+    let mut rows = BTreeMap::<_, Amount>::new();
+    let mut sizes = BTreeMap::<_, Amount>::new();
+    let mut users = BTreeMap::<u64, Vec<u32>>::new();
+    for (party, moved) in threads {
+        for &id in &moved.communicators {
+            let rank = shown.parties.rank(party);
+            users.entry(id).or_default().push(rank.0);
+        }
+        for (&(node, kind, communicator), &amount) in &moved.rows {
+            if let Some(node) = shown.node(party, node) {
+                let row = rows.entry((node, kind, communicator));
+                row.or_default().add(amount);
+            }
+        }
+        for (&class, &amount) in moved.sizes.iter().filter(|_| shown.has(party)) {
+            sizes.entry(class).or_default().add(amount);
+        }
+    }
+
+    let names = communicator_names(shown.job, users)?;
+    let row = |((node, kind, id), Amount { count, bytes }): ((_, _, Option<u64>), _)| Volume {
+        kind,
+        path: shown.path(node),
+        node,
+        communicator: id.and_then(|id| names.get(&id).cloned()),
+        count,
+        bytes,
+    };
+    let mut rows = Vec::from_iter(rows.into_iter().map(row));
+    rows.sort_by_key(|row| Reverse((row.bytes, row.count)));
+    let class = |((from_bytes, kind), Amount { count, bytes }): ((u64, _), _)| SizeClass {
+        kind,
+        from_bytes,
+        below_bytes: from_bytes.saturating_mul(4).max(1),
+        count,
+        bytes,
+    };
+    Ok(Volumes {
+        rows,
+        sizes: sizes.into_iter().map(class).collect(),
+    })
+}
+
+/// Such as `MPI_COMM_WORLD` or `#2 (ranks 0-3)`. `users` are the ranks that used each communicator,
+/// which stand in for its members where those were not recorded.
+fn communicator_names(job: &Run, users: BTreeMap<u64, Vec<u32>>) -> Result<FxHashMap<u64, String>> {
+    let mut described = FxHashMap::<u64, (String, Vec<u32>)>::default();
+    let firsts = BTreeSet::from_iter(users.values().map(|ranks| RankId(ranks[0])));
+    for rank in firsts.into_iter().filter_map(|id| job.find_rank(id)) {
+        for record in rank
+            .thread_ids()
+            .flat_map(|it| rank.side::<Communicator>(it))
+        {
+            let record = record?;
+            if users
+                .get(&record.id)
+                .is_some_and(|ranks| ranks[0] == rank.id)
+            {
+                let (name, members) = described.entry(record.id).or_default();
+                members.truncate(record.first as usize);
+                members.extend(
+                    record
+                        .members
+                        .iter()
+                        .filter_map(|&it| u32::try_from(it).ok()),
+                );
+                *name = record.name;
+            }
+        }
+    }
+    let mut all = Vec::from_iter(users.into_iter().map(|(id, mut ranks)| {
+        let (name, members) = described.remove(&id).unwrap_or_default();
+        ranks.extend(members);
+        ranks.sort_unstable();
+        ranks.dedup();
+        (id, name, ranks)
+    }));
+    all.sort_by_key(|(_, _, ranks)| (Reverse(ranks.len()), ranks[0]));
+    let mut unnamed = 0;
+    let name = |(id, name, ranks): (u64, String, Vec<u32>)| {
+        let ranks = rank_list(ranks);
+        let name = match &*name {
+            "" | "MPI_COMM_WORLD" if id == Message::WORLD => "MPI_COMM_WORLD".to_owned(),
+            "" => {
+                unnamed += 1;
+                format!("#{unnamed} ({ranks})")
+            }
+            _ => format!("{name} ({ranks})"),
+        };
+        (id, name)
+    };
+    Ok(all.into_iter().map(name).collect())
+}

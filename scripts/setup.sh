@@ -115,7 +115,7 @@ need_current_mpis() {
 export MPICC=mpicc.openmpi MPIFC=mpif90.openmpi
 
 # One selection for every Cargo command, so that each dependency is compiled once.
-everything=(--locked --workspace --features "scope-sdk/hdf5,scope-sdk/serde,scope-sdk/tracing")
+everything=(--locked --workspace --features "scope-sdk/hdf5,scope-sdk/rayon,scope-sdk/serde,scope-sdk/tracing")
 
 # expect_tests [NAME...] -- COMMAND...
 # Fails unless COMMAND succeeds and runs a test, and one for each NAME. Cargo is content with none.

@@ -49,6 +49,22 @@ impl Parent {
     pub fn words(self) -> [u64; 4] {
         self.0.words()
     }
+
+    /// As [`current`](Self::current), with no record: it is known only for as long as it is open.
+    #[inline(always)]
+    pub fn while_open() -> Self {
+        Self(Fork::unrecorded())
+    }
+
+    #[inline(always)]
+    pub fn epoch(self) -> u64 {
+        self.0.epoch
+    }
+
+    #[inline(always)]
+    pub fn time(self) -> i64 {
+        self.0.time
+    }
 }
 
 /// A thread's work for a [`Parent`], which ends when this is dropped. It stays on its thread.

@@ -25,6 +25,7 @@
 //! | Feature | Adds |
 //! |---|---|
 //! | `tracing` | `layer()`, which records spans as regions |
+//! | `rayon` | `ProfileIterator`, which puts the work of a parallel loop under its caller |
 //! | `serde` | `Deserialize` for [`Config`] and [`Profiling`] |
 //! | `hdf5` | the frame export as HDF5, at the finish |
 
@@ -53,6 +54,8 @@ mod helper;
 pub mod internal;
 #[cfg(feature = "tracing")]
 mod layer;
+#[cfg(feature = "rayon")]
+mod parallel;
 #[cfg_attr(
     not(all(
         target_os = "linux",
@@ -76,7 +79,9 @@ pub use attribute::profile;
 pub use error::Error;
 pub use frames::{Frame, assign_time, frame, record_time};
 #[cfg(feature = "tracing")]
-pub use layer::layer;
+pub use layer::{layer, qualified_layer};
+#[cfg(feature = "rayon")]
+pub use parallel::{ProfileIterator, ProfiledIterator};
 #[doc(hidden)]
 pub use scope_core::__private;
 #[doc(inline)]

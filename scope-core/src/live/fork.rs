@@ -10,27 +10,34 @@ use crate::record::thread;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Fork {
     /// Its session, or 0 for none.
-    epoch: u64,
+    pub(crate) epoch: u64,
     thread: u64,
-    time: i64,
+    pub(crate) time: i64,
     id: ForkId,
 }
 
 impl Fork {
     #[inline]
     pub(crate) fn here() -> Self {
-        let epoch = thread::epoch();
-        if epoch == 0 {
-            return Self::from_words([0; 4]);
+        let mut fork = Self::unrecorded();
+        if fork.epoch != 0 {
+            fork.id = thread::next_fork();
+            let (time, step) = (fork.time, LinkStep::Fork(fork.id));
+            thread::side_in(fork.epoch, &Link { time, step });
         }
-        let (thread, id) = thread::next_fork(epoch);
-        let (time, step) = (thread::now_in_order(), LinkStep::Fork(id));
-        thread::side_in(epoch, &Link { time, step });
-        Self {
-            epoch,
-            thread,
-            time,
-            id,
+        fork
+    }
+
+    #[inline(always)]
+    pub(crate) fn unrecorded() -> Self {
+        match thread::epoch() {
+            0 => Self::from_words([0; 4]),
+            epoch => Self {
+                epoch,
+                thread: thread::native_id(epoch),
+                time: thread::now_in_order(),
+                id: ForkId::NONE,
+            },
         }
     }
 

@@ -194,14 +194,13 @@ pub fn native_id(epoch: u64) -> u64 {
     })
 }
 
-/// What tells this thread's next fork from all others.
+/// Numbers this thread's next fork.
 #[inline(always)]
-pub(crate) fn next_fork(epoch: u64) -> (u64, ForkId) {
-    let id = LOCAL.with(|local| {
+pub(crate) fn next_fork() -> ForkId {
+    LOCAL.with(|local| {
         local.fork.set(local.fork.get().next());
         local.fork.get()
-    });
-    (native_id(epoch), id)
+    })
 }
 
 #[inline(always)]

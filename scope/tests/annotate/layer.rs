@@ -12,6 +12,7 @@ use tracing_subscriber::filter::LevelFilter;
 use tracing_subscriber::prelude::*;
 use tracing_subscriber::{fmt, registry};
 
+use crate::parents::tree;
 use crate::support::{Trace, Turn, record};
 
 fn record_spans(work: impl FnOnce()) -> Trace {
@@ -181,4 +182,79 @@ fn filters_apply_to_this_layer_and_to_fmt_separately() {
     let (tree, log) = run(LevelFilter::DEBUG, LevelFilter::INFO);
     assert_eq!(tree, ["coarse x1", "coarse > fine x1"]);
     assert!(!log.contains("fine") && log.contains("hello"), "{log}");
+}
+
+#[test]
+fn a_span_nests_in_its_explicit_parent_on_any_thread_and_at_any_time() {
+    let children = |parent: &tracing::Span, dispatch: &Dispatch| {
+        let child = || info_span!(parent: parent, "child").in_scope(|| ());
+        thread::scope(|threads| _ = threads.spawn(|| dispatcher::with_default(dispatch, child)));
+    };
+    let tree = tree(|| {
+        let dispatch = Dispatch::new(registry().with(scope::layer()));
+        dispatcher::with_default(&dispatch, || {
+            let open = info_span!("open");
+            open.in_scope(|| info_span!("other").in_scope(|| children(&open, &dispatch)));
+            // These take more slots than the layer has.
+            let left = Vec::from_iter((0..3000).map(|_| info_span!("left")));
+            left.iter().for_each(|span| span.in_scope(|| ()));
+            let _elsewhere = info_span!("elsewhere").entered();
+            left.iter()
+                .for_each(|span| info_span!(parent: span, "child").in_scope(|| ()));
+        });
+    });
+    let expected = [
+        "elsewhere x1",
+        "left x3000",
+        "left > child x3000",
+        "open x1",
+        "open > child x1",
+        "open > other x1",
+    ];
+    assert_eq!(tree, expected);
+}
+
+#[test]
+fn an_async_span_has_its_wall_time_and_a_plain_one_is_no_future() {
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_time()
+        .build();
+    let trace = record_spans(|| {
+        info_span!("plain").in_scope(|| ());
+        let nap = async { tokio::time::sleep(std::time::Duration::from_millis(20)).await };
+        runtime.unwrap().block_on(nap.instrument(info_span!("nap")));
+    });
+    assert_eq!(trace.extras.totals.invocations.len(), 1);
+    let nap = trace.invocations("nap");
+    assert!(nap.count == 1 && nap.wall_ns >= 20_000_000, "{nap:?}");
+}
+
+mod solver {
+    #[tracing::instrument]
+    pub fn run() {}
+}
+
+mod output {
+    #[tracing::instrument]
+    pub fn run() {}
+}
+
+#[test]
+fn qualified_names_keep_the_spans_of_two_modules_apart() {
+    let both = || [solver::run, output::run].iter().for_each(|run| run());
+    let trace = record(|| with_default(registry().with(scope::qualified_layer()), both));
+    let expected = ["output", "solver"].map(|it| format!("{}::{it}::run x1", module_path!()));
+    assert_eq!(trace.tree(), expected);
+    assert_eq!(record_spans(both).tree(), ["run x2"]);
+}
+
+#[test]
+fn a_name_that_two_modules_use_gets_one_warning() {
+    let mut again = scope_tests::command(std::env::current_exe().unwrap());
+    let again = again.args(["--nocapture", "qualified_names_keep"]);
+    let stderr = scope_tests::Run::succeeds(again).stderr;
+    assert_eq!(stderr.lines().count(), 1, "{stderr}");
+    for words in ["layer::solver (", "layer::output (", "qualified_layer()"] {
+        assert!(stderr.contains(words), "{stderr}");
+    }
 }

@@ -8,6 +8,7 @@ mod layer;
 mod libraries;
 mod mixed;
 mod names;
+mod parents;
 mod runtime;
 mod support;
 mod threads;

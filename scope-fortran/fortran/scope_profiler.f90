@@ -14,6 +14,7 @@ module scope_profiler
    public :: sp_init, sp_flush, sp_reset, sp_finalize, sp_is_active, sp_now_ns
    public :: sp_region, sp_begin, sp_end, sp_begin_name, sp_end_name, sp_begin_at, sp_end_at
    public :: sp_get_region_stats, sp_num_calls
+   public :: sp_current_parent, sp_adopt, sp_release
    public :: sp_frame_begin, sp_frame_end, sp_frame_set, sp_frame_set_elapsed, sp_frame_set_heap
    public :: sp_record_time, sp_assign_time, sp_declare_scalars, sp_declare_paths, sp_print_report
 
@@ -44,6 +45,12 @@ module scope_profiler
    type, public :: sp_region_stats
       integer(int64) :: calls = 0, total_ns = 0, min_ns = 0, max_ns = 0
    end type sp_region_stats
+
+   !> A call that other threads can work for. It may be copied, and may outlast the call.
+   type, public :: sp_parent
+      private
+      integer(c_int64_t) :: words(4) = 0
+   end type sp_parent
 
    !> Ends its call when it goes out of scope. Beginning again ends the call before.
    type, public :: sp_scope
@@ -152,6 +159,19 @@ module scope_profiler
          import
          integer(c_int64_t), value :: region
       end function
+
+      subroutine scope_get_parent(parent) bind(c)
+         import
+         integer(c_int64_t), intent(out) :: parent(4)
+      end subroutine
+      subroutine scope_adopt(parent) bind(c)
+         import
+         integer(c_int64_t), intent(in) :: parent(4)
+      end subroutine
+      subroutine scope_release(parent) bind(c)
+         import
+         integer(c_int64_t), intent(in) :: parent(4)
+      end subroutine
 
       integer(c_int) function scope_try_frame_begin(step) bind(c)
          import
@@ -417,6 +437,25 @@ contains
       type(sp_scope), intent(in) :: other
       if (self%call /= other%call) call guard_end(self)
    end subroutine guard_assign
+
+   ! ---- Parents across threads ----
+
+   !> This thread's innermost open call, or the parent that it has adopted since that began.
+   recursive function sp_current_parent() result(parent)
+      type(sp_parent) :: parent
+      call scope_get_parent(parent%words)
+   end function sp_current_parent
+
+   !> Until sp_release, this thread's calls nest in `parent`. One of another session is ignored.
+   recursive subroutine sp_adopt(parent)
+      type(sp_parent), intent(in) :: parent
+      call scope_adopt(parent%words)
+   end subroutine sp_adopt
+
+   recursive subroutine sp_release(parent)
+      type(sp_parent), intent(in) :: parent
+      call scope_release(parent%words)
+   end subroutine sp_release
 
    ! ---- Frames ----
 

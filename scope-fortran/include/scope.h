@@ -132,6 +132,26 @@ static inline int scope_get_stats(scope_handle region, scope_stats *stats) {
 /* The calls begun so far, open ones included. */
 int64_t scope_num_calls(scope_handle region);
 
+/* ---- Parents across threads ---- */
+
+/* A call that other threads can work for. It may be copied, and may outlast the call. */
+typedef struct scope_parent {
+    uint64_t words_[4];
+} scope_parent;
+
+void scope_get_parent(scope_parent *parent);
+
+/* This thread's innermost open call, or the parent that it has adopted since that began. */
+static inline scope_parent scope_current_parent(void) {
+    scope_parent parent;
+    scope_get_parent(&parent);
+    return parent;
+}
+
+/* Between these two, this thread's calls nest in `parent`. One of another session is ignored. */
+void scope_adopt(const scope_parent *parent);
+void scope_release(const scope_parent *parent);
+
 /* ---- Frames ---- */
 
 int scope_try_frame_begin(int64_t step);

@@ -25,10 +25,13 @@ contains
       real(c_double), value :: weight
       real(c_double), intent(in) :: u(n, n)
       real(c_double), intent(out) :: v(n, n)
+      type(sp_parent) :: stencil
       integer :: j
 
       SCOPE_BEGIN("stencil")
+      stencil = sp_current_parent()
       !$omp parallel
+      call sp_adopt(stencil)
       SCOPE_BEGIN("stencil_columns")
       !$omp do schedule(static)
       do j = 1, n
@@ -40,6 +43,7 @@ contains
       end do
       !$omp end do nowait
       SCOPE_END("stencil_columns")
+      call sp_release(stencil)
       !$omp end parallel
       SCOPE_END("stencil")
    end subroutine heat_stencil

@@ -5,6 +5,7 @@
 #![allow(unsafe_code)]
 
 mod frames;
+mod parents;
 mod regions;
 mod session;
 

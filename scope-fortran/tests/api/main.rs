@@ -14,6 +14,7 @@ mod leaks;
 mod macros;
 #[cfg(target_os = "linux")]
 mod openmp;
+mod parents;
 mod program;
 mod saved;
 mod undisturbed;

@@ -31,7 +31,8 @@ fn import(scratch: &Scratch) -> PathBuf {
     profile
 }
 
-fn assert_upstream_agrees(input: &Path, ours: &Value) {
+/// It knows no parents across threads, so `paths` are those within each thread.
+fn assert_upstream_agrees(input: &Path, ours: &Value, paths: &BTreeMap<String, u64>) {
     let mut upstream = python();
     let theirs = upstream
         .args(["-c", include_str!("upstream.py")])
@@ -58,7 +59,7 @@ fn assert_upstream_agrees(input: &Path, ours: &Value) {
         .map(figures)
         .collect();
     assert_eq!(theirs["regions"], json!(regions));
-    assert_eq!(theirs["paths"], json!(call_paths(ours)));
+    assert_eq!(theirs["paths"], json!(paths));
 }
 
 #[test]
@@ -81,24 +82,28 @@ fn upstream_finds_fortran_in_rust_in_fortran_with_our_numbers_in_both_formats() 
     assert_eq!(paths[&format!("{SOLVE} > axpby")], 3 * iterations + STEPS);
     assert_eq!(paths["heat::simulate > compare > heat::exact::solution"], 1);
 
-    assert_upstream_agrees(&scratch.join("traces"), &ours);
-    assert_upstream_agrees(&import(&scratch), &ours);
+    assert_upstream_agrees(&scratch.join("traces"), &ours, &paths);
+    assert_upstream_agrees(&import(&scratch), &ours, &paths);
 }
 
 #[test]
-fn upstream_reads_a_threaded_run_from_our_profile_with_our_numbers() {
+fn a_threaded_run_is_one_tree_and_upstream_reads_its_threads_with_our_numbers() {
     let scratch = Scratch::new();
     heat(&scratch, 64, STEPS, 3);
     let ours = inspect(scratch.join("traces"));
-    let paths = call_paths(&ours);
-    let stencils = paths[&format!("{SOLVE} > stencil")] + 2 * STEPS;
-    assert_eq!(
-        paths["stencil_columns"],
-        2 * stencils,
-        "the two workers' calls are roots"
-    );
+    assert_eq!(ours["teams"].as_array().unwrap().len(), 1);
+    let mut paths = call_paths(&ours);
+    let mut of_workers = 0;
+    for (path, stencils) in paths.clone() {
+        if path.ends_with("> stencil") {
+            let columns = paths.insert(format!("{path} > stencil_columns"), stencils);
+            assert_eq!(columns, Some(3 * stencils));
+            of_workers += 2 * stencils;
+        }
+    }
+    assert_eq!(paths.insert("stencil_columns".into(), of_workers), None);
 
-    assert_upstream_agrees(&import(&scratch), &ours);
+    assert_upstream_agrees(&import(&scratch), &ours, &paths);
 }
 
 #[test]

@@ -310,3 +310,32 @@ fn threads_that_come_and_go_count_as_many_as_worked_at_once() {
     });
     assert_eq!(tree_of(trace, &[]), ["step 300/150", "step > rows 150/150"]);
 }
+
+#[test]
+fn tokios_blocking_threads_are_a_team_of_their_own_with_no_imbalance() {
+    const NAME: &str = "tokio-runtime-worker";
+    let project = Project::with([Trace::of(|t| {
+        t.call("main", 100 * MS);
+        for time in [60, 80] {
+            t.thread(NAME, 0);
+            t.around("task", |t| _ = t.call("encode", time * MS));
+        }
+        for (start, time) in [(0, 40), (1, 2), (2, 2), (50, 40), (51, 2)] {
+            t.thread(NAME, start * MS);
+            t.around("write", |t| _ = t.call("encode", time * MS));
+        }
+    })]);
+    let inspected = inspect(&project, &["run"]);
+    let root = |job: &str| {
+        let mut teams = inspected["teams"].as_array().unwrap().iter();
+        let team = teams.find(|team| team["name"] == format!("{NAME} in {job}"));
+        team.unwrap()["tree"][0].clone()
+    };
+    assert_eq!(ms(&root("task")["row_total_ns"]), 70);
+    assert!(root("task")["total_imbalance"].is_number());
+    assert_eq!(root("write")["calls"], 5);
+    assert!(root("write")["total_imbalance"].is_null());
+    let text = project.import().args(["inspect", "run"]).succeeds().stdout;
+    let caption = "3 threads at a time (5 in all), started on demand";
+    assert!(text.contains(caption), "{text}");
+}

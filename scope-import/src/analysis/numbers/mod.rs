@@ -17,11 +17,11 @@
 //! of the thread whose tree that call is in.
 
 mod captions;
+mod jobs;
 mod part;
 mod row;
 mod rows;
 mod team;
-mod unnamed;
 mod view;
 
 pub(crate) use row::{Row, Time};

@@ -342,7 +342,8 @@ impl<'a> Numbers<'a> {
                 ns,
                 share: self.share(ns),
                 spread,
-                imbalance: (team.size() > 1 || crew > 1).then(|| spread.imbalance()),
+                imbalance: (team.size() > 1 && !team.is_on_demand || crew > 1)
+                    .then(|| spread.imbalance()),
                 team: index,
                 slowest: slowest.map_or(0, |it| it.0),
                 crew,

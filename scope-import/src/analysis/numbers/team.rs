@@ -1,12 +1,12 @@
 //! Sorts threads into teams: the sets of like threads that a time is the mean of.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use scope_trace::ids::{RegionId, ThreadId};
 use scope_trace::table::units::{count, counted};
 use scope_trace::table::{Across, Spread};
 
-use super::unnamed::Jobs;
+use super::jobs::Jobs;
 use crate::analysis::profile::Profile;
 use crate::run::{Run, relays};
 
@@ -25,6 +25,9 @@ pub(crate) struct Team {
     /// Such as `main thread` or `worker-*`.
     pub title: String,
     pub is_main: bool,
+    /// Whether its threads are started as work comes in. Nobody shared that work out among them,
+    /// so they have no imbalance.
+    pub is_on_demand: bool,
     /// In order of rank.
     pub members: Vec<Member>,
     /// How many ranks the run has.
@@ -70,6 +73,9 @@ impl Team {
         }
         match (self.ranks, self.is_pool()) {
             (1, false) => (self.threads() > 1).then_some(threads),
+            (1, true) if self.is_on_demand => {
+                Some(format!("{across} of {threads}, started on demand"))
+            }
             (1, true) => Some(format!("{across} of {threads}")),
             (_, false) => Some(format!("{across} of {ranks}")),
             (_, true) => Some(format!("{across} of {threads} on {ranks}")),
@@ -95,7 +101,7 @@ impl Team {
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Key {
     Main,
-    Pool(String),
+    Pool(String, Option<RegionId>),
     Unnamed(Option<RegionId>),
     Thread(ThreadId, String),
 }
@@ -107,7 +113,9 @@ pub(super) fn teams(
     grouping: Grouping,
     counts: impl Fn(usize, ThreadId) -> bool,
 ) -> Vec<Team> {
-    let jobs = Jobs::new(run, profile);
+    let jobs = Jobs::new(run, profile, "");
+    let shared = shared_names(run).map(|name| (name, Jobs::new(run, profile, name)));
+    let shared = BTreeMap::from_iter(shared);
     let mut teams = BTreeMap::<Key, (usize, Vec<Member>)>::new();
     for (index, rank) in run.ranks().iter().enumerate() {
         let mut alike = BTreeMap::<Key, Vec<ThreadId>>::new();
@@ -117,7 +125,10 @@ pub(super) fn teams(
                 _ if rank.thread(thread).is_main => Key::Main,
                 Grouping::Each => Key::Thread(thread, name.clone()),
                 Grouping::Pools if name.is_empty() => Key::Unnamed(jobs.of(index, thread)),
-                Grouping::Pools => Key::Pool(without_numbers(name)),
+                Grouping::Pools => {
+                    let job = shared.get(&**name).and_then(|jobs| jobs.of(index, thread));
+                    Key::Pool(without_numbers(name), job)
+                }
             };
             alike.entry(key).or_default().push(thread);
         }
@@ -134,11 +145,13 @@ pub(super) fn teams(
         }
     }
     let ranks = run.ranks().len();
-    let team = |(key, (busy_ranks, members)): (Key, (usize, _))| Team {
+    let team = |(key, (busy_ranks, members)): (Key, (usize, Vec<Member>))| Team {
+        is_on_demand: matches!(&key, Key::Pool(name, _) if is_on_demand(run, name, &members)),
         is_main: key == Key::Main,
         title: match key {
             Key::Main => "main thread".to_owned(),
-            Key::Pool(pattern) => pattern,
+            Key::Pool(pattern, None) => pattern,
+            Key::Pool(name, Some(job)) => format!("{name} in {}", run.name_of(job)),
             Key::Unnamed(None) => "unnamed threads".to_owned(),
             Key::Unnamed(Some(job)) => format!("unnamed threads in {}", run.name_of(job)),
             Key::Thread(thread, name) if name.is_empty() => format!("thread {thread}"),
@@ -149,6 +162,35 @@ pub(super) fn teams(
         idle_ranks: ranks - busy_ranks,
     };
     teams.into_iter().map(team).collect()
+}
+
+/// The names without digits that several threads of a rank have, up to a number that is cheap.
+fn shared_names(run: &Run) -> impl Iterator<Item = &str> {
+    const MOST: usize = 64;
+    let mut shared = BTreeSet::new();
+    for rank in run.ranks() {
+        let mut seen = BTreeSet::new();
+        let names = rank.threads.iter().map(|thread| thread.name.as_str());
+        shared.extend(names.filter(|&name| !seen.insert(name)));
+    }
+    let is_plain = |name: &&str| !name.is_empty() && **name == without_numbers(name);
+    shared.into_iter().filter(is_plain).take(MOST)
+}
+
+/// Whether some members of a pool were there for less than half as long as another. That could be
+/// a lack of work too, unless threads were replaced, or are known to be made as they are needed.
+fn is_on_demand(run: &Run, name: &str, members: &[Member]) -> bool {
+    let lives = members.iter().map(|member| {
+        let rank = &run.ranks()[member.rank];
+        let lives = member.threads.iter().map(|&it| rank.thread(it).life());
+        lives.fold(0_i64, |sum, it| {
+            sum.saturating_add(it.end.saturating_sub(it.start))
+        })
+    });
+    let counts = members.iter().map(|member| member.threads.len());
+    let come_and_go = name.starts_with("tokio-") || counts.clone().min() < counts.max();
+    let is_pool = members.iter().any(|member| member.side_by_side > 1);
+    is_pool && come_and_go && lives.clone().min() < lives.max().map(|longest| longest / 2)
 }
 
 /// `worker-12` as `worker-*`.

@@ -1,11 +1,12 @@
-//! Tells apart threads that have no names, by the regions that they enter.
+//! Tells apart threads that have no names or all the same, by the regions that they enter.
 //!
 //! A thread that C or Fortran started has no name. If one that writes checkpoints were averaged
-//! with an OpenMP pool, each would seem to idle in the other's regions.
+//! with an OpenMP pool, each would seem to idle in the other's regions. Nor does tokio name
+//! the threads for blocking work differently from those that poll.
 
 use std::collections::BTreeSet;
 
-use scope_trace::ids::{RegionId, ThreadId};
+use scope_trace::ids::{NodeId, RegionId, ThreadId};
 
 use crate::analysis::profile::Profile;
 use crate::run::Run;
@@ -13,27 +14,30 @@ use crate::run::Run;
 /// Threads that do more unrelated things than this are a pool that is handed tasks.
 const MOST_JOBS: usize = 8;
 
-/// The jobs of a run's unnamed threads. Threads that enter a common region have the same.
+/// The jobs of a run's threads of one name. Threads that enter a common region have the same. A
+/// name says that its threads are alike, so there only their outermost regions count.
 pub(super) struct Jobs<'a> {
     run: &'a Run,
     profile: &'a Profile,
     /// By region, a costlier one of the same job, if there is one.
     above: Vec<Option<RegionId>>,
     are_told_apart: bool,
+    is_named: bool,
 }
 
 impl<'a> Jobs<'a> {
-    pub(super) fn new(run: &'a Run, profile: &'a Profile) -> Self {
+    pub(super) fn new(run: &'a Run, profile: &'a Profile, name: &str) -> Self {
         let mut jobs = Self {
             run,
             profile,
             above: vec![None; run.regions().len()],
             are_told_apart: true,
+            is_named: !name.is_empty(),
         };
         let mut threads = Vec::new();
         for (index, rank) in run.ranks().iter().enumerate() {
-            let is_unnamed = |&it: &_| !rank.thread(it).is_main && rank.thread(it).name.is_empty();
-            threads.extend(rank.thread_ids().filter(is_unnamed).map(|it| (index, it)));
+            let has_name = |&it: &_| !rank.thread(it).is_main && rank.thread(it).name == name;
+            threads.extend(rank.thread_ids().filter(has_name).map(|it| (index, it)));
         }
         let mut totals = vec![0_i64; run.regions().len()];
         for (region, ns) in threads.iter().flat_map(|&(rank, it)| jobs.calls(rank, it)) {
@@ -55,7 +59,7 @@ impl<'a> Jobs<'a> {
         jobs
     }
 
-    /// The costliest region of a thread's job, unless the unnamed threads are one team.
+    /// The costliest region of a thread's job, unless the threads are one team.
     pub(super) fn of(&self, rank: usize, thread: ThreadId) -> Option<RegionId> {
         let (region, _) = self.calls(rank, thread).next()?;
         self.are_told_apart.then(|| self.top(region))
@@ -71,7 +75,8 @@ impl<'a> Jobs<'a> {
     /// The region and the total of each of a thread's call paths, whether a call is open or not.
     fn calls(&self, rank: usize, thread: ThreadId) -> impl Iterator<Item = (RegionId, i64)> {
         let paths = self.profile.ranks[rank].threads[thread.index()].iter();
-        paths.map(|(node, stats)| {
+        let counts = |it: &&(NodeId, _)| !self.is_named || self.profile.node(it.0).parent.is_none();
+        paths.filter(counts).map(|(node, stats)| {
             let region = self.profile.node(*node).region();
             let region = self.run.stands_in_for(region).unwrap_or(region);
             (region, stats.total_ns)

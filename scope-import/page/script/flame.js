@@ -42,14 +42,18 @@ export function showFlame(host) {
     const whole = focus === null ? teamTimes.reduce((most, time) => Math.max(most, time), 0) : nodes[focus].total;
     let depths = 0;
 
-    /** @param {number[]} paths @param {number} left @param {number} depth */
-    function layOut(paths, left, depth) {
+    /**
+     * Threads that outlast their parent, or work beside its thread, are squeezed into its `room`.
+     * @param {number[]} paths @param {number} left @param {number} room @param {number} depth
+     */
+    function layOut(paths, left, room, depth) {
+      const scale = Math.min(1 / whole, room / paths.reduce((sum, path) => sum + nodes[path].total, 0));
       for (const path of paths) {
-        const width = whole ? nodes[path].total / whole : 0;
+        const width = nodes[path].total * scale || 0;
         if (width >= NARROWEST_BOX) {
           graph.append(box(path, left, width, depth));
           depths = Math.max(depths, depth + 1);
-          layOut(callees[path], left, depth + 1);
+          layOut(callees[path], left, width, depth + 1);
         }
         left += width;
       }
@@ -63,7 +67,7 @@ export function showFlame(host) {
         button({ class: "all", style: `width:100%;top:${top * BOX_HEIGHT}px` }, () => zoom(null), teamHeading(team)),
         ...above.map((path, depth) => box(path, 0, 1, top + depth + 1)));
       depths = top + above.length + 1;
-      layOut(focus === null ? roots[team] : callees[focus], 0, depths);
+      layOut(focus === null ? roots[team] : callees[focus], 0, 1, depths);
     });
     graph.style.height = `${depths * BOX_HEIGHT}px`;
   }

@@ -4,6 +4,18 @@ import { byId } from "./dom.js";
 /** @type {import("./types").Report} */
 export const report = JSON.parse(byId("data").textContent ?? "");
 
+/** The part of the address that asks for the tree in which the threads' parents are inferred. */
+export const NESTED = "?threads=nested";
+export const isNested = report.nested !== null && location.search === NESTED;
+if (report.nested && isNested) {
+  const { teams, paths, regions } = report.nested;
+  Object.assign(report, { teams, paths });
+  regions.forEach((figures, region) => Object.assign(report.regions[region], figures));
+  if (report.samples?.nested) [report.samples.branches, report.samples.teams] = report.samples.nested;
+  // These name paths of the other tree, and still lead to their regions.
+  for (const each of [...report.findings, ...(report.mpi?.waits ?? [])]) each.path = null;
+}
+
 /** The regions with the most own time have a colour each, and the rest are grey. @param {number | null} region */
 export const colourOf = (region) => (region === null ? null : report.palette[region]) ?? "#c5cad3";
 

@@ -2,7 +2,7 @@
 import { button, choice, el, span } from "./dom.js";
 import { count, duration, percent } from "./format.js";
 import { callees, lineageOf, nodes, roots, subjectOf, teamTitles } from "./nodes.js";
-import { report } from "./report.js";
+import { NESTED, isNested, report } from "./report.js";
 import { selectedFunction } from "./samples.js";
 import { selected, watchSelection } from "./selection.js";
 
@@ -15,6 +15,8 @@ import { selected, watchSelection } from "./selection.js";
 
 /** Rows are added in batches of this many, so that a huge tree stays quick. */
 const ROW_BATCH = 300;
+
+const INFERRED = "This nesting is inferred, here and in the flame graph: a thread's calls that have no parent are under the main thread's call that contains them in time. The findings do not rest on it.";
 
 const hasImbalance = report.paths.some(({ ownImbalance }) => ownImbalance !== null);
 
@@ -65,6 +67,14 @@ function pathsLeadingTo(matches) {
     if (kept[path] && parent !== null) kept[parent] = true;
   }
   return kept;
+}
+
+/** Every view numbers the call paths, so the page is loaded afresh with the other tree. */
+function nestingSwitch() {
+  const to = (/** @type {string} */ search) => location.assign(Object.assign(new URL(location.href), { search, hash: "tree" }));
+  const side = (/** @type {boolean} */ nested, /** @type {string} */ label) =>
+    button({ "aria-pressed": String(nested === isNested) }, () => to(nested ? NESTED : ""), label);
+  return el("div", { class: "choice", role: "group", id: "nesting" }, side(false, "Threads as recorded"), side(true, "Nested by time"));
 }
 
 /**
@@ -161,7 +171,9 @@ export function showTree(host) {
 
   search.addEventListener("input", () => draw());
   host.append(
-    el("div", { class: "tools" }, search, report.paths.length > 0 && modes, button({}, () => foldAll(true), "Unfold all"), button({}, () => foldAll(false), "Fold all")),
+    el("div", { class: "tools" }, search, report.paths.length > 0 && modes, report.nested && nestingSwitch(),
+      button({}, () => foldAll(true), "Unfold all"), button({}, () => foldAll(false), "Fold all")),
+    isNested ? el("p", { class: "muted", id: "inferred" }, INFERRED) : "",
     el("div", { class: "scroll" }, el("table", { class: "tree" }, el("thead", {}, head), body)), more);
   draw();
   watchSelection(mark);

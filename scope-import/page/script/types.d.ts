@@ -17,6 +17,8 @@ export interface Report {
   /** A parent comes before its children. */
   paths: Path[];
   samples: Samples | null;
+  /** What takes the place of the tree when the reader asks for the threads to be nested by time. */
+  nested: { teams: Team[]; paths: Path[]; regions: Figures[] } | null;
   timeline: Timeline | null;
   steps: Steps | null;
   balance: Balance | null;
@@ -108,6 +110,8 @@ export interface Samples {
   listed: number;
   /** A parent comes before its children. */
   branches: Branch[];
+  /** The branches and teams that go with the nested tree. */
+  nested: [Branch[], string[]] | null;
   /** The titles of the teams that made no calls, which are numbered after the others. */
   teams: string[];
   /** In user code, in the kernel, and off the CPU. */

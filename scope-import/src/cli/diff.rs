@@ -6,6 +6,7 @@ use scope_trace::table::Across;
 
 use super::choices::MetricParser;
 use super::input::{Opened, Part};
+use super::nesting::Nesting;
 use super::rows::Rows;
 use crate::analysis::compare::{Budget, By, Comparison, Difference, Metric, Sides};
 use crate::error::{Error, Result};
@@ -40,6 +41,8 @@ pub(crate) struct Args {
     across: Across,
     #[command(flatten)]
     rows: Rows,
+    #[command(flatten)]
+    nesting: Nesting,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -74,7 +77,7 @@ impl Args {
         for (run, input) in runs.0.iter_mut().zip(inputs) {
             run.label = input.display().to_string();
         }
-        Ok(runs)
+        self.nesting.apply(runs)
     }
 
     pub(super) fn sides<'a>(&self, runs: &'a Opened) -> Sides<'a> {

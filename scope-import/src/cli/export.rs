@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::input::Runs;
+use super::nesting::Nesting;
 use super::values::counter;
 use crate::error::{Error, Result};
 use crate::output::exports::{Format, Options};
@@ -16,6 +17,8 @@ pub(crate) struct Args {
     format: Format,
     #[command(flatten)]
     runs: Runs,
+    #[command(flatten)]
+    nesting: Nesting,
     /// The file to write, or - for stdout, where text formats go by default
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -35,7 +38,7 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args) -> Result<()> {
     let path = args.destination()?;
-    let mut runs = args.runs.open()?;
+    let mut runs = args.nesting.apply(args.runs.open()?)?;
     if args.no_samples {
         runs.0.iter_mut().for_each(Run::forget_samples);
     }

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::input::Runs;
+use super::nesting::Nesting;
 use crate::error::{At, Result};
 use crate::output::report::{self, Options, Root};
 use crate::output::sink;
@@ -11,6 +12,8 @@ use crate::output::sink;
 pub(crate) struct Args {
     #[command(flatten)]
     runs: Runs,
+    #[command(flatten)]
+    nesting: Nesting,
     /// The file to write
     #[arg(short, long, value_name = "FILE", default_value = "report.html")]
     output: PathBuf,
@@ -22,7 +25,7 @@ pub(crate) struct Args {
 pub(crate) fn run(args: &Args) -> Result<()> {
     let chosen = args.source_root.as_deref();
     let root = Root::new(chosen).at(chosen.unwrap_or(Path::new(".")))?;
-    let runs = args.runs.open_with_journals()?;
+    let runs = args.nesting.apply(args.runs.open_with_journals()?)?;
     runs.iter()
         .try_for_each(|run| sink::spare_inputs(&args.output, run))?;
     let (run, earlier) = runs.last_and_earlier();

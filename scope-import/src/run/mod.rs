@@ -30,6 +30,7 @@ pub(crate) use filter::Filter;
 pub(crate) use jobs::PROBABLY_STALE;
 pub(crate) use lists::{number_list, rank_list};
 pub(crate) use marks::Mark;
+pub(crate) use model::INFERRED;
 pub use model::Run;
 pub(crate) use relays::relays;
 pub(crate) use whole_calls::{WholeCall, WholeCalls};

@@ -19,6 +19,10 @@ use crate::input::symbols::{self, Names};
 use crate::input::{self, RANKS_AT_ONCE, Rank, Thread, hull};
 use crate::progress::Progress;
 
+/// What a run says of its nesting once it [infers parents](Run::infer_parents).
+pub(crate) const INFERRED: &str = "inferred: a thread's calls that have no parent are under the main \
+    thread's call that contains them in time";
+
 /// All the ranks of one execution of a program.
 ///
 /// Times are nanoseconds on the clock of the first rank, to which the others are aligned.

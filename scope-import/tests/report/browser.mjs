@@ -25,6 +25,19 @@ describe("the report", () => {
   afterEach(() => assert.deepEqual(trouble, [], "no console error and no request"));
   after(() => browser.close());
 
+  test("a switch nests a pool by time, says that this is inferred, and goes back", async () => {
+    await page.goto(address("pool.html"));
+    assert.equal(await page.locator(".tree .team").count(), 2);
+    await press("Nested by time");
+    await page.locator("#inferred").waitFor();
+    assert.deepEqual(await page.locator(".tree .team").allTextContents(), ["main thread, with the mean of the 2 threads that worked for it"]);
+    assert.deepEqual(await treeRows(), ["solve", "rows"]);
+    assert.match(await page.locator('.tree [data-path="0"]').innerText(), /100 ms\s+20\.0 ms/);
+    await press("Threads as recorded");
+    await page.locator(".tree .team").nth(1).waitFor();
+    assert.equal(await page.locator("#inferred").count(), 0);
+  });
+
   test("a finding leads to the Fortran line, and the source leads back", async () => {
     await page.locator("#findings").getByRole("link", { name: "kernels.f90:202" }).first().click();
     await opened("stencil");

@@ -62,9 +62,17 @@ fn the_report_works_in_a_browser() {
         let arguments = ["report", name, "-o", &format!("{name}.html")];
         project.import().args(arguments).succeeds();
     }
+    let pool = Trace::of(|trace| {
+        trace.call("solve", 100 * MS);
+        trace.thread("pool-0", MS).call("rows", 60 * MS);
+        trace.thread("pool-1", MS).call("rows", 80 * MS);
+    });
+    project.record("pool", [pool]);
+    let arguments = ["report", "pool", "-o", "pool.html"];
+    project.import().args(arguments).succeeds();
     let script = root().join("scope-import/tests/report/browser.mjs");
     let printed = project.0.command("node").arg(script).succeeds();
-    assert!(printed.stdout.contains(" pass 10\n"), "{printed:?}");
+    assert!(printed.stdout.contains(" pass 11\n"), "{printed:?}");
 }
 
 #[test]

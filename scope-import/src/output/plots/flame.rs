@@ -45,8 +45,16 @@ impl<'a> Flame<'a> {
         let mut boxes = Vec::<FlameBox>::new();
         // Where the next callee of each path goes, and each team's next path that has no caller.
         let (mut next, mut next_root) = (Vec::new(), vec![0.0; report.teams.len()]);
+        let mut below = vec![0.0; report.paths.len()];
         for path in &report.paths {
-            let width = percent(path.figures.total);
+            if let Some(parent) = path.parent {
+                below[parent] += percent(path.figures.total);
+            }
+        }
+        for path in &report.paths {
+            // Threads that outlast their parent, or work beside its thread, are squeezed into it.
+            let scale = (path.parent).map_or(1.0, |it| (boxes[it].width / below[it]).min(1.0));
+            let width = percent(path.figures.total) * scale;
             let free = (path.parent).map_or(&mut next_root[path.team], |parent| &mut next[parent]);
             let left = std::mem::replace(free, *free + width);
             next.push(left);

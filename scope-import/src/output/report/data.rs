@@ -36,6 +36,7 @@ pub struct Report {
     /// A parent comes before its children.
     pub paths: Vec<CallPath>,
     pub samples: Option<Sampled>,
+    pub nested: Option<Nested>,
     pub timeline: Option<Timeline>,
     pub steps: Option<Steps>,
     pub balance: Option<Balance>,
@@ -51,6 +52,15 @@ pub struct Report {
     /// Says which regions and paths are not shown, if any.
     #[serde(skip)]
     pub left_out: Option<String>,
+}
+
+/// What takes the place of the tree when the reader asks for the threads to be nested by time.
+#[derive(Serialize)]
+pub struct Nested {
+    pub teams: Vec<Team>,
+    pub paths: Vec<CallPath>,
+    /// For each of [`Report::regions`].
+    pub regions: Vec<Figures>,
 }
 
 /// Like threads, which have a call tree of their own.

@@ -7,7 +7,7 @@ use super::samples::{self, Sampled};
 use super::selection::Selection;
 use super::source::{self, Root, Wishes};
 use super::timeline::timeline;
-use super::{files, openmp, ranks, regions, runs, steps};
+use super::{files, nested, openmp, ranks, regions, runs, steps};
 use crate::analysis::examination::{Examination, Questions};
 use crate::analysis::findings::{Finding, Subject, shown};
 use crate::analysis::numbers::Numbers;
@@ -46,7 +46,17 @@ pub fn gather(run: &Run, earlier: &[Run], options: &Options) -> Result<Report> {
     let numbers = &subject.numbers;
     let selection = Selection::new(&subject, &findings);
     let mut wishes = Wishes::default();
-    let samples = samples.map(|it| samples::gather(numbers, &it, &selection, &mut wishes));
+    let inferred = nested::infer(numbers)?;
+    let nested = inferred.as_ref().map(|(profile, samples)| {
+        let subject = Subject::new(run, profile);
+        (selection.in_other_tree(&subject), subject.numbers, samples)
+    });
+    let samples = samples.map(|it| {
+        let nested = (nested.as_ref()).and_then(|(selection, numbers, samples)| {
+            Some((numbers, samples.as_ref()?, selection))
+        });
+        samples::gather(numbers, &it, &selection, nested, &mut wishes)
+    });
     let regions = regions::regions(&subject, &selection, &durations, &mut wishes);
 
     Ok(Report {
@@ -63,6 +73,11 @@ pub fn gather(run: &Run, earlier: &[Run], options: &Options) -> Result<Report> {
             .collect(),
         regions,
         samples,
+        nested: nested.map(|(selection, numbers, _)| data::Nested {
+            teams: teams(&numbers),
+            regions: selection.regions.iter().map(Into::into).collect(),
+            paths: selection.paths,
+        }),
         timeline: timeline(run, &selection, lanes),
         steps: series.map(|series| steps::steps(&series, &selection)),
         step_region: step_region.map(|region| shown(run.name_of(region))),

@@ -8,6 +8,7 @@ pub(crate) mod data;
 mod figures;
 mod files;
 mod gather;
+mod nested;
 mod openmp;
 mod pack;
 mod page;

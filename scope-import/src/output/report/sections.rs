@@ -69,6 +69,7 @@ pub fn sections(report: &Report, root: &Root) -> Vec<Section> {
             + if_ranks(" Figures are means per rank.")
             + if_threads(
                 " Times are means over a team of like threads, and a region has those of the team that spent the most in it. \
+             Waiting for the threads that work for a call is not its own time. \
              Thread time and calls add the threads up.",
             )
             + if report.ranks > 1 || report.threaded {

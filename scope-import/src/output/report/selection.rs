@@ -34,7 +34,20 @@ pub struct Selection {
 
 impl Selection {
     pub fn new(subject: &Subject, findings: &[Finding]) -> Self {
-        let regions = choose_regions(subject, findings);
+        Self::of_regions(subject, choose_regions(subject, findings))
+    }
+
+    /// The same regions under the same numbers, in another tree of the same run.
+    pub fn in_other_tree(&self, subject: &Subject) -> Self {
+        let rows = FxHashMap::from_iter(subject.regions.iter().map(|row| (row.key, *row)));
+        let regions = self
+            .regions
+            .iter()
+            .map(|row| *rows.get(&row.key).unwrap_or(row));
+        Self::of_regions(subject, regions.collect())
+    }
+
+    fn of_regions(subject: &Subject, regions: Vec<Row>) -> Self {
         let region_numbers: FxHashMap<_, _> = regions.iter().map(|row| row.key).zip(0..).collect();
 
         // Without the other regions, their callees move up to the nearest caller that is left.

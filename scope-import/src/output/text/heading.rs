@@ -7,10 +7,7 @@ use scope_trace::Ended;
 use scope_trace::table::{plain, units};
 
 use crate::output::usage;
-use crate::run::Run;
-
-const INFERRED: &str = "inferred: a thread's calls that have no parent are under the main \
-    thread's call that contains them in time";
+use crate::run::{INFERRED, Run};
 
 pub(super) fn print(out: &mut dyn Write, run: &Run) -> io::Result<()> {
     let ranks = run.ranks().len();

@@ -12,7 +12,7 @@ use super::paths::visible;
 use super::titles::title;
 use crate::error::Result;
 use crate::output::sink;
-use crate::run::Run;
+use crate::run::{Rank, Run};
 
 /// The frames of one file take about this many bytes at most, which a browser still opens quickly.
 const BUDGET: usize = 8 << 20;
@@ -31,6 +31,7 @@ const NARROWEST_LABEL: f64 = 1.5;
 struct Graph {
     title: String,
     layout: Layout,
+    has_crews: bool,
     /// What the picture lacks, if anything.
     omission: Option<String>,
 }
@@ -43,9 +44,14 @@ pub(super) fn write(runs: &[Run], out: Out) -> Result<()> {
         format!("the graph lacks the narrowest {paths}, whose time stays in the callers")
     });
     omission.iter().for_each(|omission| sink::warn(omission));
+    let is_linked = |run: &Run| {
+        let adopts = |rank: &Rank| !rank.is_summary() && !rank.totals.adoptions.is_empty();
+        run.infers_parents || run.ranks().iter().any(adopts)
+    };
     let graph = Graph {
         title: xml_text(&title(runs)),
         layout,
+        has_crews: runs.iter().any(is_linked),
         omission,
     };
     Ok(graph.write_into(out)?)

@@ -17,6 +17,8 @@ pub struct Sampled {
     pub branches: Vec<Branch>,
     /// The titles of the teams that made no calls, which are numbered after the others.
     pub teams: Vec<String>,
+    /// Those two for [`Nested`](crate::output::report::data::Nested).
+    pub nested: Option<(Vec<Branch>, Vec<String>)>,
     pub threads: Vec<ThreadTimes>,
     #[serde(skip)]
     pub count: u64,

@@ -25,6 +25,7 @@ pub fn gather<'a>(
     numbers: &Numbers<'a>,
     samples: &Samples,
     selection: &Selection,
+    nested: Option<(&Numbers, &Samples, &Selection)>,
     wishes: &mut Wishes<'a>,
 ) -> Sampled {
     let (run, names) = (numbers.run, numbers.run.names());
@@ -54,6 +55,8 @@ pub fn gather<'a>(
             count(MOST_LINES as u64)
         ));
     }
+    let nested = nested
+        .map(|(numbers, samples, selection)| forest(numbers, samples, selection, &mut mentioned));
     let forest = forest(numbers, samples, selection, &mut mentioned);
 
     let rows = FxHashMap::from_iter(rows.iter().map(|row| (row.function, row)));
@@ -78,6 +81,7 @@ pub fn gather<'a>(
         listed,
         branches: forest.branches,
         teams: forest.teams,
+        nested: nested.map(|it| (it.branches, it.teams)),
         threads: threads.collect(),
         count: samples.all.samples,
         method: caveats::method(run),

@@ -73,3 +73,51 @@ function(scope_add_mpi directory includes)
     IMPORTED_NO_SYSTEM ON)
   scope_allow_long_lines(scope::mpi)
 endfunction()
+
+# Makes a region of every Fortran, C and C++ procedure of a target, and links it to the recorder.
+function(scope_instrument target)
+  if(NOT TARGET scope::c)
+    message(FATAL_ERROR "scope_instrument needs the recorder, which SCOPE_STANDALONE_ONLY leaves out.")
+  endif()
+  if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux" OR NOT CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|aarch64)$")
+    message(WARNING "${target} is not instrumented: that needs Linux on x86-64 or AArch64.")
+    return()
+  endif()
+  foreach(language IN ITEMS Fortran C CXX)
+    if(NOT CMAKE_${language}_COMPILER_LOADED)
+      continue()
+    endif()
+    set(compiler "${CMAKE_${language}_COMPILER_ID}")
+    if(compiler STREQUAL "GNU" AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+      set(flags -g -fprofile -mfentry -mfentry-name=scope_enter_hook -minstrument-return=call
+                -fno-optimize-sibling-calls -fno-partial-inlining -fno-ipa-icf -fno-inline-functions-called-once)
+      # With link-time optimisation, the code is only made there.
+      target_link_options(${target} PRIVATE "$<$<LINK_LANGUAGE:${language}>:${flags}>")
+    elseif(compiler STREQUAL "Clang")
+      set(flags -g -finstrument-functions-after-inlining)
+    elseif(compiler MATCHES "^(GNU|Intel|IntelLLVM|NVHPC|Cray)$")
+      set(flags -g -finstrument-functions)
+    else()
+      message(WARNING "The ${language} of ${target} is not instrumented: ${compiler} has no "
+                      "-finstrument-functions. Sampling needs no help from the compiler: "
+                      "use `scope run` or SCOPE_SAMPLE=1.")
+      continue()
+    endif()
+    target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:${language}>:${flags}>")
+  endforeach()
+
+  # A shared library and its program must share one recorder. scope::mpi has that already.
+  # The property is set directly, because a target may use either form of target_link_libraries.
+  get_target_property(kind ${target} TYPE)
+  if(kind MATCHES "SHARED|MODULE")
+    get_target_property(archive scope::c IMPORTED_LOCATION)
+    string(REGEX REPLACE "\\.a$" ".so" shared "${archive}")
+    get_filename_component(directory "${shared}" DIRECTORY)
+    set_target_properties(scope::c PROPERTIES
+      IMPORTED_LOCATION "${shared}" INTERFACE_LINK_OPTIONS "LINKER:-rpath,${directory}")
+  endif()
+  set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES scope::c)
+  if(kind MATCHES "STATIC|OBJECT")
+    set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES "$<LINK_ONLY:scope::c>")
+  endif()
+endfunction()

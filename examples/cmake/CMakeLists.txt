@@ -23,6 +23,10 @@ if(NOT SCOPE_STANDALONE_ONLY)
 
   add_executable(series_c ../programs/series.c)
   target_link_libraries(series_c PRIVATE scope::c m)
+
+  # Run it with SCOPE_START=1.
+  add_executable(series_instrumented ../programs/series_plain.f90)
+  scope_instrument(series_instrumented)
 endif()
 
 if(SCOPE_MPI)

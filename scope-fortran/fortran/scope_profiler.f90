@@ -13,7 +13,7 @@ module scope_profiler
 
    public :: sp_init, sp_flush, sp_reset, sp_finalize, sp_is_active, sp_now_ns
    public :: sp_region, sp_begin, sp_end, sp_begin_name, sp_end_name, sp_begin_at, sp_end_at
-   public :: sp_get_region_stats, sp_num_calls
+   public :: sp_get_region_stats, sp_num_calls, sp_here
    public :: sp_current_parent, sp_adopt, sp_release
    public :: sp_frame_begin, sp_frame_end, sp_frame_set, sp_frame_set_elapsed, sp_frame_set_heap
    public :: sp_record_time, sp_assign_time, sp_declare_scalars, sp_declare_paths, sp_print_report
@@ -61,6 +61,7 @@ module scope_profiler
       procedure :: guard_begin_id, guard_begin_name, guard_assign
       generic, public :: begin => guard_begin_id, guard_begin_name
       generic, public :: assignment(=) => guard_assign
+      procedure, public :: begin_here => guard_begin_here
       procedure, public :: end => guard_end
       final :: guard_drop
    end type sp_scope
@@ -242,6 +243,16 @@ module scope_profiler
          integer(c_size_t), value :: name_length, file_length
          integer(c_int64_t), value :: line
       end function
+      !> The address of its own call, for SCOPE_PROCEDURE.
+      integer(c_size_t) function sp_here() bind(c, name='scope_here')
+         import
+      end function
+      integer(c_int64_t) function scope_begin_here(here, file, file_length, line) bind(c)
+         import
+         character(kind=c_char), intent(in) :: file(*)
+         integer(c_size_t), value :: here, file_length
+         integer(c_int64_t), value :: line
+      end function
       subroutine scope_end_at(name, name_length, file, file_length, line) bind(c)
          import
          character(kind=c_char), intent(in) :: name(*), file(*)
@@ -419,6 +430,16 @@ contains
          self%call = scope_begin_at(name, length(name), '', 0_c_size_t, UNKNOWN_LINE)
       end if
    end subroutine guard_begin_name
+
+   !> Begins a call that is named after the procedure that sp_here was called in.
+   recursive subroutine guard_begin_here(self, here, file, line)
+      class(sp_scope), intent(inout) :: self
+      integer(c_size_t), intent(in) :: here
+      character(len=*), intent(in) :: file
+      integer, intent(in) :: line
+      call guard_end(self)
+      self%call = scope_begin_here(here, file, length(file), int(line, c_int64_t))
+   end subroutine guard_begin_here
 
    recursive subroutine guard_end(self)
       class(sp_scope), intent(inout) :: self

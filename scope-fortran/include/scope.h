@@ -16,6 +16,13 @@
 #ifndef SCOPE_FORTRAN_SCOPE_H
 #define SCOPE_FORTRAN_SCOPE_H
 
+/* In an instrumented build, these functions must not become regions around the ones they begin. */
+#ifdef __GNUC__
+#define SCOPE_INLINE_ static inline __attribute__((no_instrument_function))
+#else
+#define SCOPE_INLINE_ static inline
+#endif
+
 #include <errno.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -52,7 +59,7 @@ const char *scope_last_error(void);
  * returns `status`. */
 int scope_warn(int status);
 
-static inline size_t scope_length_(const char *text) { return text ? strlen(text) : 0; }
+SCOPE_INLINE_ size_t scope_length_(const char *text) { return text ? strlen(text) : 0; }
 
 /* ---- The session ---- */
 
@@ -65,18 +72,18 @@ int scope_try_reset(void);
 int scope_try_finalize(void);
 
 /* Starts a session that writes <prefix>_rank<NNNNN>.spt, or joins the one of a Rust host. */
-static inline int scope_init(const char *prefix, int64_t rank) {
+SCOPE_INLINE_ int scope_init(const char *prefix, int64_t rank) {
     return scope_warn(scope_try_init(prefix, scope_length_(prefix), rank));
 }
 
 /* Saves the completed calls and goes on recording. */
-static inline int scope_flush(void) { return scope_warn(scope_try_flush()); }
+SCOPE_INLINE_ int scope_flush(void) { return scope_warn(scope_try_flush()); }
 
 /* Forgets the measurements and keeps the handles. Refused while a call is open. */
-static inline int scope_reset(void) { return scope_warn(scope_try_reset()); }
+SCOPE_INLINE_ int scope_reset(void) { return scope_warn(scope_try_reset()); }
 
 /* Saves the completed calls and stops. After a failed write it can be called again. */
-static inline int scope_finalize(void) { return scope_warn(scope_try_finalize()); }
+SCOPE_INLINE_ int scope_finalize(void) { return scope_warn(scope_try_finalize()); }
 
 /* Whether calls are being recorded. */
 int scope_is_active(void);
@@ -103,29 +110,29 @@ int scope_try_end_name(const char *name, size_t name_length);
 int scope_try_get_stats(scope_handle region, scope_stats *stats);
 
 /* The handle of `name`, which is written at `file`:`line`. A negative line is unknown. */
-static inline scope_handle scope_region_at(const char *name, const char *file, int64_t line) {
+SCOPE_INLINE_ scope_handle scope_region_at(const char *name, const char *file, int64_t line) {
     scope_handle region;
     scope_warn(scope_try_region(name, scope_length_(name), file, scope_length_(file), line, &region));
     return region;
 }
 
 /* The handle of `name`, or 0 outside a session. */
-static inline scope_handle scope_region(const char *name) { return scope_region_at(name, "", -1); }
+SCOPE_INLINE_ scope_handle scope_region(const char *name) { return scope_region_at(name, "", -1); }
 
 /* Time one call. Both ends belong on one thread, and a refused begin still needs its end. */
 void scope_begin(scope_handle region);
 void scope_end(scope_handle region);
 
 /* The same by name, at the price of a look-up. */
-static inline int scope_begin_name(const char *name) {
+SCOPE_INLINE_ int scope_begin_name(const char *name) {
     return scope_warn(scope_try_begin_name(name, scope_length_(name)));
 }
-static inline int scope_end_name(const char *name) {
+SCOPE_INLINE_ int scope_end_name(const char *name) {
     return scope_warn(scope_try_end_name(name, scope_length_(name)));
 }
 
 /* Still answers after scope_finalize(). */
-static inline int scope_get_stats(scope_handle region, scope_stats *stats) {
+SCOPE_INLINE_ int scope_get_stats(scope_handle region, scope_stats *stats) {
     return scope_warn(scope_try_get_stats(region, stats));
 }
 
@@ -142,7 +149,7 @@ typedef struct scope_parent {
 void scope_get_parent(scope_parent *parent);
 
 /* This thread's innermost open call, or the parent that it has adopted since that began. */
-static inline scope_parent scope_current_parent(void) {
+SCOPE_INLINE_ scope_parent scope_current_parent(void) {
     scope_parent parent;
     scope_get_parent(&parent);
     return parent;
@@ -166,41 +173,41 @@ int scope_try_declare_paths(const char *const *paths, const size_t *lengths, siz
                             int with_defaults);
 
 /* Bracket one time step. */
-static inline int scope_frame_begin(int64_t step) { return scope_warn(scope_try_frame_begin(step)); }
-static inline int scope_frame_end(void) { return scope_warn(scope_try_frame_end()); }
+SCOPE_INLINE_ int scope_frame_begin(int64_t step) { return scope_warn(scope_try_frame_begin(step)); }
+SCOPE_INLINE_ int scope_frame_end(void) { return scope_warn(scope_try_frame_end()); }
 
 /* Sets a scalar of the open frame. */
-static inline int scope_frame_set(const char *name, double value) {
+SCOPE_INLINE_ int scope_frame_set(const char *name, double value) {
     return scope_warn(scope_try_frame_set(name, scope_length_(name), value));
 }
 
 /* Sets a scalar to the seconds since the frame began. */
-static inline int scope_frame_set_elapsed(const char *name) {
+SCOPE_INLINE_ int scope_frame_set_elapsed(const char *name) {
     return scope_warn(scope_try_frame_set_elapsed(name, scope_length_(name)));
 }
 
 /* Sets the two heap figures of the open frame. */
-static inline int scope_frame_set_heap(int64_t model_bytes, int64_t secondary_bytes) {
+SCOPE_INLINE_ int scope_frame_set_heap(int64_t model_bytes, int64_t secondary_bytes) {
     return scope_warn(scope_try_frame_set_heap(model_bytes, secondary_bytes));
 }
 
 /* Adds time that was measured elsewhere to a path of the open frame. */
-static inline int scope_record_time(const char *path, double seconds) {
+SCOPE_INLINE_ int scope_record_time(const char *path, double seconds) {
     return scope_warn(scope_try_record_time(path, scope_length_(path), seconds));
 }
 
 /* Overwrites the time of a path in the open frame. */
-static inline int scope_assign_time(const char *path, double seconds) {
+SCOPE_INLINE_ int scope_assign_time(const char *path, double seconds) {
     return scope_warn(scope_try_assign_time(path, scope_length_(path), seconds));
 }
 
 /* Replaces the default list of scalars. Null `lengths` stand for NUL-terminated strings. */
-static inline int scope_declare_scalars(const char *const *names, size_t count) {
+SCOPE_INLINE_ int scope_declare_scalars(const char *const *names, size_t count) {
     return scope_warn(scope_try_declare_scalars(names, NULL, count));
 }
 
 /* Lists paths that the export has even if they are never timed. */
-static inline int scope_declare_paths(const char *const *paths, size_t count, int with_defaults) {
+SCOPE_INLINE_ int scope_declare_paths(const char *const *paths, size_t count, int with_defaults) {
     return scope_warn(scope_try_declare_paths(paths, NULL, count, with_defaults));
 }
 
@@ -225,7 +232,7 @@ int scope_report_failed(const char *cause, size_t cause_length);
 
 /* Prints the table. `denominator` names the scalar whose sum is 100%. An empty title or
  * denominator is that of the settings, and a null stream is stdout. */
-static inline int scope_print_report(FILE *stream, const char *title, const char *denominator,
+SCOPE_INLINE_ int scope_print_report(FILE *stream, const char *title, const char *denominator,
                                      int flags) {
     const char *table;
     size_t length;
@@ -252,13 +259,13 @@ void scope_end_at(const char *name, size_t name_length, const char *file, size_t
 scope_call scope_enter(scope_handle region);
 void scope_leave(scope_call call);
 
-static inline scope_call scope_begin_at_(const char *name, const char *file, int line) {
+SCOPE_INLINE_ scope_call scope_begin_at_(const char *name, const char *file, int line) {
     return scope_begin_at(name, scope_length_(name), file, scope_length_(file), line);
 }
-static inline void scope_end_at_(const char *name, const char *file, int line) {
+SCOPE_INLINE_ void scope_end_at_(const char *name, const char *file, int line) {
     scope_end_at(name, scope_length_(name), file, scope_length_(file), line);
 }
-static inline void scope_leave_(scope_call *call) { scope_leave(*call); }
+SCOPE_INLINE_ void scope_leave_(scope_call *call) { scope_leave(*call); }
 
 #ifdef __cplusplus
 }

@@ -147,5 +147,13 @@ pub(crate) fn end_guarded(call: Call) {
     let epoch = internal::epoch();
     if call != 0 && epoch != 0 && epoch as u32 == (call >> 32) as u32 {
         or_warn(end(epoch, Handle::from(call as u32)));
+    } else if call < 0 && call == of_region(epoch, call as u32) && epoch != 0 {
+        internal::exit(epoch, Region::from_id(call as u32));
     }
+}
+
+/// What a guard holds whose region has no handle: the same with the region's id, and negative.
+#[inline(always)]
+pub(crate) fn of_region(epoch: u64, region: u32) -> Call {
+    Call::MIN | (epoch << 32) as Call | Call::from(region)
 }

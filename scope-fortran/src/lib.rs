@@ -14,6 +14,14 @@ mod abi;
 mod calls;
 mod epoch;
 mod handles;
+#[cfg_attr(
+    not(all(
+        target_os = "linux",
+        any(target_arch = "x86_64", target_arch = "aarch64")
+    )),
+    path = "no_instrument.rs"
+)]
+mod instrument;
 mod named;
 mod names;
 #[cfg(all(

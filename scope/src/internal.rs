@@ -2,15 +2,17 @@
 
 use scope_core::Region;
 use scope_core::live::region_described;
-use scope_core::record::registry::{self, Lifetime};
+use scope_core::record::registry;
 use scope_core::record::thread;
 use scope_trace::Location;
 
 pub use scope_core::clock::now_ns;
 pub use scope_core::live::release;
 pub use scope_core::record::polls::{Poll, begin_poll, count_empty_poll, enter_at, fold_poll};
+pub use scope_core::record::raw;
+pub use scope_core::record::registry::Lifetime;
 pub use scope_core::record::thread::{
-    briefly, count_dropped, epoch, is_inside, may_hold_lock, side, unrecorded,
+    briefly, count_dropped, epoch, is_inside, may_hold_lock, side, unrecorded, with_registry,
 };
 pub use scope_trace::os::can_allocate;
 
@@ -23,7 +25,21 @@ pub use crate::session::{
 
 /// Regions and places that are known by their address in the code.
 pub mod code {
-    pub use crate::code::{note_address, region_at};
+    pub use crate::code::*;
+
+    /// Says what the function that holds `address` is timed as, under the latest session's settings.
+    /// It is slow, and can fail, as [`region_at`] does. The caller is not inside the profiler.
+    #[cfg(all(
+        target_os = "linux",
+        any(target_arch = "x86_64", target_arch = "aarch64")
+    ))]
+    pub fn procedure_at(address: usize) -> Option<Hooked> {
+        super::unrecorded(|| {
+            super::latest()?
+                .config(|it| (it.instrument.clone(), it.openmp))
+                .and_then(|(it, openmp)| crate::code::procedure(address, &it, openmp))
+        })
+    }
 }
 
 /// Frames, for a language that has no guards, and their gathering over MPI.

@@ -21,3 +21,5 @@ pub(crate) fn follow(_: &Arc<Recording>, _: &Path) {}
 pub(crate) fn unfollow() {}
 
 pub(crate) fn keep_binaries(_: &Path) {}
+
+pub(crate) fn end_calls() {}

@@ -15,5 +15,6 @@ pub use profile::{call_paths, inspect};
 pub use run::{Printed, Run, command};
 pub use scratch::{FLANG, GFORTRAN, SYSTEM_LIBRARIES, Scratch};
 pub use workspace::{
-    cargo, fortran_library, preload_library, python, root, scope_import, scope_run, target_dir,
+    cargo, fortran_library, instrument_flags, preload_library, python, root, scope_import,
+    scope_run, target_dir,
 };

@@ -81,6 +81,21 @@ pub fn scope_run() -> [OsString; 4] {
     ]
 }
 
+/// The flags that `Build::instrument` gives GCC here.
+pub fn instrument_flags() -> Vec<&'static str> {
+    const SOURCE: &str = include_str!("../../scope-fortran/build/src/instrument.rs");
+    let start = match cfg!(target_arch = "x86_64") {
+        true => "AFTER_INLINING: &str = \"",
+        false => "BEFORE_INLINING: &str = \"",
+    };
+    let list = SOURCE
+        .split(start)
+        .nth(1)
+        .and_then(|rest| rest.split('"').next());
+    let words = list.expect("the constant is there").split_whitespace();
+    words.filter(|word| *word != "\\").collect()
+}
+
 fn build(package: &str, file: &str) -> PathBuf {
     cargo().args(["build", "--package", package]).succeeds();
     target_dir().join("debug").join(file)

@@ -2,6 +2,7 @@
 #![allow(unsafe_code)]
 
 use std::cell::Cell;
+use std::mem::offset_of;
 use std::ptr;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Relaxed, Release};
@@ -30,6 +31,14 @@ pub(crate) struct Cursor {
 }
 
 impl Cursor {
+    /// Where `next`, `end`, `base` and `window` lie, for [`raw`](crate::record::raw).
+    pub(crate) const OFFSETS: [usize; 4] = [
+        offset_of!(Self, next),
+        offset_of!(Self, end),
+        offset_of!(Self, base),
+        offset_of!(Self, window),
+    ];
+
     pub(crate) const fn new() -> Self {
         static NO_CLOCK_YET: Clock = Clock::System;
         Self {
@@ -52,6 +61,8 @@ impl Cursor {
     }
 
     /// Appends an enter or exit. Where it needs a new chunk or anchor, returns its tick instead.
+    ///
+    /// `scope-fortran/src/instrument/x86_64.rs` does the same in assembly.
     #[inline(always)]
     pub(crate) fn stamp_at(&self, tick: u64, tag: u32) -> Result<(), u64> {
         // A counter that stepped back wraps around, and so falls outside the window too.

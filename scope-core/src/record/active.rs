@@ -12,7 +12,7 @@ use super::recording::Recording;
 pub const CAN_RECORD: bool = !cfg!(any(scope_off, target_family = "wasm"));
 
 /// The epoch of `ACTIVE`, or 0.
-static EPOCH: AtomicU64 = AtomicU64::new(0);
+pub static EPOCH: AtomicU64 = AtomicU64::new(0);
 pub static ACTIVE: Latch<Option<Arc<Recording>>> = Latch::new(None);
 /// Calls that were dropped where no lock could be taken, and that the recording has yet to hear of.
 static UNCOUNTED: AtomicU64 = AtomicU64::new(0);

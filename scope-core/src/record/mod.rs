@@ -7,6 +7,7 @@ mod fold;
 mod inside;
 mod local;
 pub mod polls;
+pub mod raw;
 mod recording;
 pub mod registry;
 mod shared;

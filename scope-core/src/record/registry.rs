@@ -129,6 +129,11 @@ impl Registry {
         self.entries[id as usize].name
     }
 
+    /// Whether the region was [added](Self::add), and so has no begin or end that a user wrote.
+    pub fn is_code(&self, id: u32) -> bool {
+        id != UNREGISTERED && self.ids.get(self.name(id)) != Some(&id)
+    }
+
     /// The first place that uses it.
     pub fn location(&self, id: u32) -> Option<&Location> {
         Some(&self.entries[id as usize].sites.first()?.location)
@@ -139,7 +144,7 @@ impl Registry {
         let mut uses = FxHashMap::default();
         let info = |(id, entry): (u32, &Entry)| {
             let (mut info, owner) = (entry.info(), self.ids.get(entry.name));
-            if id != UNREGISTERED && owner != Some(&id) {
+            if self.is_code(id) {
                 let count = uses.entry(entry.name).or_insert(u32::from(owner.is_some()));
                 *count += 1;
                 if *count > 1 {

@@ -45,7 +45,11 @@ pub fn exit(epoch: u64, region: u32) {
 /// Reading the clock takes most of its time, and a signal handler that interrupts that can still
 /// record: whoever reads the log keeps the times in the order of the words.
 #[inline(always)]
-fn stamp(open: u64, tag: u32, read: impl FnOnce(&Clock) -> u64) -> Option<Result<(), u64>> {
+pub(super) fn stamp(
+    open: u64,
+    tag: u32,
+    read: impl FnOnce(&Clock) -> u64,
+) -> Option<Result<(), u64>> {
     LOCAL.with(|local| {
         (local.gate.get() == open).then(|| {
             let tick = read(local.cursor.clock());
@@ -62,7 +66,7 @@ fn stamp_any(epoch: u64, tag: u32) -> Option<Result<(), u64>> {
 
 #[cold]
 #[inline(never)]
-fn enter_slowly(epoch: u64, region: u32) -> bool {
+pub(super) fn enter_slowly(epoch: u64, region: u32) -> bool {
     let is_recorded = enter_anyhow(epoch, region);
     if is_recorded && LOCAL.with(|local| local.is_counting.get()) {
         count(epoch, region, false, || ());
@@ -96,7 +100,7 @@ fn enter_anyhow(epoch: u64, region: u32) -> bool {
 
 #[cold]
 #[inline(never)]
-fn exit_slowly(epoch: u64, region: u32, tick: u64) {
+pub(super) fn exit_slowly(epoch: u64, region: u32, tick: u64) {
     if is_inside() {
         return count_dropped_later(epoch);
     }
@@ -107,7 +111,7 @@ fn exit_slowly(epoch: u64, region: u32, tick: u64) {
 /// busy.
 #[cold]
 #[inline(never)]
-fn exit_otherwise(epoch: u64, region: u32) {
+pub(super) fn exit_otherwise(epoch: u64, region: u32) {
     match LOCAL.with(|local| local.is_counting.get()) {
         true => count(epoch, region, true, || exit_anyhow(epoch, region)),
         false => exit_anyhow(epoch, region),

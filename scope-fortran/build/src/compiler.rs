@@ -18,6 +18,7 @@ const USUAL_NAMES: [&str; 6] = [
     "flang-new-19",
 ];
 
+#[derive(Clone)]
 pub(crate) struct Compiler {
     /// The program and, after a launcher such as `ccache`, its first arguments.
     words: Vec<OsString>,
@@ -43,6 +44,14 @@ impl Compiler {
 
     pub(crate) fn flags(&self) -> &[String] {
         &self.flags
+    }
+
+    /// The same compiler with more flags, over which the user's own still win.
+    pub(crate) fn with(&self, flags: &[&str]) -> Self {
+        let mut more = self.clone();
+        more.flags
+            .splice(..0, flags.iter().map(|&flag| flag.to_owned()));
+        more
     }
 
     /// Runs the compiler with the build's flags, then `arguments`.

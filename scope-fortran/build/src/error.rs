@@ -40,6 +40,11 @@ pub(crate) enum Cause {
         .0.display()
     )]
     NoProfiler(PathBuf),
+    #[error(
+        "instrumented code calls the profiler: add scope-fortran to this package's \
+         [dependencies], and `use scope_fortran as _;` to its source"
+    )]
+    NoHooks,
     #[error("cannot archive the compiled sources: {0}")]
     Archive(#[from] cc::Error),
 }

@@ -10,7 +10,7 @@ use crate::compiler::Compiler;
 use crate::error::{Cause, at};
 use crate::options::Options;
 use crate::scan::Source;
-use crate::{order, paths, runtime};
+use crate::{instrument, order, paths, runtime, stack};
 
 pub(crate) fn run(options: &Options, name: &str) -> Result<(), Cause> {
     let out = env::var_os("OUT_DIR").ok_or(Cause::NotABuildScript("OUT_DIR"))?;
@@ -32,6 +32,10 @@ pub(crate) fn run(options: &Options, name: &str) -> Result<(), Cause> {
     let shortened = |source: &Source| paths::shortened(&source.path, root.as_ref()?, &out);
     let short_paths: Vec<_> = sources.iter().map(shortened).collect();
 
+    let compiler = match options.instrument {
+        true => instrument::instrumenting(compiler, &out)?,
+        false => compiler,
+    };
     let mut objects = Vec::new();
     for wave in order::waves(&sources)? {
         objects.extend(in_parallel(&wave, |&index| {
@@ -43,6 +47,7 @@ pub(crate) fn run(options: &Options, name: &str) -> Result<(), Cause> {
         })?);
     }
     cc::Build::new().objects(&objects).try_compile(name)?;
+    stack::allow_trampolines(&objects, name)?;
     runtime::link(&compiler, &objects[0])
 }
 

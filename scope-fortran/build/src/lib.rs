@@ -18,12 +18,14 @@
 
 mod compiler;
 mod error;
+mod instrument;
 mod job;
 mod options;
 mod order;
 mod paths;
 mod runtime;
 mod scan;
+mod stack;
 mod statements;
 
 use std::path::Path;
@@ -90,6 +92,16 @@ impl Build {
     /// Turns OpenMP on and links its runtime.
     pub fn openmp(&mut self, openmp: bool) -> &mut Self {
         self.options.openmp = openmp;
+        self
+    }
+
+    /// Makes a region of every procedure, with no change to the sources.
+    ///
+    /// The package must depend on `scope-fortran`, and name it once: `use scope_fortran as _;`.
+    /// This adds debug information, for the files and lines. With a compiler that cannot
+    /// instrument, such as flang 19, the build warns and goes on without.
+    pub fn instrument(&mut self, instrument: bool) -> &mut Self {
+        self.options.instrument = instrument;
         self
     }
 

@@ -9,5 +9,6 @@ pub(crate) struct Options {
     pub(crate) flags: Vec<String>,
     pub(crate) compiler: Option<PathBuf>,
     pub(crate) openmp: bool,
+    pub(crate) instrument: bool,
     pub(crate) preprocess: bool,
 }

@@ -8,6 +8,7 @@ mod family;
 mod frames;
 mod hardship;
 mod host;
+mod instrument;
 #[cfg(target_arch = "x86_64")]
 mod interrupted;
 mod leaks;

@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::LazyLock;
 
 use scope_tests::{Printed, Run, SYSTEM_LIBRARIES, Scratch, command, fortran_library, python};
 
@@ -37,6 +38,23 @@ impl Module {
     }
 }
 
+/// A program that keeps its own debug information gets a library without any.
+fn library(compiler: &[&str]) -> &'static Path {
+    static STRIPPED: LazyLock<PathBuf> = LazyLock::new(|| {
+        let copy = Path::new(env!("CARGO_TARGET_TMPDIR")).join("libscope_stripped.a");
+        let mut strip = command("objcopy");
+        strip
+            .arg("--strip-debug")
+            .args([fortran_library(), &copy])
+            .succeeds();
+        copy
+    });
+    match compiler.contains(&"-g") {
+        true => &STRIPPED,
+        false => fortran_library(),
+    }
+}
+
 /// An executable that runs the case its argument names.
 pub struct Program(PathBuf);
 
@@ -47,7 +65,7 @@ impl Program {
             compile.arg(module.source());
             compile.args(sources.iter().map(|name| test_source(name)));
             if module == Module::Bridged {
-                compile.arg(fortran_library()).args(SYSTEM_LIBRARIES);
+                compile.arg(library(compiler)).args(SYSTEM_LIBRARIES);
             }
         })
     }
@@ -57,7 +75,7 @@ impl Program {
         Self::build(label, compiler, |compile| {
             compile.args(["-Wall", "-Wextra", "-Wshadow", "-pedantic", "-Werror"]);
             compile.arg(test_source(name));
-            compile.arg(fortran_library()).args(SYSTEM_LIBRARIES);
+            compile.arg(library(compiler)).args(SYSTEM_LIBRARIES);
         })
     }
 
@@ -70,7 +88,8 @@ impl Program {
         compile.arg("-I").arg(source("include"));
         inputs(&mut compile);
         // Copying the library's debug information is most of the time that linking takes.
-        compile.args(["-Wl,-S", "-o", "program"]).succeeds();
+        compile.args((!compiler.contains(&"-g")).then_some("-Wl,-S"));
+        compile.args(["-o", "program"]).succeeds();
         Self(directory.join("program"))
     }
 

@@ -2,6 +2,7 @@
 //!
 //! The public methods take a region as a plain number, and each has a twin with a typed id for us.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::PathBuf;
@@ -105,6 +106,16 @@ impl Run {
 
     pub(crate) fn name_of(&self, region: RegionId) -> &str {
         &self.region(region).name
+    }
+
+    /// What people are shown: the name, with a mark if the region was throttled.
+    pub(crate) fn title_of(&self, region: RegionId) -> Cow<'_, str> {
+        self.region(region).title()
+    }
+
+    /// The regions whose later calls were not recorded, on some rank.
+    pub(crate) fn throttled(&self) -> impl Iterator<Item = RegionId> {
+        (self.region_ids()).filter(|&region| self.region(region).is_throttled)
     }
 
     pub(crate) fn location_of(&self, region: RegionId) -> Option<&Location> {

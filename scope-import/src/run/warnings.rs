@@ -37,6 +37,7 @@ impl Run {
         if self.ranks.iter().any(has_lost_links) {
             warnings.push(LINKS_IN_A_SUMMARY.to_owned());
         }
+        warnings.extend(self.throttling_warning());
         let of_names = self.names.get().map(|names| names.warnings().to_vec());
         warnings.extend(abridged(of_names.unwrap_or_default(), "binaries"));
         let leaks = self.leak_warnings(|region| self.named_with_place(region));
@@ -51,6 +52,21 @@ impl Run {
             true => "no call had ended",
             false => "no calls were recorded",
         }
+    }
+
+    fn throttling_warning(&self) -> Option<String> {
+        const MOST_NAMED: usize = 5;
+        let throttled = self.throttled().map(|it| format!("{:?}", self.name_of(it)));
+        let mut names = Vec::from_iter(throttled);
+        let more = names.split_off(names.len().min(MOST_NAMED)).len();
+        names.extend((more > 0).then(|| format!("and {more} more")));
+        (!names.is_empty()).then(|| {
+            format!(
+                "throttled as too short to time: {}; later calls are not counted, and their time \
+                 is their callers' own (SCOPE_INSTRUMENT_THROTTLE=0 records them all)",
+                names.join(", ")
+            )
+        })
     }
 
     fn named_with_place(&self, region: RegionId) -> String {

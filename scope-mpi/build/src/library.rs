@@ -9,8 +9,8 @@ use crate::compiler::{Compiler, Result, at};
 use crate::wrappers::Wrappers;
 
 const LIBRARY: &str = "libscope_mpi.so";
-const EXPORTS: &str =
-    "MPI_*; mpi_*; scope_*; *scope_profiler*; __libc_start_main; GOMP_*; ompt_start_tool;";
+const EXPORTS: &str = "MPI_*; mpi_*; scope_*; *scope_profiler*; __libc_start_main; GOMP_*; ompt_start_tool; \
+     __return__; __cyg_profile_func_*;";
 
 /// What the library is made of besides the wrappers. None of it depends on the MPI.
 pub struct Ingredients {

@@ -25,13 +25,13 @@ pub(super) const LOST_EXITS: u32 = 7;
 
 /// The low half of an enter.
 #[inline(always)]
-pub fn enter(region: u32) -> u32 {
+pub const fn enter(region: u32) -> u32 {
     region << 2 | ENTER
 }
 
 /// The low half of an exit.
 #[inline(always)]
-pub fn exit(region: u32) -> u32 {
+pub const fn exit(region: u32) -> u32 {
     region << 2 | EXIT
 }
 

@@ -88,6 +88,12 @@ impl Snapshot {
             extras.totals.add(&unsampled);
         }
         extras.regions = regions();
+        for &region in &extras.code.throttled {
+            // A journal's regions are only filled in later.
+            if let Some(region) = extras.regions.get_mut(region as usize) {
+                region.is_throttled = true;
+            }
+        }
         extras.summary = is_summary.then(|| Summary {
             trees: threads
                 .iter_mut()

@@ -2,6 +2,7 @@
 //!
 //! Every time in the model is in nanoseconds on the recording host's monotonic clock.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use crate::ids::RegionId;
@@ -105,6 +106,15 @@ impl Wire for RegionInfo {
 }
 
 impl RegionInfo {
+    /// What people are shown: the name, and a mark if its calls are not all there.
+    #[doc(hidden)]
+    pub fn title(&self) -> Cow<'_, str> {
+        match self.is_throttled {
+            true => format!("{} (throttled)", self.name).into(),
+            false => Cow::Borrowed(&self.name),
+        }
+    }
+
     #[doc(hidden)]
     pub fn new(name: impl Into<String>, locations: impl IntoIterator<Item = Location>) -> Self {
         Self {

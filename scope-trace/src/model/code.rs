@@ -49,10 +49,12 @@ pub struct CodeRegion {
     pub at: CodeAddress,
     /// Whether a function begins there. If not, the place may be in one that was inlined.
     pub is_entry: bool,
+    /// How many bytes of code the function has that begins there, or 0.
+    pub length: u32,
     /// Its name, in which `{function}` and `{line}` are still to be filled in.
     pub pattern: String,
 }
-wire_struct!(CodeRegion: region, at, is_entry, pattern);
+wire_struct!(CodeRegion: region, at, is_entry, length, pattern);
 
 impl CodeRegion {
     /// The pattern of a region that is a whole procedure.
@@ -78,6 +80,9 @@ pub struct Code {
 wire_struct!(Code: regions, addresses, throttled);
 
 impl Code {
+    /// The key of the metadata that says that hooks are called even for what is inlined.
+    pub const HOOKS: &str = "instrumented_with";
+
     /// Every region that it names.
     pub(crate) fn regions(&self) -> impl Iterator<Item = u32> {
         let named = self.regions.iter().map(|it| it.region);

@@ -55,7 +55,11 @@ impl<'a> Part<'a> {
             is_threaded: busy.count() > 1,
             frames: Cow::Borrowed(&extras.frames),
             declared: Declared::from_metadata(&extras.metadata),
-            regions: extras.regions.iter().map(|it| it.name.clone()).collect(),
+            regions: extras
+                .regions
+                .iter()
+                .map(|it| it.title().into_owned())
+                .collect(),
             totals: snapshot.trees().flat_map(totals).collect(),
             times: Times::Unread(snapshot),
         }

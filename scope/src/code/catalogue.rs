@@ -1,7 +1,5 @@
 //! The code that this process has met. Like a region, it outlasts a session.
 
-use std::cell::OnceCell;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, Weak};
 
@@ -14,35 +12,31 @@ use scope_trace::os::{can_allocate, interrupted_allocator};
 use scope_trace::sync::Unpoisoned;
 use scope_trace::{CodeAddress, CodeRegion, Module, binaries, demangle};
 
-use super::loader::{describe_file, module_at};
-use super::symbols::Symbols;
+use super::binary::Binary;
+use super::loader::module_at;
 
 /// Only locked under the registry's lock, so that a fork never finds it taken.
 static CATALOGUE: Mutex<Catalogue> = Mutex::new(Catalogue {
     binaries: Vec::new(),
     regions: FxHashMap::with_hasher(FxBuildHasher),
     addresses: FxHashSet::with_hasher(FxBuildHasher),
+    originals: FxHashMap::with_hasher(FxBuildHasher),
     recording: Weak::new(),
     stem: None,
     pid: 0,
 });
 
 /// The module of each address here is an index into `binaries`. A ledger has its own numbers.
-struct Catalogue {
-    binaries: Vec<Binary>,
+pub(super) struct Catalogue {
+    pub(super) binaries: Vec<Binary>,
     regions: FxHashMap<(CodeAddress, &'static str), CodeRegion>,
     addresses: FxHashSet<CodeAddress>,
+    /// By module and symbol, the first address of a procedure that the compiler made copies of.
+    pub(super) originals: FxHashMap<(u32, String), CodeAddress>,
     /// The latest session's, the path of its trace, and the process that it belongs to.
     recording: Weak<Recording>,
     stem: Option<PathBuf>,
     pid: u32,
-}
-
-struct Binary {
-    /// As the loader has it.
-    listed: Module,
-    module: Module,
-    symbols: OnceCell<Symbols>,
 }
 
 /// The region that stands for the code at `address`. In `pattern`, `{function}` and `{line}`
@@ -108,18 +102,23 @@ fn with_place<T>(
     if thread::may_hold_lock() {
         return None;
     }
-    thread::unrecorded(|| {
-        (!interrupted_allocator() && can_allocate(256 << 10)).then_some(())?;
-        // The loader's lock comes first: the program may run code of its own while it has that.
-        let (address, listed) = (address as u64, module_at(address as u64)?);
-        let (mut registry, mut catalogue) = (registry::lock(), CATALOGUE.lock().unpoisoned());
-        let module = catalogue.binary(listed);
-        work(
-            &mut catalogue,
-            &mut registry,
-            CodeAddress { module, address },
-        )
-    })
+    thread::unrecorded(|| with_place_unrecorded(address, work))
+}
+
+pub(super) fn with_place_unrecorded<T>(
+    address: usize,
+    work: impl FnOnce(&mut Catalogue, &mut Registry, CodeAddress) -> Option<T>,
+) -> Option<T> {
+    (!interrupted_allocator() && can_allocate(256 << 10)).then_some(())?;
+    // The loader's lock comes first: the program may run code of its own while it has that.
+    let (address, listed) = (address as u64, module_at(address as u64)?);
+    let (mut registry, mut catalogue) = (registry::lock(), CATALOGUE.lock().unpoisoned());
+    let module = catalogue.binary(listed);
+    work(
+        &mut catalogue,
+        &mut registry,
+        CodeAddress { module, address },
+    )
 }
 
 impl Catalogue {
@@ -127,19 +126,12 @@ impl Catalogue {
         if let Some(index) = self.binaries.iter().position(|it| it.listed == listed) {
             return index as u32;
         }
-        let (mut module, symbols) = (listed.clone(), OnceCell::new());
-        let maps = fs::read("/proc/thread-self/maps").unwrap_or_default();
-        describe_file(&mut module, &maps);
-        self.binaries.push(Binary {
-            listed,
-            module,
-            symbols,
-        });
+        self.binaries.push(Binary::new(listed));
         self.keep_for_journal();
         self.binaries.len() as u32 - 1
     }
 
-    fn region(
+    pub(super) fn region(
         &mut self,
         registry: &mut Registry,
         at: CodeAddress,
@@ -152,11 +144,19 @@ impl Catalogue {
         let binary = &self.binaries[at.module as usize];
         let offset = at.address.wrapping_sub(binary.module.bias);
         let function = binary.symbols().function_at(offset);
-        let name = function.map_or_else(|| binary.nameless(offset), |(_, it)| demangle::name(it));
+        let name = function
+            .as_ref()
+            .map_or_else(|| binary.nameless(offset), |(_, it)| demangle::name(it));
+        let code = function.map_or(offset..offset, |(code, _)| code);
         let region = CodeRegion {
             region: registry.add(&CodeRegion::name(pattern, &name, None, offset))?,
             at,
-            is_entry: function.is_none_or(|(start, _)| start == offset),
+            is_entry: code.start == offset,
+            length: if code.start == offset {
+                (code.end - offset) as u32
+            } else {
+                0
+            },
             pattern: pattern.to_owned(),
         };
         self.tell_region(&region);
@@ -204,30 +204,5 @@ impl Catalogue {
 
     fn modules(&self) -> Vec<Module> {
         self.binaries.iter().map(|it| it.module.clone()).collect()
-    }
-}
-
-impl Binary {
-    fn symbols(&self) -> &Symbols {
-        self.symbols
-            .get_or_init(|| self.file().and_then(Symbols::read).unwrap_or_default())
-    }
-
-    /// Where the very build that is loaded can be read.
-    fn file(&self) -> Option<&Path> {
-        let file = fs::metadata(&self.module.path);
-        match file.is_ok_and(|it| binaries::is_unchanged(&self.module, &it)) {
-            true => Some(&self.module.path),
-            // The loader has no name for the program itself.
-            false => {
-                (self.listed.path.as_os_str().is_empty()).then_some(Path::new("/proc/self/exe"))
-            }
-        }
-    }
-
-    /// Such as `libsolver.so+0x11a0`, which is the same on every rank.
-    fn nameless(&self, offset: u64) -> String {
-        let library = self.module.path.file_name().unwrap_or_default();
-        format!("{}+{offset:#x}", library.display())
     }
 }

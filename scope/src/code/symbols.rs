@@ -3,9 +3,10 @@
 use std::fs::File;
 use std::ops::Range;
 use std::path::Path;
+use std::ptr;
 
 use object::NativeEndian;
-use object::elf::{FileHeader64, SHT_DYNSYM, SHT_SYMTAB, STT_FUNC};
+use object::elf::{FileHeader64, SHT_DYNSYM, SHT_SYMTAB, STT_FILE, STT_FUNC};
 use object::read::ReadCache;
 use object::read::elf::{FileHeader, SectionHeader, Sym};
 use scope_trace::os::{self, can_allocate};
@@ -15,6 +16,12 @@ pub(super) struct Symbols {
     /// Each one's addresses in the file, and where its name begins. In order of address.
     functions: Vec<(Range<u64>, u32)>,
     names: Vec<u8>,
+    /// The first addresses of the private procedures of our Fortran module.
+    pub(super) ours: Vec<u64>,
+    /// Whether a Fortran program is a function of its own, which `main` merely calls.
+    pub(super) has_fortran_program: bool,
+    /// Where the variable is that stands for this file in `__cxa_atexit`.
+    pub(super) dso_handle: Option<u64>,
 }
 
 impl Symbols {
@@ -43,16 +50,41 @@ impl Symbols {
         }));
         functions.sort_by_key(|(range, _)| range.start);
         let names = names.data(endian, file).ok()?.to_vec();
-        Some(Self { functions, names })
+        let find = |name: &[u8]| {
+            let is_named = |at: u32| {
+                names
+                    .get(at as usize..)
+                    .is_some_and(|it| it.starts_with(name))
+            };
+            entries
+                .iter()
+                .find(|it| is_named(it.st_name(endian)) && !it.is_undefined(endian))
+        };
+        // The local symbols of a source file follow the symbol that names it.
+        let module = find(b"scope_profiler.f90\0");
+        let locals = entries
+            .iter()
+            .skip_while(|it| module.is_none_or(|file| !ptr::eq(*it, file)));
+        let locals = locals
+            .skip(1)
+            .take_while(|it| it.is_local() && it.st_type() != STT_FILE);
+        let ours = locals.filter(|it| it.st_type() == STT_FUNC);
+        Some(Self {
+            ours: ours.map(|it| it.st_value(endian)).collect(),
+            has_fortran_program: find(b"MAIN__\0").is_some(),
+            dso_handle: find(b"__dso_handle\0").map(|it| it.st_value(endian)),
+            functions,
+            names,
+        })
     }
 
-    /// The first address and the symbol of the function that holds `offset`.
-    pub(super) fn function_at(&self, offset: u64) -> Option<(u64, &str)> {
+    /// The addresses and the symbol of the function that holds `offset`.
+    pub(super) fn function_at(&self, offset: u64) -> Option<(Range<u64>, &str)> {
         let after = (self.functions).partition_point(|(range, _)| range.start <= offset);
         let (range, name) = &self.functions[after.checked_sub(1)?];
         let name = std::ffi::CStr::from_bytes_until_nul(self.names.get(*name as usize..)?).ok()?;
         range
             .contains(&offset)
-            .then_some((range.start, name.to_str().ok()?))
+            .then_some((range.clone(), name.to_str().ok()?))
     }
 }

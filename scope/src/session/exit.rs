@@ -27,7 +27,18 @@ pub(super) extern "C" fn save() {
     super::signals::wait_for_snapshots();
     // This reads the signal mask, which is ours while we work.
     let how = ending::or_signal(Ended::Exit);
+    if how == Ended::Exit && thread::unrecorded(is_proper_end) {
+        crate::code::end_calls();
+    }
     thread::unrecorded(|| save_active(how));
+}
+
+/// No code is there to finish a session that began at load, so the exit is its proper end.
+fn is_proper_end() -> bool {
+    let can_work = !interrupted_allocator() && can_allocate(64 << 10);
+    let is_due =
+        |it: &State| it.is_active() && it.owner() == Owner::Process && it.open_regions().is_empty();
+    can_work && current::latest().is_some_and(|state| is_due(&state))
 }
 
 /// Allocates nothing.
@@ -52,10 +63,7 @@ fn save_active(how: Ended) {
         return excuse("scope: at exit, not enough memory to save the profile\n");
     }
     let how = match how {
-        // No code is there to finish such a session, so this is its proper end.
-        Ended::Exit if state.owner() == Owner::Process && state.open_regions().is_empty() => {
-            Ended::Finished
-        }
+        Ended::Exit if is_proper_end() => Ended::Finished,
         how => how,
     };
     let saved = match state.control(|control| control.was_asked_to_save) {

@@ -119,12 +119,17 @@ impl State {
             .unwrap_or_default()
     }
 
-    /// The region of each open call, thread by thread, outermost first.
+    /// The region of each open call that an annotation began, thread by thread, outermost first.
     pub fn open_regions(&self) -> Vec<Region> {
-        let regions = self
-            .control(|_| self.recording.book.open_regions())
-            .unwrap_or_default();
-        regions.into_iter().map(Region::from_id).collect()
+        self.control(|_| self.open_by_hand()).unwrap_or_default()
+    }
+
+    /// Nobody could have ended the others, such as that of an instrumented main program.
+    fn open_by_hand(&self) -> Vec<Region> {
+        let regions = self.recording.book.open_regions().into_iter();
+        let registry = registry::lock();
+        let regions = regions.filter(|&region| !registry.is_code(region));
+        regions.map(Region::from_id).collect()
     }
 
     /// What has completed so far. After the finish it has the trees, and no single calls.
@@ -165,6 +170,9 @@ impl State {
 
     pub(super) fn finish_as(&self, how: Ended) -> Result<Vec<Region>, Error> {
         if self.is_active() {
+            if how == Ended::Finished {
+                crate::code::end_calls();
+            }
             scope_core::live::session_finishing();
         }
         let open = self.control(|control| {
@@ -179,10 +187,10 @@ impl State {
                 lasting @ Err(Error::Settings(_)) => lasting,
                 other => Ok(other?),
             };
-            let open = self.recording.book.open_regions();
+            let open = self.open_by_hand();
             explain_missing_calls(&snapshot, open.is_empty(), control.owner);
             self.end(control, true);
-            published.map(|()| open.into_iter().map(Region::from_id).collect())
+            published.map(|()| open)
         });
         open.unwrap_or(Ok(Vec::new()))
     }

@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
+use super::instrument::Instrument;
 use super::profiling::Profiling;
 
 /// Low enough to cost under 1% in a virtual machine, where a sample can take 30 µs. A prime, so
@@ -35,6 +36,7 @@ pub struct Config {
     pub(crate) openmp: bool,
     pub(crate) counters: Vec<String>,
     pub(crate) counter_regions: Vec<String>,
+    pub(crate) instrument: Instrument,
     pub(crate) profiling: Profiling,
 }
 
@@ -56,6 +58,7 @@ impl Config {
             openmp: false,
             counters: Vec::new(),
             counter_regions: Vec::new(),
+            instrument: Instrument::default(),
             profiling: Profiling::default(),
         }
     }
@@ -126,6 +129,44 @@ impl Config {
     /// Reads the [counters](Self::counters) only for these regions. `*` stands for any text.
     pub fn counter_regions(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
         self.counter_regions = names.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// With `false`, records every call of an instrumented procedure, however many and short.
+    pub fn instrument_throttle(mut self, throttle: bool) -> Self {
+        self.instrument.throttle = throttle;
+        self
+    }
+
+    /// Times only the instrumented procedures of these names, such as `sweep` or `solver::*`, and
+    /// those in [`instrument_include_files`](Self::instrument_include_files).
+    pub fn instrument_include(mut self, names: impl IntoIterator<Item: Into<String>>) -> Self {
+        self.instrument.include = names.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// Leaves the time of the instrumented procedures of these names to their callers.
+    pub fn instrument_exclude(mut self, names: impl IntoIterator<Item: Into<String>>) -> Self {
+        self.instrument.exclude = names.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// Times only the instrumented procedures in these files, such as `solver.f90` or `physics/*`,
+    /// and those in [`instrument_include`](Self::instrument_include).
+    pub fn instrument_include_files(
+        mut self,
+        files: impl IntoIterator<Item: Into<String>>,
+    ) -> Self {
+        self.instrument.include_files = files.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// Leaves the time of the instrumented procedures in these files to their callers.
+    pub fn instrument_exclude_files(
+        mut self,
+        files: impl IntoIterator<Item: Into<String>>,
+    ) -> Self {
+        self.instrument.exclude_files = files.into_iter().map(Into::into).collect();
         self
     }
 

@@ -5,6 +5,7 @@ mod convert;
 #[cfg(feature = "serde")]
 mod embed;
 mod file;
+mod instrument;
 mod keys;
 mod layers;
 mod profiling;
@@ -13,5 +14,7 @@ mod tests;
 
 pub use config::Config;
 pub(crate) use config::DEFAULT_PREFIX;
+#[cfg(target_os = "linux")]
+pub(crate) use instrument::Instrument;
 pub(crate) use layers::may_start_at_load;
 pub use profiling::{ExportFormat, Profiling};

@@ -143,3 +143,48 @@ fn each_mistake_is_named_with_its_remedy() {
     fs::remove_file(project.files.join("src/shapes.f90")).unwrap();
     assert_says(&[], "src/shapes.f90: No such file");
 }
+
+fn passes_an_internal_procedure(project: &Project, compiler: &str) {
+    let said = || {
+        let mut build = project.cargo(&["build"]);
+        build.env("FC", compiler).succeeds().stderr
+    };
+    assert!(!said().contains("execstack"));
+    edit(project, "build.rs", "answer.F90", "callback.f90");
+    assert!(said().contains("linked with -Wl,-z,execstack"));
+    assert_eq!(answer(project, &[("FC", compiler)]), "42");
+}
+
+#[test]
+fn only_fortran_that_passes_an_internal_procedure_gets_an_executable_stack() {
+    passes_an_internal_procedure(&kernels("kernels-callback"), GFORTRAN);
+}
+
+#[test]
+#[ignore = "needs flang; run by scripts/test --full"]
+fn flang_passes_an_internal_procedure_and_says_that_it_cannot_instrument() {
+    let project = kernels("kernels-callback-flang");
+    passes_an_internal_procedure(&project, FLANG);
+
+    edit(
+        &project,
+        "build.rs",
+        ".openmp(true)",
+        ".openmp(true).instrument(true)",
+    );
+    let mut build = project.cargo(&["build"]);
+    let printed = build.env("FC", FLANG).fails().stderr;
+    assert!(
+        printed.contains("add scope-fortran to this package's"),
+        "{printed}"
+    );
+    // This stands in for the dependency, which would take long to build.
+    let printed = build
+        .env("DEP_SCOPE_FORTRAN_MODULES", "src")
+        .succeeds()
+        .stderr;
+    assert!(
+        printed.contains("nothing is instrumented") && printed.contains("`scope run`"),
+        "{printed}"
+    );
+}

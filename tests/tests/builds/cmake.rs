@@ -5,8 +5,8 @@ use std::path::Path;
 use scope_tests::{FLANG, Run, Scratch, root};
 
 use crate::outside::{
-    assert_mpi_series_is_profiled, assert_series_is_profiled, examples, needs_library, prefix,
-    repository, sharing_builds, target_lock,
+    assert_mpi_series_is_profiled, assert_plain_series_is_profiled, assert_series_is_profiled,
+    examples, needs_library, prefix, repository, sharing_builds, target_lock,
 };
 
 const SERIAL: [&str; 3] = ["series_standalone", "series_fortran", "series_c"];
@@ -48,6 +48,7 @@ fn find_package_gives_targets_for_fortran_c_and_mpi() {
         &SERIAL,
     );
     assert_mpi_series_is_profiled(&project.join("build/series_mpi"));
+    assert_plain_series_is_profiled(&project.join("build/series_instrumented"));
     assert!(!needs_library(
         &project.join("build/series_c"),
         "libscope_fortran.so"
@@ -70,6 +71,7 @@ fn cmake_installs_scope_and_a_project_of_shared_libraries_gets_the_shared_record
         &installed_at(&installer.join("prefix")),
     ];
     let project = example(&options, &SERIAL);
+    assert_plain_series_is_profiled(&project.join("build/series_instrumented"));
     assert!(needs_library(
         &project.join("build/series_c"),
         "libscope_fortran.so"

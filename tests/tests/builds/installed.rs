@@ -5,8 +5,8 @@ use std::process::Command;
 use scope_tests::{Run, Scratch, command, python, scope_import};
 
 use crate::outside::{
-    assert_mpi_series_is_profiled, assert_series_is_profiled, assert_tree, examples, needs_library,
-    prefix,
+    assert_mpi_series_is_profiled, assert_plain_series_is_profiled, assert_series_is_profiled,
+    assert_tree, examples, needs_library, prefix,
 };
 
 fn make(project: &Scratch, folder: &str) -> Command {
@@ -25,6 +25,7 @@ fn make_links_the_shared_or_the_static_library() {
             assert_series_is_profiled(&program);
             assert_eq!(needs_library(&program, "libscope_fortran.so"), shared);
         }
+        assert_plain_series_is_profiled(&project.join("make/series_instrumented"));
         assert!(!needs_library(
             &project.join("make/series_c"),
             "libgfortran.so.5"
@@ -52,9 +53,15 @@ fn the_shared_library_exports_only_its_own_names_and_needs_no_fortran_runtime() 
         .stdout;
     assert!(listed.lines().any(|symbol| symbol == "scope_begin"));
     let is_ours = |symbol: &str| {
-        ["scope_", "GOMP_", "ompt_start_tool"]
-            .iter()
-            .any(|it| symbol.starts_with(it))
+        [
+            "scope_",
+            "GOMP_",
+            "ompt_start_tool",
+            "__return__",
+            "__cyg_profile_func_",
+        ]
+        .iter()
+        .any(|it| symbol.starts_with(it))
     };
     assert!(listed.lines().all(is_ours), "{listed}");
     assert!(!needs_library(&library, "libgfortran.so.5"));

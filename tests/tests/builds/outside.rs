@@ -162,6 +162,18 @@ pub fn assert_series_is_profiled(program: &Path) {
     assert_tree(run.path(), &[("run", 1), ("run > sum", 10)]);
 }
 
+/// Runs an instrumented build of `examples/programs/series_plain.f90`.
+pub fn assert_plain_series_is_profiled(program: &Path) {
+    let run = Scratch::new();
+    let mut command = run.command(program);
+    let printed = command
+        .env_remove("LD_LIBRARY_PATH")
+        .env("SCOPE_START", "1")
+        .succeeds();
+    assert_eq!((&*printed.stdout, &*printed.stderr), ("3.1416\n", ""));
+    assert_tree(run.path(), &[("series", 1), ("series > partial_sum", 10)]);
+}
+
 /// Runs a build of `examples/programs/series_mpi.F90`.
 pub fn assert_mpi_series_is_profiled(program: &Path) {
     let run = Scratch::new();

@@ -25,6 +25,8 @@ pub(crate) enum Verdict {
     WithinSpread,
     /// Over the percentage, but by no more than the chance in the samples.
     WithinSamplingError,
+    /// Its calls are not all there, so it is judged only as part of its callers.
+    Throttled,
     New,
     Gone,
     Regression,
@@ -66,6 +68,7 @@ impl Budget {
         let is_over = |change: f64| 100.0 * change > self.max_regression * base.median;
         match row.candidate {
             None => Verdict::Gone,
+            _ if row.is_throttled => Verdict::Throttled,
             _ if !is_over(row.change()) => Verdict::Ok,
             _ if row.change() <= self.floor() => Verdict::BelowFloor,
             _ if !is_over(row.change() - row.sampling_error) => Verdict::WithinSamplingError,
@@ -81,6 +84,7 @@ impl Budget {
             Verdict::Gone => self.fail_on_gone,
             Verdict::Ok
             | Verdict::BelowFloor
+            | Verdict::Throttled
             | Verdict::WithinSpread
             | Verdict::WithinSamplingError => false,
         }

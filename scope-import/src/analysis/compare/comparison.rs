@@ -40,6 +40,8 @@ pub(crate) struct Difference<'a> {
     pub sampling_error: f64,
     /// The most that it takes of any of the runs, or for a function of their samples.
     pub share: f64,
+    /// Whether its values are sums that lack calls, because some run throttled it.
+    pub is_throttled: bool,
 }
 
 /// A value over the runs of one side.
@@ -66,6 +68,8 @@ impl<'a> Comparison<'a> {
             share: runs()
                 .filter_map(|run| Some(run.regions.get(name)?.share))
                 .fold(0.0, f64::max),
+            is_throttled: metric.is_sum()
+                && runs().any(|run| run.regions.get(name).is_some_and(|it| it.is_throttled)),
             base: Values::of_region(base, name, metric),
             candidate: Values::of_region(candidate, name, metric),
         };
@@ -84,6 +88,7 @@ impl<'a> Comparison<'a> {
             location: None,
             sampling_error: 0.0,
             share: 1.0,
+            is_throttled: false,
             base: overall(base),
             candidate: overall(candidate),
         };

@@ -129,6 +129,7 @@ fn difference<'a>(
         of_median * sum / (side.len() * side.len()) as f64
     };
     Difference {
+        is_throttled: false,
         name,
         location: None,
         share: base

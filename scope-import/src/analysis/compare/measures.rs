@@ -33,6 +33,7 @@ pub(crate) struct Measure<'a> {
     /// Of its own time where that is compared, and else of its total.
     pub share: f64,
     pub location: Option<&'a Location>,
+    pub is_throttled: bool,
 }
 
 impl<'a> Measures<'a> {
@@ -101,6 +102,7 @@ impl<'a> Measures<'a> {
                     _ => row.total.share,
                 },
                 location: run.location_of(row.key),
+                is_throttled: run.region(row.key).is_throttled,
             };
             Some((run.name_of(row.key), measure))
         };

@@ -28,6 +28,8 @@ pub(crate) fn require_whole(sides: &Sides, any_size: bool) -> Result<()> {
             format!("is empty: {}", run.why_no_calls())
         } else if let Some(fault) = sampling_fault(sides, run) {
             fault
+        } else if let Some(fault) = throttling_fault(sides, run) {
+            fault
         } else if run.dropped() > 0 {
             let calls = units::counted(run.dropped(), "call");
             format!("dropped {calls}, so its times are too low to be judged")
@@ -125,6 +127,28 @@ fn sampling_fault(sides: &Sides, run: &Run) -> Option<String> {
         let lost = units::counted(lost, "sample");
         format!("lost {lost}, so its functions' times are too low to be judged")
     })
+}
+
+/// A throttled region lacks calls, and gives their time to its callers' own.
+fn throttling_fault(sides: &Sides, run: &Run) -> Option<String> {
+    const CURE: &str = "record with SCOPE_INSTRUMENT_THROTTLE=0";
+    let is_whole_elsewhere = |name: &str| {
+        let mut others = sides
+            .runs()
+            .filter_map(|(_, it)| Some(it.region(it.region_named(name)?)));
+        others.any(|region| !region.is_throttled)
+    };
+    run.throttled()
+        .find_map(|region| match (sides.metric, run.name_of(region)) {
+            (Metric::Calls, name) if run.shows(region) => Some(format!(
+                "throttled {name:?}, so its calls are not all counted; --exclude it, or {CURE}"
+            )),
+            (Metric::Own | Metric::ThreadTime, name) if is_whole_elsewhere(name) => Some(format!(
+                "throttled {name:?} and another run did not, so its callers' own times differ; \
+             compare --metric total, or {CURE}"
+            )),
+            _ => None,
+        })
 }
 
 /// The first rank that the run must have had, and that is wanted but absent.

@@ -58,8 +58,10 @@ pub fn unrecorded(subject: &Subject) -> Option<Finding> {
 /// The most called of the regions whose calls are not much longer than recording them.
 pub fn short_calls(subject: &Subject) -> Option<Finding> {
     let is_short = |row: &&Row| row.sum.calls >= MANY_CALLS && row.per_call_ns() < SHORT_CALL_NS;
-    // Nobody placed the regions of MPI calls, so nobody can move them.
-    let is_placed = |row: &&Row| !is_mpi(subject.run.name_of(row.key));
+    // Nobody placed the regions of MPI calls, so nobody can move them. A throttled one is gone.
+    let is_placed = |row: &&Row| {
+        !is_mpi(subject.run.name_of(row.key)) && !subject.run.region(row.key).is_throttled
+    };
     let short = || subject.regions.iter().filter(is_short).filter(is_placed);
     let row = short().max_by_key(|row| row.sum.calls)?;
     let headline = format!(

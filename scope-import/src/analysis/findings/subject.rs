@@ -108,7 +108,7 @@ impl<'a> Subject<'a> {
     }
 
     pub fn quoted(&self, region: RegionId) -> String {
-        format!("`{}`", shown(self.run.name_of(region)))
+        format!("`{}`", shown(&self.run.title_of(region)))
     }
 
     /// The call path on which a region has the most own time.
@@ -126,7 +126,7 @@ impl<'a> Subject<'a> {
     /// Such as `step > advection`, from regions that come innermost first.
     pub fn chain(&self, outwards: impl Iterator<Item = RegionId>) -> String {
         let regions = outwards.take(NAMED_CALLERS + 1);
-        let mut names = Vec::from_iter(regions.map(|region| shown(self.run.name_of(region))));
+        let mut names = Vec::from_iter(regions.map(|region| shown(&self.run.title_of(region))));
         if let Some(outermost) = names.get_mut(NAMED_CALLERS) {
             *outermost = "...".to_owned();
         }

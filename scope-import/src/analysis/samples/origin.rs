@@ -44,6 +44,16 @@ const SCOPE_NAMES: [&str; 6] = [
     "scope_profiler::",
 ];
 
+/// What instrumented code calls.
+const HOOKS: [&str; 6] = [
+    "scope_enter_hook",
+    "__return__",
+    "__cyg_profile_func_enter",
+    "__cyg_profile_func_exit",
+    "scope_function_enter",
+    "scope_function_exit",
+];
+
 /// What the paths of source files contain.
 const STANDARD_PATHS: [&str; 6] = [
     "/rustc/",
@@ -94,7 +104,7 @@ pub(super) fn of_function(name: &str, file: Option<&str>, library: &str) -> Orig
     // In `<a::Type as b::Trait>::method`, the type says whose code it is.
     let path = name.trim_start_matches(['<', '&']);
     let origin = by_library.unwrap_or_else(|| match file.map(of_file) {
-        _ if begins(path, &SCOPE_NAMES) => Origin::Scope,
+        _ if begins(path, &SCOPE_NAMES) || HOOKS.contains(&name) => Origin::Scope,
         Some(origin) => origin,
         None if begins(path, &STANDARD_NAMES) => Origin::Standard,
         None => Origin::Program,

@@ -37,7 +37,7 @@ pub(crate) fn look_up(ranks: &[Rank]) -> Names {
 /// Names the modules and addresses that `choose` takes from the extras of each rank.
 pub(super) fn look_up_some(
     sources: &[(&Rank, &Companion)],
-    choose: impl Fn(&Extras) -> Vec<(u32, u64)>,
+    mut choose: impl FnMut(&Extras) -> Vec<(u32, u64)>,
 ) -> Names {
     let (mut names, mut questions) = (Names::new(), Questions::default());
     for batch in sources.chunks(rayon::current_num_threads()) {

@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use scope_trace::ids::FunctionId;
 use scope_trace::names::{Place, SourceLine};
 use scope_trace::openmp::Construct;
-use scope_trace::{CodeRegion, Extras, Location, RegionInfo};
+use scope_trace::{CodeAddress, CodeRegion, Extras, Location, RegionInfo, binaries};
 
 use super::lookup::look_up_some;
 use super::names::Names;
@@ -23,6 +23,8 @@ struct Origin {
     function: FunctionId,
     /// The overloads of a C++ function differ only in this.
     line: Option<SourceLine>,
+    /// Without lines, so do two private procedures only in where they begin in the file.
+    offset: Option<u64>,
 }
 
 /// Renames the regions of `inputs`. Those whose binary cannot be read keep the recorder's names.
@@ -31,10 +33,25 @@ pub(crate) fn name_regions(inputs: &mut [Input]) -> Result<()> {
     let mut parts = Vec::from_iter(parts.filter(|part| part.has_code_regions));
     let sources = parts.iter().map(|part| &part.rank);
     let sources = sources.filter_map(|rank| Some((rank, rank.companion.as_ref()?)));
-    let names = look_up_some(&Vec::from_iter(sources), |extras| {
-        let places = extras.code.regions.iter().map(|it| it.at);
-        places.map(|at| (at.module, at.address)).collect()
-    });
+    let mut asked = FxHashSet::default();
+    let names = look_up_some(
+        &Vec::from_iter(sources),
+        |Extras { code, modules, .. }| {
+            let builds = Vec::from_iter(modules.iter().map(binaries::name));
+            // The ranks mostly have the same procedures.
+            let is_new = |region: &&CodeRegion| {
+                let CodeAddress { module, address } = region.at;
+                let loaded = modules
+                    .get(module as usize)
+                    .zip(builds.get(module as usize));
+                loaded.is_some_and(|(it, build)| {
+                    asked.insert((build.clone(), address.wrapping_sub(it.bias)))
+                })
+            };
+            let regions = code.regions.iter().filter(is_new);
+            regions.flat_map(|it| probes(it.at, it.length)).collect()
+        },
+    );
 
     let mut claims = Claims::default();
     let renamed = parts.iter_mut().map(|part| claims.rename(part, &names));
@@ -68,6 +85,7 @@ impl Claims {
             region,
             at,
             is_entry,
+            length,
             pattern,
         } in code.regions
         {
@@ -95,12 +113,26 @@ impl Claims {
             let origin = Origin {
                 function: place.function,
                 line: place.line,
+                offset: (is_entry && place.line.is_none()).then_some(offset),
             };
             self.by_code.entry(name.clone()).or_default().insert(origin);
             let is_whole = pattern == CodeRegion::PROCEDURE;
             let start = function.declared.filter(|_| is_whole).or(place.line);
             part.regions[region].name = name;
-            part.regions[region].locations = Vec::from_iter(start.map(|it| location(it, names)));
+            if let Some(start) = start {
+                let mut location = location(start, names);
+                let lines = probes(at, length).filter_map(|(module, address)| {
+                    let place = names.of(&part.rank).known(module, address)?.first()?;
+                    place
+                        .line
+                        .filter(|it| it.file == start.file && place.function == origin.function)
+                });
+                location.end_line = lines
+                    .map(|it| it.line)
+                    .max()
+                    .filter(|&end| end > start.line);
+                part.regions[region].locations = vec![location];
+            }
             is_renamed[region] = true;
             renamed.push((region, origin));
         }
@@ -131,7 +163,10 @@ impl Claims {
                 .map_or(&*place, |(file, _)| file)
                 .to_owned()
         };
-        let whole = |it: &Origin| format!("{} in {}", place(it), library(it));
+        let whole = |it: &Origin| match it.offset {
+            Some(offset) => format!("{}+{offset:#x}", library(it)),
+            None => format!("{} in {}", place(it), library(it)),
+        };
         let marks: [&dyn Fn(&Origin) -> String; 2] = [&file, &place];
         let is_distinct = |mark: &&dyn Fn(&Origin) -> String| {
             rivals
@@ -149,9 +184,19 @@ impl Claims {
                 .iter()
                 .any(|it| it.function == origin.function && *it != origin)
         }) {
+            let end_line = region.locations.first().and_then(|it| it.end_line);
             region.locations = vec![location(line, names)];
+            region.locations[0].end_line = end_line;
         }
     }
+}
+
+/// The first address of a function, and enough of its others to find its last line. Debug
+/// information says only where a function begins.
+fn probes(at: CodeAddress, length: u32) -> impl Iterator<Item = (u32, u64)> {
+    const MOST: usize = 1024;
+    let offsets = (0..length.max(1)).step_by((length as usize / MOST).max(4));
+    offsets.map(move |offset| (at.module, at.address.wrapping_add(offset.into())))
 }
 
 fn location(start: SourceLine, names: &Names) -> Location {

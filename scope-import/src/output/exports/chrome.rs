@@ -56,7 +56,7 @@ pub(super) fn write(runs: &[Run], out: Out) -> Result<()> {
 /// For each region, the fields that all its events share.
 fn region_fields(run: &Run) -> Vec<String> {
     let fields = |region| {
-        let name = format!(r#""cat":"region","name":{}"#, quoted(run.name_of(region)));
+        let name = format!(r#""cat":"region","name":{}"#, quoted(&run.title_of(region)));
         match run.location_of(region) {
             Some(at) => format!(r#"{name},"args":{}"#, json!({"source": format!("{at:#}")})),
             None => name,

@@ -46,7 +46,7 @@ pub(super) fn write(runs: &[Run], out: Out) -> Result<()> {
                         out,
                         "{who},{index},{},{},{},{},{},{},{},{},{},{}",
                         Number(node.parent),
-                        Text(run.name_of(node.region())),
+                        Text(&run.title_of(node.region())),
                         Text(&path(run, &profile, index)),
                         Text(location.map_or("", |at| &at.file)),
                         Number(location.and_then(|at| at.line)),

@@ -146,6 +146,7 @@ fn write_regions(run: &Run, profile: &Profile, mut array: Array) -> io::Result<(
         let locations = &run.region(region).locations;
         let fields = json!({
             "name": run.name_of(region),
+            "throttled": run.region(region).is_throttled,
             "file": locations.first().map(|at| &at.file),
             "line": locations.first().and_then(|at| at.line),
             "locations": Value::from_iter(locations.iter().map(location)),

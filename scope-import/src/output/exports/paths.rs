@@ -206,7 +206,7 @@ fn waits(run: &Run, profile: &Profile, samples: &Samples) -> (Vec<f64>, i64) {
 fn region_names(run: &Run, fit: fn(&str) -> String) -> Vec<String> {
     let mut taken = FxHashSet::default();
     let names = run.regions().iter().map(|region| {
-        let mut name = fit(&region.name);
+        let mut name = fit(&region.title());
         while !taken.insert(name.clone()) {
             name.push('\'');
         }

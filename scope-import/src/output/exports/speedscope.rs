@@ -23,7 +23,7 @@ pub(super) fn write(runs: &[Run], out: Out) -> Result<()> {
     )?;
     let mut frames = Array::begin(out)?;
     for region in runs.iter().flat_map(Run::regions) {
-        let mut frame = json!({"name": region.name});
+        let mut frame = json!({"name": region.title()});
         if let Some(at) = region.locations.first() {
             frame["file"] = at.file.as_str().into();
             for (key, number) in [("line", at.line), ("col", at.column)] {

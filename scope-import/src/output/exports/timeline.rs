@@ -63,7 +63,7 @@ impl Sink for Log<'_> {
         const SECOND: u64 = 1_000_000_000;
         let start = call.start.abs_diff(self.origin);
         let duration = units::duration(call.end.abs_diff(call.start) as f64);
-        let name = indented(outer.len(), &plain(self.run.name_of(call.region)));
+        let name = indented(outer.len(), &plain(&self.run.title_of(call.region)));
         write!(
             self.out,
             "{:>5}.{:09}  {duration:>9}  {name:<32}  at ",

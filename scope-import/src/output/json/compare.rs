@@ -68,6 +68,7 @@ fn row(row: &Difference, budget: Option<&Budget>) -> Value {
         "candidate": row.candidate,
         "change": row.change(),
         "percent": row.percent(),
+        "throttled": row.is_throttled,
         "within_spread": row.is_within_spread(),
     });
     if let Some(budget) = budget {

@@ -75,6 +75,8 @@ struct Region<'a> {
     #[serde(flatten)]
     percentiles: Option<Percentiles>,
     locations: Vec<String>,
+    /// Whether its later calls were not recorded.
+    throttled: bool,
     #[serde(flatten)]
     futures: Option<Futures>,
     #[serde(flatten)]
@@ -219,6 +221,7 @@ fn regions<'a>(numbers: &Numbers<'a>, durations: &Durations, view: &View) -> Vec
             percentiles,
             locations: locations.map(|at| format!("{at:#}")).collect(),
             counts: keys.of(counted.get(&id)),
+            throttled: run.region(id).is_throttled,
             futures: futures.get(&id).map(|futures| Futures {
                 invocations: futures.count,
                 cancelled: futures.cancelled,

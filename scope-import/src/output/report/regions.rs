@@ -37,7 +37,7 @@ pub fn regions<'a>(
             }
         });
         Region {
-            name: shown(&info.name),
+            name: shown(&info.title()),
             figures: row.into(),
             counts: columns.cells(counted.get(&region)),
             shortest: stats.min_ns,

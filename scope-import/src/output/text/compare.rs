@@ -159,8 +159,10 @@ fn cells(row: &Difference, metric: Metric, budget: Option<&Budget>) -> [String; 
 
 fn remark(row: &Difference, budget: Option<&Budget>) -> &'static str {
     match budget.map(|budget| budget.judge(row)) {
+        _ if row.base.is_none() && row.is_throttled => "new, throttled",
         _ if row.base.is_none() => "new",
         _ if row.candidate.is_none() => "gone",
+        _ if row.is_throttled => "throttled",
         Some(Verdict::Regression) => "REGRESSION",
         Some(Verdict::BelowFloor) => "below floor",
         Some(Verdict::WithinSamplingError) => "within sampling error",

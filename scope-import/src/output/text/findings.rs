@@ -24,7 +24,7 @@ pub(super) fn regions(numbers: &Numbers, findings: &[Finding]) -> String {
     let columns = Columns::of(&rows);
     let mut table = columns.table(&["mean"]);
     for row in &rows {
-        let mut cells = vec![numbers.run.name_of(row.key).to_owned()];
+        let mut cells = vec![numbers.run.title_of(row.key).into_owned()];
         cells.extend(columns.cells(row));
         cells.push(units::duration(row.per_call_ns()));
         cells.extend(numbers.run.location_of(row.key).map(ToString::to_string));

@@ -44,7 +44,7 @@ pub(super) fn print(
                 .map_or("-".into(), units::duration)
         };
         let locations = run.region(row.key).locations.iter();
-        let mut cells = vec![run.name_of(row.key).to_owned()];
+        let mut cells = vec![run.title_of(row.key).into_owned()];
         cells.extend(columns.cells(&row));
         cells.extend([row.per_call_ns(), row.sum.min_ns as f64].map(units::duration));
         cells.extend(PERCENTILES.map(percentile));

@@ -2,7 +2,9 @@
 
 use std::io::{self, Write};
 
-use super::{findings, flat, heading, mpi, openmp, samples, steps, threads, tree, unfinished};
+use super::{
+    findings, flat, heading, mpi, openmp, samples, steps, threads, throttled, tree, unfinished,
+};
 use crate::analysis::examination::Examination;
 use crate::analysis::numbers::{Numbers, Threads, View};
 use crate::analysis::profile::Profile;
@@ -46,6 +48,7 @@ pub(crate) fn write(
     let sections = [
         (view.threads == Threads::Each).then(|| threads::section(run, view)),
         Some(unfinished::section(run)),
+        throttled::section(run),
         mpi.as_ref().map(|mpi| mpi::section(run, mpi, view)),
         (examination.openmp.as_ref()).map(|it| openmp::section(&numbers, it, view)),
         series

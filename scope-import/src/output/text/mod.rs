@@ -12,5 +12,6 @@ mod quotes;
 mod samples;
 mod steps;
 mod threads;
+mod throttled;
 mod tree;
 pub(crate) mod unfinished;

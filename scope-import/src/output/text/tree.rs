@@ -64,7 +64,7 @@ fn table(
         .map(|view| view.paths(run, profile, rows).len());
     for &(row, depth) in &shown {
         let region = profile.node(row.key).region();
-        let mut cells = vec![indented(depth, run.name_of(region))];
+        let mut cells = vec![indented(depth, &run.title_of(region))];
         // A region that the filter hides is named only to show the path to one that it keeps.
         if run.shows(region) {
             cells.extend(columns.cells(row));

@@ -89,7 +89,7 @@ impl Region {
     fn new(run: &Run, region: RegionId) -> Self {
         let location = run.location_of(region);
         Self {
-            name: run.name_of(region).into(),
+            name: run.title_of(region).as_ref().into(),
             file: location.map(|at| at.file.as_str().into()),
             line: location.and_then(|at| at.line?.try_into().ok()),
         }

@@ -3,12 +3,14 @@
 use scope_trace::ids::RegionId;
 
 use super::findings::{self, Finding, Subject};
+use super::hang::Hang;
 use super::idle::IdleWatcher;
 use super::mpi::{self, MessageReader, MpiUse};
 use super::openmp::{self, OpenMpUse};
 use super::pass::Analysis;
 use super::profile::{DurationCounter, Durations, Profile};
 use super::samples::{SampleCounter, Samples};
+use super::sites::{self, Site, SiteCounter};
 use super::steps::{self, Series, StepCollector};
 use crate::error::Result;
 use crate::run::Run;
@@ -30,6 +32,8 @@ pub(crate) struct Examination<'a> {
     pub durations: Durations,
     pub mpi: Option<MpiUse>,
     pub openmp: Option<OpenMpUse>,
+    pub sites: Vec<Site>,
+    pub hang: Hang,
     pub samples: Option<Samples>,
     pub series: Option<Series>,
     /// The region whose calls are the steps of `series`, unless the program recorded frames.
@@ -59,7 +63,8 @@ impl<'a> Examination<'a> {
         let steps = StepCollector::new(run, named.or(guess));
         let idle = IdleWatcher::new(run);
         let counter = SampleCounter::new(run);
-        let also = (&counter, also);
+        let callers = SiteCounter::new(run);
+        let also = (&counter, (&callers, also));
         let profile = run.profile_with(&(&durations, (&messages, (&steps, (&idle, also)))))?;
         let samples = counter.map(|it| it.into_samples(&profile)).transpose()?;
 
@@ -75,6 +80,9 @@ impl<'a> Examination<'a> {
         let openmp = openmp::explain(&subject.numbers, mpi.as_ref())?;
         // Where OpenMP was recorded, there is no need to guess what is serial.
         let alone = (idle.filter(|_| openmp.is_none())).map(IdleWatcher::into_alone);
+        let of_sites = |it: &MpiUse| sites::sites(&subject.numbers, callers, &it.site_waits);
+        let sites = mpi.as_ref().map(of_sites).unwrap_or_default();
+        let hang = Hang::of(run.whole_job().unwrap_or(run))?;
         let mut findings = findings::find(&subject, mpi.as_ref(), series.as_ref(), alone.as_ref())?;
         if let Some(openmp) = &openmp {
             findings::add_openmp(&subject, openmp, samples.as_ref(), &mut findings);
@@ -82,6 +90,7 @@ impl<'a> Examination<'a> {
         if let Some(samples) = &samples {
             findings::add_lines(&subject, samples, &mut findings);
         }
+        findings.splice(..0, findings::deadlocks::deadlocks(&subject, &hang));
         Ok(Self {
             run,
             profile,
@@ -90,6 +99,8 @@ impl<'a> Examination<'a> {
                 .unwrap_or_default(),
             mpi,
             openmp,
+            sites,
+            hang,
             samples,
             series,
             step_region: named.or(confirmed),

@@ -9,10 +9,12 @@ use scope_trace::output::remove_drafts;
 use scope_trace::spx;
 use scope_trace::table::plain;
 
+use crate::analysis::hang::Hang;
 use crate::error::{At, Error, Result};
 use crate::input::{DAMAGED_JOURNAL, Unfinished};
 use crate::output::sink;
-use crate::output::text::unfinished;
+use crate::output::text::{hang, unfinished};
+use crate::run::Run;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -42,13 +44,14 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     });
 
     // One rank's trouble, or a reader that has gone away, must not cost the others their traces.
-    let mut failures = Vec::new();
+    let (mut failures, mut traces) = (Vec::new(), Recovered::default());
     for leftover in &leftovers {
-        match recover(leftover, args) {
+        match recover(leftover, args, &mut traces) {
             Ok(account) => _ = sink::print(|out| Ok(out.write_all(account.as_bytes())?)),
             Err(error) => failures.push(error),
         }
     }
+    traces.explain_waits();
     let last = failures.pop();
     failures
         .iter()
@@ -56,8 +59,26 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     last.map_or(Ok(()), Err)
 }
 
+/// The traces that were written under their plain names, and so are of one run.
+#[derive(Default)]
+struct Recovered {
+    paths: Vec<PathBuf>,
+    was_waiting_in_mpi: bool,
+}
+
+impl Recovered {
+    /// They are safe by now, so whatever keeps them from being read together is for `inspect` to say.
+    fn explain_waits(&self) {
+        if self.was_waiting_in_mpi
+            && let Ok(found) = Run::open(&self.paths).and_then(|run| Hang::of(&run))
+        {
+            _ = sink::print(|out| Ok(write!(out, "\n{}", hang::account(&found))?));
+        }
+    }
+}
+
 /// Returns what to tell the user.
-fn recover(leftover: &Path, args: &Args) -> Result<String> {
+fn recover(leftover: &Path, args: &Args, traces: &mut Recovered) -> Result<String> {
     let mut journal = Journal::open(leftover).at(leftover)?;
     if journal.is_live() {
         return Err(Error::file(
@@ -65,7 +86,8 @@ fn recover(leftover: &Path, args: &Args) -> Result<String> {
             "its job is still running; `inspect` can read it",
         ));
     }
-    let directory = destination(&journal, args.output.as_ref().unwrap_or(&args.directory));
+    let usual = args.output.as_ref().unwrap_or(&args.directory);
+    let directory = destination(&journal, usual);
     fs::create_dir_all(&directory).at(&directory)?;
     // A draft can be as large as the trace, so it goes before the disk has to hold both.
     let trace = directory.join(journal.name());
@@ -74,6 +96,10 @@ fn recover(leftover: &Path, args: &Args) -> Result<String> {
     journal.write(&directory).at(&trace)?;
 
     let extras = journal.extras();
+    if directory == *usual {
+        traces.paths.push(trace.clone());
+        traces.was_waiting_in_mpi |= !extras.totals.awaited.is_empty();
+    }
     let folded = extras
         .summary
         .iter()

@@ -16,6 +16,7 @@ mod model;
 mod narrow;
 mod open;
 mod open_calls;
+mod polls;
 mod recount;
 mod relays;
 mod steps;

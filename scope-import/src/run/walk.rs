@@ -11,6 +11,7 @@ use scope_trace::{Call, Frames};
 
 use super::calls::Calls;
 use super::marks::{Grafts, Mark};
+use super::polls::Unfolder;
 use crate::error::Result;
 use crate::input::{Companion, Rank};
 
@@ -33,6 +34,7 @@ impl Rank {
         let mut watched = Watched {
             visitor,
             crossings: BTreeSet::new(),
+            polls: Unfolder::of(self, thread)?,
         };
         let mut nesting = Nesting::default();
         let mut open = self.thread(thread).enclosing_calls().peekable();
@@ -67,6 +69,7 @@ impl Rank {
         let mut watched = Watched {
             visitor,
             crossings: BTreeSet::new(),
+            polls: Unfolder::of(self, thread)?,
         };
         let (mut nesting, mut grafts) = (Nesting::default(), Grafts::new(paths));
         let (mut calls, mut next) = (self.whole_calls(thread)?, marks.next().transpose()?);
@@ -92,7 +95,11 @@ impl Rank {
             .lock()
             .unwrap_or_else(PoisonError::into_inner);
         crossings.append(&mut watched.crossings);
-        nesting.into_tree()
+        let mut tree = nesting.into_tree();
+        if let Some(polls) = watched.polls {
+            polls.correct(&mut tree);
+        }
+        tree
     }
 
     /// The time of each region in each of `frames`, over all threads, ordered by frame and region.
@@ -140,6 +147,7 @@ fn push_open(call: Call, depth: &mut usize, nesting: &mut Nesting, visitor: &mut
 struct Watched<'a, V> {
     visitor: &'a mut V,
     crossings: BTreeSet<(RegionId, RegionId)>,
+    polls: Option<Unfolder>,
 }
 
 impl<V: Visitor> Visitor for Watched<'_, V> {
@@ -155,6 +163,9 @@ impl<V: Visitor> Visitor for Watched<'_, V> {
 
     #[inline]
     fn closed(&mut self, call: &Closed, outer: &[Open]) {
+        if let Some(polls) = &mut self.polls {
+            polls.closed(call);
+        }
         self.visitor.closed(call, outer);
     }
 

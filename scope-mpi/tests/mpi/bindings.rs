@@ -2,10 +2,11 @@
 
 use scope_tests::Run;
 use scope_trace::{Message, MessageKind};
+use serde_json::Value;
 
 use crate::harness::{
     Job, MPICH, STANDARD_ABI, assert_all_matched, calls, on_each_current_mpi, on_each_mpi, paths,
-    program, traffic,
+    program, rows, traffic,
 };
 
 on_each_mpi!(
@@ -42,22 +43,22 @@ const TOUR: &str = "Init Comm_rank:2 Sendrecv Irecv:3 Isend Waitall Comm_split I
 const POLLS: [&str; 5] = ["Waitsome", "Test", "Testany", "Testsome", "Testall"];
 
 fn c_is_recorded_exactly(job: Job) {
-    job.compile("tour.c", &[]);
+    job.compile("tour.c", &["-g"]);
     check_tour(&job);
 }
 
 fn mpif_h_is_recorded_exactly(job: Job) {
-    job.compile("tour.F90", &["-fallow-argument-mismatch"]);
+    job.compile("tour.F90", &["-g", "-fallow-argument-mismatch"]);
     check_tour(&job);
 }
 
 fn use_mpi_is_recorded_exactly(job: Job) {
-    job.compile("tour.F90", &["-DMODULE"]);
+    job.compile("tour.F90", &["-g", "-DMODULE"]);
     check_tour(&job);
 }
 
 fn use_mpi_f08_is_recorded_exactly(job: Job) {
-    job.compile("tour.F90", &["-DF08"]);
+    job.compile("tour.F90", &["-g", "-DF08"]);
     check_tour(&job);
 }
 
@@ -65,6 +66,43 @@ fn use_mpi_f08_is_recorded_exactly(job: Job) {
 fn envelopes(messages: &[Message], kind: MessageKind) -> Vec<(i32, i32, u64)> {
     let of_kind = messages.iter().filter(|message| message.kind == kind);
     of_kind.map(|m| (m.peer, m.tag, m.bytes)).collect()
+}
+
+/// Every call has a site, and its line calls that routine.
+fn check_sites(report: &Value) {
+    let sites = rows(&report["mpi"]["sites"]);
+    for region in rows(&report["regions"]) {
+        let own = || sites.iter().filter(|site| site["call"] == region["name"]);
+        for key in ["calls", "total_ns"] {
+            let sum: u64 = own().filter_map(|site| site[key].as_u64()).sum();
+            assert_eq!(region[key], sum, "{region}");
+        }
+    }
+    for site in sites {
+        let source = std::fs::read_to_string(site["file"].as_str().unwrap()).unwrap();
+        // A statement of several lines can have the number of any.
+        let lines = Vec::from_iter(source.lines().take(site["line"].as_u64().unwrap() as usize));
+        let continued = lines
+            .iter()
+            .rev()
+            .skip(1)
+            .take_while(|it| it.ends_with(['&', ',']));
+        let statement = lines[lines.len() - 1 - continued.count()..].concat();
+        assert!(statement.contains(site["call"].as_str().unwrap()), "{site}");
+    }
+    let bytes =
+        |call: &str| sites.iter().find(|site| site["call"] == call).unwrap()["bytes"].clone();
+    assert_eq!(
+        [
+            "MPI_Barrier",
+            "MPI_Allreduce",
+            "MPI_Bsend",
+            "MPI_Put",
+            "MPI_File_read_at"
+        ]
+        .map(bytes),
+        [0, 16, 80, 16, 16]
+    );
 }
 
 fn check_tour(job: &Job) {
@@ -84,6 +122,7 @@ fn check_tour(job: &Job) {
     }
     expected.sort();
     assert_eq!(paths(&report), expected);
+    check_sites(&report);
     assert_eq!(traffic(&report)[..2], [[0, 1, 10, 116], [0, 2, 1, 4]]);
 
     for rank in 0..4 {

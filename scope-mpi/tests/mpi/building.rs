@@ -107,6 +107,21 @@ fn compilers_of_two_mpis_are_refused() {
 }
 
 #[test]
+fn the_library_may_be_linked_ahead_of_the_sources() {
+    let job = OPEN_MPI.job();
+    let directory = job.mpi.wrappers().display();
+    let flags = ["-I", "-L", "-Wl,-rpath,"].map(|flag| format!("{flag}{directory}"));
+    // The first needs the module too.
+    for (compiler, source) in [("mpif90", "annotated.f90"), ("mpicc", "at_exit.c")] {
+        let mut link = job.scratch.command(job.mpi.tool(compiler));
+        link.args(&flags).args(["-Wl,--as-needed", "-lscope_mpi"]);
+        link.arg(program(source)).args(["-o", "program"]).succeeds();
+    }
+    alone(|| job.launcher(2).arg("./program").succeeds());
+    assert_eq!(calls(&job.inspect("."), "MPI_Barrier"), 2);
+}
+
+#[test]
 fn linking_after_mpi_is_pointed_out() {
     let job = OPEN_MPI.job();
     job.compile(

@@ -11,6 +11,8 @@ on_each_mpi!(
     the_programs_own_init_takes_the_session_over_and_may_finish_early,
     a_session_around_mpi_gathers_barrier_timed_frames_on_rank_0,
     abort_saves_the_ranks_trace,
+    calls_in_an_exit_handler_are_recorded,
+    a_job_in_which_only_some_ranks_have_the_wrappers_runs_and_says_so,
     a_deadlocked_job_that_is_killed_shows_where_each_rank_waited,
     a_call_that_never_returned_holds_nobody_up_in_finalize,
     frames_get_no_barrier_when_a_rank_would_never_come_to_it,
@@ -211,4 +213,32 @@ fn without_sync_only_some_ranks_need_the_wrappers() {
     let others = ["SCOPE_MPI_SYNC=0", "./program", ":", "-n", "1", "./program"];
     alone(|| job.preloading(1).args(others).succeeds());
     assert_eq!(calls(&job.inspect("traces"), "MPI_Isend"), 600);
+}
+
+fn a_job_in_which_only_some_ranks_have_the_wrappers_runs_and_says_so(job: Job) {
+    job.compile("late.c", &[]);
+    let bare = "[ $OMPI_COMM_WORLD_RANK$PMI_RANK = 2 ] && unset LD_PRELOAD; exec ./program";
+    let printed = alone(|| job.preloading(4).args(["sh", "-c", bare]).succeeds());
+    assert_eq!(
+        printed
+            .stderr
+            .matches("rank 2 does not seem to have")
+            .count(),
+        1,
+        "{printed:?}"
+    );
+    assert_eq!(job.inspect("traces")["ranks"], json!([0, 1, 3]));
+}
+
+fn calls_in_an_exit_handler_are_recorded(job: Job) {
+    job.compile("at_exit.c", &[]);
+    let report = job.trace(2);
+    assert_eq!(
+        [
+            calls(&report, "MPI_Barrier"),
+            calls(&report, "MPI_Finalize")
+        ],
+        [2, 2]
+    );
+    assert_eq!(report["ended"], "finished");
 }

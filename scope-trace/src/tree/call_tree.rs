@@ -149,7 +149,8 @@ impl CallTree {
         self.nodes[node.index()].stats.add(stats);
     }
 
-    pub(super) fn stats_mut(&mut self, node: NodeId) -> &mut Stats {
+    /// The sums of `node`, to be corrected.
+    pub fn stats_mut(&mut self, node: NodeId) -> &mut Stats {
         &mut self.nodes[node.index()].stats
     }
 

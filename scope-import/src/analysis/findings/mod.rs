@@ -4,6 +4,7 @@
 
 mod callers;
 mod cpus;
+pub(crate) mod deadlocks;
 mod finding;
 mod hotspots;
 mod lines;

@@ -120,11 +120,16 @@ impl<'a> RankNames<'a> {
     }
 
     /// The same for an address that side data holds, which has no module beside it.
-    #[allow(dead_code)]
     pub(crate) fn at_address(self, address: u64) -> &'a [Place] {
         let mut holders = (0..).zip(self.modules);
         let holder = holders.find(|(_, it)| it.span.contains(&address));
         self.at(holder.map(|(module, _)| module), address)
+    }
+
+    /// Where such an address is in its file.
+    pub(crate) fn offset_of(self, address: u64) -> Option<u64> {
+        let holder = self.modules.iter().find(|it| it.span.contains(&address))?;
+        Some(address.wrapping_sub(holder.bias))
     }
 
     /// Nothing for an address whose binary could not be read.

@@ -3,10 +3,12 @@
 pub(crate) mod compare;
 pub(crate) mod counters;
 pub(crate) mod figures;
+mod hang;
 pub(crate) mod inspect;
 mod mpi;
 pub(crate) mod open;
 mod openmp;
 mod samples;
 mod sections;
+mod sites;
 pub(crate) mod usage;

@@ -4,8 +4,10 @@ use serde_json::{Map, Value, json};
 
 use super::mpi::mpi;
 use super::openmp::openmp;
+use super::{hang, sites};
 use crate::analysis::examination::Examination;
 use crate::analysis::findings::Finding;
+use crate::analysis::hang::Hang;
 use crate::analysis::numbers::View;
 use crate::analysis::steps::{Series, SlowStep};
 use crate::input::{Unfinished, thread_name};
@@ -15,18 +17,37 @@ pub(super) fn sections(examination: &Examination, view: &View) -> Map<String, Va
     let Examination { run, findings, .. } = examination;
     let (processes, traffic) = (&run.journals.unfinished, examination.mpi.as_ref());
     let series = examination.series.as_ref().filter(|_| view.lists_steps);
+    let Hang { waiting, deadlocks } = &examination.hang;
+    let with_sites = |mut mpi: Value| {
+        let all = examination.sites.iter();
+        mpi["sites"] = all.map(|site| sites::site(run, site)).collect();
+        mpi
+    };
     let keys = [
         (
             "unfinished",
             (!processes.is_empty()).then(|| processes.iter().map(unfinished).collect()),
         ),
         ("messages", traffic.map(|mpi| json!(mpi.traffic))),
-        ("mpi", traffic.map(mpi)),
         (
             "openmp",
             examination.openmp.as_ref().map(|it| openmp(run, it)),
         ),
         ("processes", Some(super::usage::processes(run).into())),
+        ("mpi", traffic.map(mpi).map(with_sites)),
+        (
+            "waiting",
+            (!waiting.is_empty()).then(|| {
+                waiting
+                    .iter()
+                    .map(|it| hang::waiting(run.whole_job().unwrap_or(run), it))
+                    .collect()
+            }),
+        ),
+        (
+            "deadlocks",
+            (!waiting.is_empty()).then(|| deadlocks.iter().map(hang::deadlock).collect()),
+        ),
         ("frames", series.map(steps)),
         (
             "findings",

@@ -34,6 +34,7 @@ pub fn gather(run: &Run, earlier: &[Run], options: &Options) -> Result<Report> {
         profile,
         durations,
         mpi,
+        sites,
         openmp,
         samples,
         series,
@@ -82,7 +83,7 @@ pub fn gather(run: &Run, earlier: &[Run], options: &Options) -> Result<Report> {
         steps: series.map(|series| steps::steps(&series, &selection)),
         step_region: step_region.map(|region| shown(run.name_of(region))),
         balance: ranks::balance(&subject, &selection, mpi.as_ref()),
-        mpi: mpi.map(|analysis| ranks::mpi(&subject, &selection, &analysis)),
+        mpi: mpi.map(|analysis| ranks::mpi(&subject, &selection, &analysis, &sites)),
         openmp: openmp.map(|analysis| openmp::openmp(numbers, &selection, &analysis)),
         runs: (!earlier.is_empty())
             .then(|| runs::compare(earlier, &subject, &selection))

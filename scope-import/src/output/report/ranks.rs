@@ -10,6 +10,7 @@ use super::figures::rounded;
 use super::selection::Selection;
 use crate::analysis::findings::{Subject, shown};
 use crate::analysis::mpi::MpiUse;
+use crate::analysis::sites::Site;
 use crate::output::mpi as shared;
 
 const MOST_ROWS: usize = 24;
@@ -48,7 +49,7 @@ pub fn balance(subject: &Subject, selection: &Selection, mpi: Option<&MpiUse>) -
     })
 }
 
-pub fn mpi(subject: &Subject, selection: &Selection, analysis: &MpiUse) -> Mpi {
+pub fn mpi(subject: &Subject, selection: &Selection, analysis: &MpiUse, sites: &[Site]) -> Mpi {
     // A receiver is in the matrix even if its own trace is not in the run.
     let mut ranks = Vec::from_iter(subject.run.ranks().iter().map(|rank| rank.id()));
     ranks.extend(
@@ -88,6 +89,7 @@ pub fn mpi(subject: &Subject, selection: &Selection, analysis: &MpiUse) -> Mpi {
     let run = subject.run;
     let tables = [
         shared::split(analysis),
+        shared::sites(run, sites, MOST_WAITS),
         shared::causes(run, analysis, MOST_WAITS),
         shared::critical_path(run, analysis, MOST_WAITS),
         shared::volumes(run, analysis, MOST_WAITS),

@@ -3,7 +3,8 @@
 use std::io::{self, Write};
 
 use super::{
-    findings, flat, heading, mpi, openmp, samples, steps, threads, throttled, tree, unfinished,
+    findings, flat, hang, heading, mpi, openmp, samples, steps, threads, throttled, tree,
+    unfinished,
 };
 use crate::analysis::examination::Examination;
 use crate::analysis::numbers::{Numbers, Threads, View};
@@ -49,7 +50,9 @@ pub(crate) fn write(
         (view.threads == Threads::Each).then(|| threads::section(run, view)),
         Some(unfinished::section(run)),
         throttled::section(run),
-        mpi.as_ref().map(|mpi| mpi::section(run, mpi, view)),
+        Some(hang::section(&examination.hang)),
+        mpi.as_ref()
+            .map(|mpi| mpi::section(run, mpi, &examination.sites, view)),
         (examination.openmp.as_ref()).map(|it| openmp::section(&numbers, it, view)),
         series
             .as_ref()

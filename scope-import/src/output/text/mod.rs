@@ -4,6 +4,7 @@ mod columns;
 pub(crate) mod compare;
 mod findings;
 mod flat;
+pub(crate) mod hang;
 mod heading;
 pub(crate) mod inspect;
 mod mpi;

@@ -8,20 +8,24 @@ use scope_trace::table::units::{bytes, count, counted, duration, percent};
 
 use crate::analysis::mpi::{MpiUse, RankTime, Traffic, Wait};
 use crate::analysis::numbers::View;
+use crate::analysis::sites::Site;
 use crate::output::mpi::{self, Sheet};
 use crate::run::Run;
 
 /// Unless `--top` asks for another number. The JSON has every row.
 const MOST_ROWS: usize = 8;
 
-pub(super) fn section(run: &Run, analysis: &MpiUse, view: &View) -> String {
+pub(super) fn section(run: &Run, analysis: &MpiUse, sites: &[Site], view: &View) -> String {
     let is_shown = |name: &String| run.region_named(name).is_some_and(|r| run.shows(r));
     let shown = (analysis.waits.iter()).filter(|wait| wait.path.last().is_some_and(is_shown));
     let most = view.top.unwrap_or(MOST_ROWS);
     let caveats = mpi::caveats(run, analysis).into_iter();
+    let large =
+        sites.partition_point(|it| view.min_share.is_none_or(|least| it.time.share >= least));
     let parts = [
         overview(run, analysis),
         sheet(mpi::split(analysis)),
+        sheet(mpi::sites(run, sites, most.min(large))),
         waits(&shown.collect::<Vec<_>>(), view),
         sheet(mpi::causes(run, analysis, most)),
         sheet(mpi::critical_path(run, analysis, most)),

@@ -1,0 +1,9 @@
+//! The time, the waits and the bytes of MPI calls, by the line that makes them.
+
+mod count;
+mod origin;
+mod rows;
+
+pub(crate) use count::SiteCounter;
+pub(crate) use origin::Origin;
+pub(crate) use rows::{Site, sites};

@@ -178,7 +178,10 @@ pub fn side(value: &impl Side) {
 /// The same in the session of `epoch`, which is not 0. Returns whether it was recorded.
 #[inline(always)]
 pub(crate) fn side_in(epoch: u64, value: &impl Side) -> bool {
-    value.encode(|record| append(epoch, record))
+    value.encode(
+        #[inline(always)]
+        |record| append(epoch, record),
+    )
 }
 
 /// The time that an enter or exit of this thread would get now.
@@ -210,15 +213,25 @@ pub(crate) fn next_fork() -> ForkId {
 #[inline(always)]
 fn append(epoch: u64, record: Record<'_>) -> bool {
     debug_assert!(record.words.len() <= Record::MAX_WORDS);
-    event::side(record, |words| {
-        let is_appended = LOCAL.with(|local| {
+    event::side(
+        record,
+        #[inline(always)]
+        |words| {
+            // `LOCAL.with` would not be inlined around this much, and the lengths would be lost.
+            // SAFETY: it has no destructor, and so lives as long as the thread that is using it here.
+            #[allow(unsafe_code)]
+            let local = unsafe { &*LOCAL.with(std::ptr::from_ref) };
             let gate = local.gate.get();
-            gate & !(Gate::OTHER_CLOCK | Gate::COUNTING) == epoch
-                && local.writing(gate, |it| it.append(words))
-        });
-        is_appended
-            || with_writer(epoch, |writer, cursor| writer.append(cursor, words)) == Some(true)
-    })
+            let is_appended = gate & !(Gate::OTHER_CLOCK | Gate::COUNTING) == epoch
+                && local.writing(
+                    gate,
+                    #[inline(always)]
+                    |it| it.append(words),
+                );
+            is_appended
+                || with_writer(epoch, |writer, cursor| writer.append(cursor, words)) == Some(true)
+        },
+    )
 }
 
 #[cold]

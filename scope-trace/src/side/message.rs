@@ -37,29 +37,73 @@ impl Message {
     pub const NEIGHBOURS: i32 = 8;
     /// The number of `MPI_COMM_WORLD`, except in version 1 of `.spx`.
     pub const WORLD: u64 = u64::from_be_bytes(*b"\0\0\0WORLD");
+
+    /// Its head and first word in the short form, if its numbers fit. Most of what a message costs
+    /// the program is the kernel's clearing of the memory that it is logged in.
+    #[inline(always)]
+    fn packed(&self) -> Option<(u32, u64)> {
+        let number = |value: i32| u64::from(value.wrapping_add(1) as u32);
+        let (peer, tag) = (number(self.peer), number(self.tag));
+        let excess = (peer | tag) >> NUMBER_BITS
+            | self.bytes >> BYTES_BITS
+            | self.order >> (64 - 2 * NUMBER_BITS);
+        (excess == 0).then_some((
+            PACKED | (self.kind as u32) << BYTES_BITS | self.bytes as u32,
+            (self.order << NUMBER_BITS | peer) << NUMBER_BITS | tag,
+        ))
+    }
 }
+
+/// In the head, marks the short form.
+const PACKED: u32 = 1 << 31;
+const BYTES_BITS: u32 = 27;
+/// For the peer and the tag, each plus one.
+const NUMBER_BITS: u32 = 18;
 
 impl Side for Message {
     const KIND: Kind = Kind::new(1);
     type Total = Traffic;
 
-    #[inline]
+    #[inline(always)]
     fn encode<T>(&self, to: impl FnOnce(Record<'_>) -> T) -> T {
-        let address = u64::from(self.peer as u32) << 32 | u64::from(self.tag as u32);
-        to(Record {
+        let record = |head, words| Record {
             kind: Self::KIND,
             time: self.time,
-            head: self.kind as u32,
-            words: &[address, self.communicator, self.bytes, self.order],
-        })
+            head,
+            words,
+        };
+        let address = u64::from(self.peer as u32) << 32 | u64::from(self.tag as u32);
+        let whole = [address, self.communicator, self.bytes, self.order];
+        let Some((head, word)) = self.packed() else {
+            return to(record(self.kind as u32, &whole));
+        };
+        let words = [word, self.communicator];
+        match self.communicator {
+            Self::WORLD => to(record(head, &words[..1])),
+            _ => to(record(head, &words)),
+        }
     }
 
     #[inline]
     fn decode(record: Record<'_>) -> Option<Self> {
+        let kind = |code: u32| Wire::take(&mut [u8::try_from(code).ok()?].as_slice());
+        if record.head & PACKED != 0 {
+            let word = *record.words.first()?;
+            let number = |shift: u32| (word >> shift & ((1 << NUMBER_BITS) - 1)) as i32 - 1;
+            return Some(Self {
+                time: record.time,
+                kind: kind((record.head & !PACKED) >> BYTES_BITS)?,
+                peer: number(NUMBER_BITS),
+                tag: number(0),
+                communicator: record.words.get(1).copied().unwrap_or(Self::WORLD),
+                bytes: (record.head & ((1 << BYTES_BITS) - 1)).into(),
+                order: word >> (2 * NUMBER_BITS),
+            });
+        }
         let &[address, communicator, bytes, order] = record.words.first_chunk()?;
         Some(Self {
             time: record.time,
-            kind: Wire::take(&mut [u8::try_from(record.head).ok()?].as_slice())?,
+            kind: kind(record.head)?,
             peer: (address >> 32) as i32,
             tag: address as i32,
             communicator,
@@ -130,5 +174,35 @@ impl Total for Traffic {
 
     fn region(&mut self) -> Option<&mut u32> {
         None
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_message_comes_back_whole_on_either_side_of_each_limit_of_the_short_form() {
+        let most = Message {
+            time: 7,
+            kind: MessageKind::FileWrite,
+            peer: (1 << 18) - 2,
+            tag: -1,
+            communicator: Message::WORLD,
+            bytes: (1 << 27) - 1,
+            order: (1 << 28) - 1,
+        };
+        let changed = |change: fn(&mut Message)| {
+            let mut message = most;
+            change(&mut message);
+            assert_eq!(message.encode(Message::decode), Some(message));
+            message.encode(|record| record.words.len())
+        };
+        assert_eq!(changed(|_| {}), 1);
+        assert_eq!(changed(|it| it.communicator = 0), 2);
+        assert_eq!(changed(|it| it.peer += 1), 4);
+        assert_eq!(changed(|it| it.tag -= 1), 4);
+        assert_eq!(changed(|it| it.bytes += 1), 4);
+        assert_eq!(changed(|it| it.order += 1), 4);
     }
 }

@@ -1,16 +1,13 @@
 // Uses the graphs that flamegraph.rs wrote into the working directory.
 import assert from "node:assert/strict";
-import { after, afterEach, before, beforeEach, describe, test } from "node:test";
-import { pathToFileURL } from "node:url";
-import { launch, watch } from "../chromium.mjs";
+import { readFileSync, writeFileSync } from "node:fs";
+import { beforeEach, test } from "node:test";
+import { address, browser, describePage, isFirefox, open, page, press } from "../browsers.mjs";
 
 const HOSTILE = "]]></text><script>alert(1)</script>&amp;";
 const WHOLE = { all: [0, 100], solve: [20, 80], halo: [20, 20], sweep: [40, 40], sweep_row: [40, 10], [HOSTILE]: [0, 15], "operator[](": [15, 5] };
-const address = (name) => pathToFileURL(name).href;
-let browser, page, trouble;
 
 const frame = (name) => page.locator(".frame", { has: page.getByText(name, { exact: true }) }).locator("rect");
-const press = (name) => page.getByRole("button", { name, exact: true }).click();
 const focused = () => page.locator(":focus > text").textContent();
 const matches = () => page.locator(".match text").allTextContents();
 const matched = () => page.locator("#matched").textContent();
@@ -23,26 +20,18 @@ const drawn = (on = page) => on.evaluate(() => {
   return Object.fromEntries(boxes.filter(([, box]) => box.height).map(([name, box]) => [name, [percent(box.x - whole.x), percent(box.width)]]));
 });
 
-describe("the flame graph", () => {
-  before(async () => {
-    browser = await launch();
-    page = await browser.newPage({ viewport: { width: 1200, height: 600 } });
-    watch(page, (what) => trouble.push(what));
-  });
-  beforeEach(async () => {
-    trouble = [];
-    await page.goto(address("graph.svg"));
-  });
-  afterEach(() => assert.deepEqual(trouble, [], "no console error and no request"));
-  after(() => browser.close());
+describePage("the flame graph", { width: 1200, height: 600 }, () => {
+  beforeEach(() => open("graph.svg"));
 
   test("without scripts it is the same picture, and has no dead controls", async () => {
-    const still = await browser.newPage({ javaScriptEnabled: false });
-    await still.goto(address("graph.svg"));
+    // Playwright cannot turn Firefox's scripts off, so that gets a copy without one.
+    writeFileSync("still.svg", readFileSync("graph.svg", "utf8").replace(/<script.*<\/script>/s, ""));
+    const still = isFirefox ? page : await browser.newPage({ javaScriptEnabled: false });
+    await still.goto(address(isFirefox ? "still.svg" : "graph.svg"));
     assert.deepEqual(await drawn(still), WHOLE);
     assert(await still.getByText("sweep_row", { exact: true }).isVisible());
     assert(await still.locator("#search").isHidden());
-    await still.close();
+    if (still !== page) await still.close();
   });
 
   test("a click zooms in and shows what was too narrow, and a caller or the button leads out", async () => {

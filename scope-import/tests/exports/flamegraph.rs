@@ -1,7 +1,8 @@
-//! The flame graph, as a file and in Chromium.
+//! The flame graph, as a file and in a browser.
 
-use scope_tests::{Run, Scratch, root};
+use scope_tests::{Run, Scratch};
 
+use crate::node::pass_in_browsers;
 use crate::runs::*;
 use crate::support::*;
 
@@ -91,7 +92,7 @@ fn a_graph_past_its_size_keeps_the_widest_frames_and_says_so() {
 }
 
 #[test]
-#[ignore = "needs Node.js and Chromium; run by scripts/test --full"]
+#[ignore = "needs Node.js, Chromium and Firefox; run by scripts/test --full"]
 fn the_flame_graph_works_in_a_browser() {
     const MS: i64 = 1_000_000;
     let calls = [
@@ -117,7 +118,5 @@ fn the_flame_graph_works_in_a_browser() {
             .cli(&format!("export flamegraph {name} -o {name}.svg"))
             .succeeds();
     }
-    let script = root().join("scope-import/tests/exports/flamegraph.mjs");
-    let printed = scratch.command("node").arg(script).succeeds();
-    assert!(printed.stdout.contains(" pass 9\n"), "{printed:?}");
+    pass_in_browsers(&scratch, "exports/flamegraph.mjs");
 }

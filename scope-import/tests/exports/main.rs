@@ -5,6 +5,8 @@ mod consumers;
 mod diff;
 mod flamegraph;
 mod formats;
+#[path = "../report/node.rs"]
+mod node;
 mod runs;
 #[allow(dead_code)]
 #[path = "../import/support.rs"]

@@ -1,32 +1,16 @@
 // Uses the reports that browser.rs wrote into the working directory.
 import assert from "node:assert/strict";
-import { after, afterEach, before, beforeEach, describe, test } from "node:test";
-import { pathToFileURL } from "node:url";
-import { launch, watch } from "../chromium.mjs";
+import { beforeEach, test } from "node:test";
+import { describePage, isFirefox, open, opened, page, press } from "../browsers.mjs";
 
-const address = (name) => pathToFileURL(name).href;
-let browser, page, trouble;
-
-const press = (name) => page.getByRole("button", { name, exact: true }).click();
-const opened = (name) => page.locator("#panel h2").getByText(name, { exact: true }).waitFor();
 const treeRows = () => page.locator(".tree .region").allTextContents();
 const focused = () => page.locator(":focus").textContent();
 
-describe("the report", () => {
-  before(async () => {
-    browser = await launch();
-    page = await browser.newPage({ viewport: { width: 1400, height: 900 } });
-    watch(page, (what) => trouble.push(what));
-  });
-  beforeEach(async () => {
-    trouble = [];
-    await page.goto(address("report.html"));
-  });
-  afterEach(() => assert.deepEqual(trouble, [], "no console error and no request"));
-  after(() => browser.close());
+describePage("the report", { width: 1400, height: 900 }, () => {
+  beforeEach(() => open("report.html"));
 
   test("a switch nests a pool by time, says that this is inferred, and goes back", async () => {
-    await page.goto(address("pool.html"));
+    await open("pool.html");
     assert.equal(await page.locator(".tree .team").count(), 2);
     await press("Nested by time");
     await page.locator("#inferred").waitFor();
@@ -120,7 +104,7 @@ describe("the report", () => {
   });
 
   test("the share in a finding is shown beside it when the tree divides its region", async () => {
-    await page.goto(address("twice.html"));
+    await open("twice.html");
     assert.equal(await page.locator(".headline").textContent(), "halo takes 75.0% of the run.");
     assert.deepEqual(await page.locator("#findings td").allTextContents(), ["halo", "75.0 ms", "75.0%", "75.0 ms", "75.0%"]);
   });
@@ -152,7 +136,8 @@ describe("the report", () => {
 
     const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
     const light = await background();
-    await page.emulateMedia({ colorScheme: "dark" });
+    // Firefox cannot be told to change the system's choice.
+    await (isFirefox ? press("Light / dark") : page.emulateMedia({ colorScheme: "dark" }));
     await page.locator("html[data-theme=dark]").waitFor();
     assert.notEqual(await background(), light);
     await press("Light / dark");
@@ -160,7 +145,7 @@ describe("the report", () => {
   });
 
   test("a run without calls opens cleanly", async () => {
-    await page.goto(address("empty.html"));
+    await open("empty.html");
     await page.getByText("No calls were recorded.", { exact: true }).waitFor();
   });
 });

@@ -1,8 +1,9 @@
-//! Writes reports for `browser.mjs` to use in Chromium.
+//! Writes reports for `browser.mjs` to use in a browser.
 
-use scope_tests::{Run, root};
+use scope_tests::Run;
 use scope_trace::MessageKind::{Receive, Send};
 
+use crate::node::pass_in_browsers;
 use crate::project::Project;
 use crate::samples;
 use crate::traces::{MS, Trace};
@@ -32,7 +33,7 @@ fn rank(id: i32) -> Trace {
 }
 
 #[test]
-#[ignore = "needs Node.js and Chromium; run by scripts/test --full"]
+#[ignore = "needs Node.js, Chromium and Firefox; run by scripts/test --full"]
 fn the_report_works_in_a_browser() {
     let project = Project::default();
     let kernel = "subroutine stencil()\n  call sp_begin(id)\n  u = 0.25 * v ! <b>hot</b>\n  call sp_end(id)\nend\n";
@@ -70,13 +71,11 @@ fn the_report_works_in_a_browser() {
     project.record("pool", [pool]);
     let arguments = ["report", "pool", "-o", "pool.html"];
     project.import().args(arguments).succeeds();
-    let script = root().join("scope-import/tests/report/browser.mjs");
-    let printed = project.0.command("node").arg(script).succeeds();
-    assert!(printed.stdout.contains(" pass 11\n"), "{printed:?}");
+    pass_in_browsers(&project.0, "report/browser.mjs");
 }
 
 #[test]
-#[ignore = "needs Node.js and Chromium; run by scripts/test --full"]
+#[ignore = "needs Node.js, Chromium and Firefox; run by scripts/test --full"]
 fn the_report_of_a_sampled_run_works_in_a_browser() {
     let project = Project::default();
     project.0.write("src/solver.f90", samples::SOLVER);
@@ -98,7 +97,5 @@ fn the_report_of_a_sampled_run_works_in_a_browser() {
         let arguments = ["report", name, "-o", &format!("{name}.html")];
         project.import().args(arguments).succeeds();
     }
-    let script = root().join("scope-import/tests/report/samples.mjs");
-    let printed = project.0.command("node").arg(script).succeeds();
-    assert!(printed.stdout.contains(" pass 6\n"), "{printed:?}");
+    pass_in_browsers(&project.0, "report/samples.mjs");
 }

@@ -2,6 +2,7 @@
 
 mod browser;
 mod findings;
+mod node;
 mod page;
 mod plots;
 mod project;

@@ -1,7 +1,11 @@
+import { hrefOf } from "./address.js";
 import { el, table } from "./dom.js";
 import { duration, percent } from "./format.js";
+import { stepAddress, stepMarks } from "./marks.js";
+import { pathName } from "./names.js";
+import { nodeOfFunction } from "./nodes.js";
 import { locatedPath, pathsOf, report, shortPlace } from "./report.js";
-import { lineLink } from "./samples.js";
+import { hotLines, lineLink } from "./samples.js";
 import { addressOf, regionLink } from "./selection.js";
 
 /** @param {HTMLElement} host */
@@ -23,8 +27,17 @@ function regionTable(regions) {
   }));
 }
 
+/** Leads to the finding's section: in the call tree to its row, and in the timeline to its rank. @param {import("./types").Finding} finding */
+function evidenceAddress({ section, region, path, line, rank }) {
+  if (section === "timeline" && rank !== null) return hrefOf({ section, rank: String(rank) });
+  if (section !== "tree") return hrefOf({ section });
+  const row = path ?? (region !== null ? pathsOf(region).at(0) : line === null ? null : nodeOfFunction(hotLines[line].function));
+  return hrefOf({ section, row: pathName(row ?? null) });
+}
+
 /** @param {import("./types").Finding} finding */
-function findingItem({ label, headline, evidence, region, path, line, section }) {
+function findingItem(finding) {
+  const { label, headline, evidence, region, path, line, rank, step, section } = finding;
   const located = locatedPath(path);
   const source = located === undefined ? region : report.paths[located].region;
   // Sentences quote names in backticks, as the terminal shows them.
@@ -37,5 +50,6 @@ function findingItem({ label, headline, evidence, region, path, line, section })
     el("div", {}, el("p", { class: "headline" }, ...words), el("p", { class: "evidence" }, evidence)),
     el("div", { class: "leads" },
       line !== null ? lineLink(line) : source !== null && shortPlace(source) && el("a", { class: "place", href: addressOf(source, located) }, shortPlace(source)),
-      title ? el("a", { href: `#${section}` }, `${title} ↓`) : null));
+      step !== null && stepMarks.length > 0 && el("a", { href: stepAddress(step, rank) }, `Step ${stepMarks[step].number} in the timeline ↓`),
+      title ? el("a", { href: evidenceAddress(finding) }, `${title} ↓`) : null));
 }

@@ -1,9 +1,13 @@
 // The flame graph, callers on top. Its boxes are buttons, so the keyboard reaches them.
+import { addressed, follow, go, watchAddress } from "./address.js";
 import { button, el, hideTip, showTip, span } from "./dom.js";
 import { count, duration, percent } from "./format.js";
-import { callees, lineageOf, lookOf, nodes, roots, subjectOf, teamTitles } from "./nodes.js";
+import { nodeNamed, pathName } from "./names.js";
+import { callees, lineageOf, nodes, roots, teamTitles } from "./nodes.js";
 import { report } from "./report.js";
 import { counted } from "./samples.js";
+import { swatch } from "./selection.js";
+import { lookOf, subjectOf } from "./subjects.js";
 
 const BOX_HEIGHT = 24;
 /** Boxes narrower than this part of the graph appear only after zooming in. */
@@ -28,10 +32,7 @@ function describePath(path) {
   return [name, `Total ${time(node.total, node.totalShare)}`, `Own ${time(node.own, node.ownShare)}`, basis, place];
 }
 
-/**
- * @param {HTMLElement} host
- * @returns {(path: number) => void} zooms to a call path and goes there
- */
+/** @param {HTMLElement} host */
 export function showFlame(host) {
   const graph = el("div", { class: "flame" });
 
@@ -64,7 +65,7 @@ export function showFlame(host) {
       if (focus === null ? time < NARROWEST_BOX * whole : team !== nodes[focus].team) return;
       const top = depths && depths + 0.5;
       graph.append(
-        button({ class: "all", style: `width:100%;top:${top * BOX_HEIGHT}px` }, () => zoom(null), teamHeading(team)),
+        button({ class: "all", style: `width:100%;top:${top * BOX_HEIGHT}px` }, () => go({ zoom: null }), teamHeading(team)),
         ...above.map((path, depth) => box(path, 0, 1, top + depth + 1)));
       depths = top + above.length + 1;
       layOut(focus === null ? roots[team] : callees[focus], 0, 1, depths);
@@ -72,10 +73,12 @@ export function showFlame(host) {
     graph.style.height = `${depths * BOX_HEIGHT}px`;
   }
 
-  /** @param {number | null} path */
-  function zoom(path) {
+  function zoom() {
+    const path = nodeNamed(addressed("zoom"));
+    // Drawing replaces the box that had the focus.
+    const hadFocus = host.contains(document.activeElement);
     draw(path);
-    graph.querySelectorAll("button")[path === null ? 0 : lineageOf(path).length].focus();
+    if (hadFocus) graph.querySelectorAll("button")[path === null ? 0 : lineageOf(path).length]?.focus();
     hideTip();
   }
 
@@ -84,9 +87,10 @@ export function showFlame(host) {
     const { name, address, mark } = subjectOf(nodes[path], path);
     const { kind, colour } = lookOf(nodes[path]);
     const style = `left:${span(left)};width:${span(width)};top:${depth * BOX_HEIGHT}px;${colour}`;
-    const element = button({ class: kind, style, "aria-label": describePath(path).join(", ") }, () => {
-      if (address) location.hash = address;
-      zoom(path);
+    const element = button({ id: `box-${path}`, class: kind, style, "aria-label": describePath(path).join(", ") }, () => {
+      const zoomed = { zoom: pathName(path) };
+      if (address) follow(address(), zoomed);
+      else go(zoomed);
     }, width > 0.02 && el("span", {}, name, el("small", {}, `${mark(percent(nodes[path].totalShare))} total`)));
     element.addEventListener("pointermove", (event) => showTip(describePath(path), event.clientX, event.clientY));
     return element;
@@ -94,6 +98,8 @@ export function showFlame(host) {
 
   graph.addEventListener("pointerleave", hideTip);
   host.append(graph);
-  draw(null);
-  return zoom;
+  if (report.regions.length > report.palette.length) {
+    host.append(el("p", { class: "legend" }, el("span", {}, swatch(null), `regions other than the ${report.palette.length} with the most own time`)));
+  }
+  watchAddress(["zoom"], zoom);
 }

@@ -1,8 +1,9 @@
 // The side panel of a sampled function: its figures, its callers, its hottest lines and its source.
 import { el } from "./dom.js";
-import { isFunctionNode, lineageOf, nodeOfFunction, nodes, subjectOf } from "./nodes.js";
+import { isFunctionNode, lineageOf, nodeOfFunction, nodes } from "./nodes.js";
 import { counted, functions, hotLines, lineLink, spelledOut } from "./samples.js";
 import { listing } from "./source.js";
+import { subjectOf } from "./subjects.js";
 
 const LISTED_LINES = 5;
 
@@ -23,7 +24,7 @@ export function functionView(selection) {
       el("dl", { class: "figures" }, ...Object.entries({ "Own share of samples": own, "Total share": total }).map(([title, share]) =>
         el("div", {}, el("dt", {}, title), el("dd", { class: "estimate" }, spelledOut(share))))),
       callers.length > 0 && el("p", { class: "paths callers" }, selection.node === node ? "Called from " : "Called most from ",
-        ...callers.flatMap((caller, depth) => [depth > 0 && " › ", el("a", { href: caller.address ?? "" }, caller.name)]))],
+        ...callers.flatMap((caller, depth) => [depth > 0 && " › ", el("a", { href: caller.address?.() ?? "" }, caller.name)]))],
     places: lines.slice(0, LISTED_LINES).map((each) =>
       el("div", { "aria-current": String(each === line) }, lineLink(each), el("small", {}, ` ${counted(hotLines[each].own[0])}`))),
     source: [

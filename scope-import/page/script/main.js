@@ -1,4 +1,5 @@
 // Fills the sections that the template left in the page.
+import { attachAddress } from "./address.js";
 import { showBalance } from "./balance.js";
 import { byId, hideTip } from "./dom.js";
 import { showDurations } from "./durations.js";
@@ -12,25 +13,21 @@ import { report } from "./report.js";
 import { showRuns } from "./runs.js";
 import { showFiles } from "./source.js";
 import { showSteps } from "./steps.js";
+import { attachTheme } from "./theme.js";
 import { showTimeline } from "./timeline.js";
 import { showTree } from "./tree.js";
 
-/** @param {boolean} dark */
-function setTheme(dark) {
-  document.documentElement.dataset.theme = dark ? "dark" : "light";
-  dispatchEvent(new Event("themechange"));
-}
-
-const prefersDark = matchMedia("(prefers-color-scheme: dark)");
-setTheme(prefersDark.matches);
-prefersDark.addEventListener("change", () => setTheme(prefersDark.matches));
-byId("theme").addEventListener("click", () => setTheme(document.documentElement.dataset.theme !== "dark"));
+attachTheme();
 addEventListener("scroll", hideTip);
 
 if (report.samples) showHot(byId("hot"), report.samples);
 showFindings(byId("findings"));
 if (report.runs) showRuns(byId("runs"), report.runs);
-if (report.paths.length || report.samples) attachPanel({ "In tree": showTree(byId("tree")), "In flame graph": showFlame(byId("flame")) });
+if (report.paths.length || report.samples) {
+  showTree(byId("tree"));
+  showFlame(byId("flame"));
+  attachPanel();
+}
 if (report.timeline) showTimeline(byId("timeline"), report.timeline);
 if (report.steps) showSteps(byId("steps"), report.steps);
 if (report.regions.some(({ histogram }) => histogram)) showDurations(byId("durations"));
@@ -38,3 +35,4 @@ if (report.balance) showBalance(byId("ranks"), report.balance);
 if (report.mpi) showMpi(byId("mpi"), report.mpi);
 if (report.openmp) showOpenMp(byId("openmp"), report.openmp);
 if (report.files.length) showFiles(byId("source"));
+attachAddress();

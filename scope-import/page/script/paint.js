@@ -1,113 +1,144 @@
 // Paints the timeline. Blocks go straight into pixels: a canvas call for each would be too slow to drag.
-import { bisect } from "./blocks.js";
-import { moment, roundStep } from "./format.js";
-import { AXIS_HEIGHT, ROW_HEIGHT } from "./lanes.js";
-import { colourOf, report } from "./report.js";
+//
+// Each column of a strip is a stacked bar of the regions that ran in its time. A long call fills its columns, and short
+// calls that take turns become bands, each as high as its share. Columns that hold merged calls are hatched.
+import { NO_REGION } from "./blocks.js";
+import { mixInks } from "./inks.js";
+import { report } from "./report.js";
+import { paintRulers, RULERS_HEIGHT } from "./rulers.js";
+import { eachBlock, shareColumns } from "./shares.js";
 
-/** @typedef {{start: number, end: number, scroll: number, width: number, height: number}} View */
+export const NO_INK = 255;
+/** Moves each column's rounding on by an amount that never repeats, so that a strip three pixels high is still in proportion. */
+const GOLDEN_RATIO = 0.618034;
+const HATCH_PITCH = 5;
+const LABEL_HEIGHT = 14;
+/** The widths from which a block has a line at its end, and a name. */
+const [LINED_WIDTH, NAMED_WIDTH] = [5, 35];
+const MERGED_MARK = { width: 13, apart: 240 };
 
-/** The red, green and blue of each region's colour, and last of the grey. */
-const CHANNELS = [...report.palette, colourOf(null)].map((hex) => [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16)));
+/** What was painted: the ink of each pixel right of the labels, and the lens that it was seen through. */
+export class Picture {
+  /** @param {import("./viewport.js").Viewport} view @param {import("./inks.js").Inks} inks */
+  constructor(view, inks) {
+    this.inks = inks;
+    this.lens = { start: view.start, scale: view.scale };
+    this.width = view.width - view.gutter;
+    /** Where the first lane starts. */
+    this.top = RULERS_HEIGHT - view.scroll;
+    this.image = new ImageData(this.width, view.height);
+    this.pixels = new Uint32Array(this.image.data.buffer);
+    this.inked = new Uint8Array(this.pixels.length).fill(NO_INK);
+  }
+
+  /** @param {number} x @param {number} y */
+  inkAt(x, y) {
+    return x < 0 || x >= this.width ? NO_INK : this.inked[y * this.width + x] ?? NO_INK;
+  }
+
+  /**
+   * @param {import("./lanes.js").Strip} strip
+   * @param {Set<number>} ends the columns in which a block ends
+   * @returns {Uint8Array} which columns hold merged calls
+   */
+  paintStrip({ rows, top, height }, ends) {
+    const { inks, width, pixels, inked } = this;
+    const { shares, filled, merged } = shareColumns(rows, this.lens, 0, width, inks);
+    const [start, least] = [this.top + top, Math.ceil(height / 6)];
+    const [first, last] = [Math.max(start, RULERS_HEIGHT), Math.min(start + height, this.image.height)];
+    for (let x = 0; x < width; x++) {
+      if (!filled[x]) continue;
+      // However little ran, it can be seen.
+      const stretch = Math.max(height, least / filled[x]);
+      const isEnd = ends.has(x);
+      let [y, edge] = [first, start - 0.001 - 0.998 * ((x * GOLDEN_RATIO) % 1)];
+      for (let ink = 0; ink < inks.count; ink++) {
+        for (edge += stretch * shares[x * inks.count + ink]; y < edge && y < last; y++) {
+          inked[y * width + x] = ink;
+          pixels[y * width + x] = (isEnd || (merged[x] && (x + y) % HATCH_PITCH === 0) ? inks.lined : inks.plain)[ink];
+        }
+      }
+    }
+    return merged;
+  }
+}
+
+/** @param {string} name @param {number} room in pixels */
+function fitted(name, room) {
+  const fits = Math.floor(room / 6);
+  const short = name.length > fits ? name.replace(/^.*::/, "") : name;
+  return short.length > fits ? `${short.slice(0, fits - 1)}…` : short;
+}
+
+/** Where stretches of merged calls begin that are wide enough for a mark. @param {Uint8Array} merged */
+function mergedMarks(merged) {
+  const marks = [];
+  for (let x = 0, run = 0; x < merged.length; x++) {
+    run = merged[x] ? run + 1 : 0;
+    const left = x - MERGED_MARK.width;
+    if (run === MERGED_MARK.width + 2 && left - (marks.at(-1) ?? -Infinity) >= MERGED_MARK.apart) marks.push(left);
+  }
+  return marks;
+}
 
 /**
  * @param {CanvasRenderingContext2D} context
- * @param {import("./lanes.js").Lanes} lanes
- * @param {View} view
- * @param {number | undefined} selectedRegion the others are faded
+ * @param {import("./viewport.js").Viewport} view
+ * @param {number | undefined} selection a region, beside which the others are faded
  */
-export function paintTimeline(context, lanes, view, selectedRegion) {
-  const width = view.width - lanes.gutter;
-  const scale = width / (view.end - view.start);
-  const image = new ImageData(width, view.height);
-  const line = new Uint8ClampedArray(4 * width);
-  /** @type {[text: string, x: number, y: number, room: number][][]} */
-  const [names, labels] = [[], []];
-
-  /** @param {number} from @param {number} to @param {number | null} region @param {number} busy the part inside calls */
-  function shadePixels(from, to, region, busy) {
-    // Over its callers, what is mostly gaps would hide more than it shows.
-    if (!lanes.nested && busy < 0.5 && line[4 * from + 3]) return;
-    const colour = CHANNELS[Math.min(region ?? Infinity, CHANNELS.length - 1)];
-    const alpha = 255 * (0.25 + 0.75 * busy) * (selectedRegion === undefined || selectedRegion === region ? 1 : 0.55);
-    for (let byte = 4 * from; byte < 4 * Math.min(to, width); byte += 4) {
-      line[byte] = colour[0];
-      line[byte + 1] = colour[1];
-      line[byte + 2] = colour[2];
-      line[byte + 3] = alpha;
-    }
-  }
-
-  /** @param {import("./blocks.js").Block[]} row @param {number} y */
-  function paintRow(row, y) {
-    // Blocks that share a pixel shade it by how much they cover, in the colour of the largest.
-    const shared = { x: -1, covered: 0, largest: 0, region: /** @type {number | null} */ (null) };
-    const settle = () => shared.covered > 0 && shadePixels(shared.x, shared.x + 1, shared.region, shared.covered);
-    /** @param {number} x @param {number | null} region @param {number} part */
-    function share(x, region, part) {
-      if (x !== shared.x) {
-        settle();
-        shared.x = x;
-        shared.covered = shared.largest = 0;
-      }
-      shared.covered += part;
-      if (part > shared.largest) {
-        shared.largest = part;
-        shared.region = region;
-      }
-    }
-
-    for (let at = bisect(row.length, (index) => row[index].end >= view.start); at < row.length && row[at].start <= view.end; at++) {
-      const { start, end, region, calls, busy } = row[at];
-      const from = Math.max(0, (start - view.start) * scale);
-      const to = Math.min(width, (end - view.start) * scale);
-      const [left, right] = [Math.floor(from), Math.floor(to)];
-      share(left, region, Math.max(1e-9, busy * (Math.min(to, left + 1) - from)));
-      if (right === left) continue;
-      shadePixels(left + 1, right - (lanes.nested && calls === 1 && right - left > 4 ? 1 : 0), region, busy);
-      share(right, region, busy * (to - right));
-      if (right - left > 34 && region !== null && lanes.nested) {
-        const [full, fits] = [report.regions[region].name, Math.floor((right - left - 8) / 6)];
-        const name = (calls > 1 ? "≈ " : "") + (full.length > fits ? full.replace(/^.*::/, "") : full);
-        names.push([name.length > fits ? `${name.slice(0, fits - 1)}…` : name, lanes.gutter + left + 4, y + ROW_HEIGHT / 2, right - left - 6]);
-      }
-    }
-    settle();
-  }
-
-  /** Repeats the line downwards, and clears it. @param {number} top @param {number} height */
-  function stamp(top, height) {
-    for (let y = Math.max(AXIS_HEIGHT, top); y < Math.min(view.height, top + height); y++) image.data.set(line, 4 * width * y);
-    line.fill(0);
-  }
-
-  for (let lane = lanes.laneAt(view.scroll); lane < lanes.lanes.length && lanes.tops[lane] < view.scroll + view.height; lane++) {
-    const top = AXIS_HEIGHT + lanes.tops[lane] - Math.round(view.scroll);
-    lanes.rows(lane).forEach((row, depth) => {
-      paintRow(row, top + depth * ROW_HEIGHT);
-      if (lanes.nested) stamp(top + depth * ROW_HEIGHT, ROW_HEIGHT - 1);
-    });
-    if (!lanes.nested) stamp(top, Math.min(ROW_HEIGHT, lanes.tops[1] > 5 ? lanes.tops[1] - 1 : lanes.tops[1]));
-    if (top + 8 - (labels.at(-1)?.[2] ?? -Infinity) >= 14) labels.push([lanes.lanes[lane].label, 0, top + 8, lanes.gutter - 8]);
-  }
-
-  const pixels = new OffscreenCanvas(width, view.height);
-  pixels.getContext("2d")?.putImageData(image, 0, 0);
-  context.imageSmoothingEnabled = false;
-  context.drawImage(pixels, lanes.gutter, 0);
-
+export function paintTimeline(context, view, selection) {
+  const { lanes, gutter } = view;
   const style = getComputedStyle(context.canvas);
+  const picture = new Picture(view, mixInks(style, selection));
+  /** @type {(() => void)[]} What is written over the pixels. */
+  const writing = [];
+  /** @type {(colour: string, ...text: [text: string, x: number, y: number, room: number]) => number} */
+  const write = (colour, ...text) => writing.push(() => {
+    context.fillStyle = colour;
+    context.fillText(...text);
+  });
+  const [text, muted, surface] = ["--text", "--muted", "--surface"].map((name) => style.getPropertyValue(name));
+
+  /** @param {import("./lanes.js").Strip} strip @returns {boolean} whether it shows merged calls */
+  function paintAndName(strip) {
+    const [ends, middle] = [new Set(), picture.top + strip.top + strip.height / 2 + 0.5];
+    eachBlock(lanes.nested ? strip.rows[0] : [], picture.lens, 0, picture.width, ({ calls, parts: [{ region }] }, from, to) => {
+      if (to - from >= LINED_WIDTH) ends.add(to - 1);
+      const room = Math.min(to, picture.width) - Math.max(0, from);
+      if (room < NAMED_WIDTH || calls > 1 || region === NO_REGION) return;
+      write(picture.inks.text[picture.inks.of(region)], fitted(report.regions[region].name, room - 8), gutter + Math.max(0, from) + 4, middle, room - 6);
+    });
+    const merged = picture.paintStrip(strip, ends);
+    for (const x of strip.height < LABEL_HEIGHT ? [] : mergedMarks(merged)) {
+      writing.push(() => {
+        context.fillStyle = surface;
+        context.fillRect(gutter + x, Math.round(middle) - 6, MERGED_MARK.width, 11);
+      });
+      write(text, "≈", gutter + x + 3, middle, MERGED_MARK.width);
+    }
+    return merged.includes(1);
+  }
+
+  const labelAt = (/** @type {number} */ lane) =>
+    Math.min(view.height - LABEL_HEIGHT / 2, picture.top + lanes.tops[lane] + Math.min(8, lanes.tops[1] / 2));
+  const [first, last] = view.lanesInView;
+  // A lane that has scrolled partly away keeps its label.
+  const shownAt = (/** @type {number} */ lane) => Math.max(labelAt(lane), RULERS_HEIGHT + LABEL_HEIGHT / 2);
+  for (let lane = first, free = 0; lane <= last; lane++) {
+    const isMerged = lanes.strips(lane).map(paintAndName).includes(true);
+    const [y, isAimed] = [shownAt(lane), lane === view.aim.lane];
+    if (!isAimed && (y < free || Math.abs(y - shownAt(view.aim.lane)) < LABEL_HEIGHT)) continue;
+    write(isAimed ? text : muted, lanes.lanes[lane].label + (isMerged ? " ≈" : ""), 0, y, gutter - 6);
+    free = y + LABEL_HEIGHT;
+  }
+
+  const pixels = new OffscreenCanvas(picture.width, view.height);
+  pixels.getContext("2d")?.putImageData(picture.image, 0, 0);
+  context.imageSmoothingEnabled = false;
+  context.drawImage(pixels, gutter, 0);
   context.font = `11.5px ${style.fontFamily}`;
   context.textBaseline = "middle";
-  context.fillStyle = "#14181f";
-  for (const name of names) context.fillText(...name);
-  context.fillStyle = style.getPropertyValue("--muted");
-  for (const label of labels) context.fillText(...label);
-
-  context.clearRect(0, 0, view.width, AXIS_HEIGHT);
-  const step = Math.max(1, roundStep(110 / scale));
-  for (let tick = Math.ceil(view.start / step); tick * step < view.end; tick++) {
-    const [x, text] = [lanes.gutter + Math.round((tick * step - view.start) * scale), moment(tick * step, step)];
-    context.fillRect(x, 6, 1, AXIS_HEIGHT - 8);
-    if (x + 5 + context.measureText(text).width <= view.width) context.fillText(text, x + 5, AXIS_HEIGHT / 2);
-  }
+  for (const draw of writing) draw();
+  paintRulers(context, view, style);
+  return picture;
 }

@@ -1,6 +1,8 @@
 // The sampled lines and functions, and how an estimate is written.
+import { addressed, hrefOf } from "./address.js";
 import { el } from "./dom.js";
 import { count, percent } from "./format.js";
+import { functionNames, indexNamed, lineName, lineNamed, nodeNamed, pathName } from "./names.js";
 import { fileAndLine, report } from "./report.js";
 
 export const hotLines = report.samples?.lines ?? [];
@@ -29,17 +31,18 @@ export function functionPlace(index) {
 }
 
 /** @param {number} index @param {number | null} node where it was reached in the call tree */
-export const functionAddress = (index, node = null) => `#function=${index}${node === null ? "" : `&node=${node}`}`;
+export const functionAddress = (index, node = null) => hrefOf({ function: functionNames[index], path: pathName(node) });
 
 /** @param {number} index in `hotLines` */
-export const lineAddress = (index) => `#function=${hotLines[index].function}&line=${index}`;
+export const lineAddress = (index) => hrefOf({ function: functionNames[hotLines[index].function], line: lineName(hotLines[index]) });
 
 /** @returns {{function: number, node: number | null, line: number | null} | null} */
 export function selectedFunction() {
-  const match = /^#function=(\d+)(?:&node=(\d+))?(?:&line=(\d+))?$/.exec(location.hash);
-  if (!match || !functions[Number(match[1])]) return null;
-  const [index, node, line] = match.slice(1).map(Number);
-  return { function: index, node: Number.isNaN(node) ? null : node, line: hotLines[line]?.function === index ? line : null };
+  const index = indexNamed(functionNames, addressed("function"));
+  if (index === null) return null;
+  const own = [...hotLines.keys()].filter((at) => hotLines[at].function === index);
+  const line = lineNamed(own.map((at) => hotLines[at]), addressed("line"));
+  return { function: index, node: nodeNamed(addressed("path")), line: line === null ? null : own[line] };
 }
 
 /** A function's name, which leads to its source. @param {number} index @param {number | null} node */

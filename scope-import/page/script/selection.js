@@ -1,5 +1,7 @@
-// The selected region lives in the address, so that Back, Forward and copied links work.
+// The selected region, as the address names it.
+import { addressed, follow, hrefOf, SELECTION, watchAddress } from "./address.js";
 import { el } from "./dom.js";
+import { indexNamed, lineName, lineNamed, nodeNamed, pathName, regionNames } from "./names.js";
 import { colourOf, report } from "./report.js";
 
 /** @typedef {{region: number, path: number | null, place: number}} Selected */
@@ -10,27 +12,22 @@ import { colourOf, report } from "./report.js";
  * @param {number} place
  */
 export function addressOf(region, path = null, place = 0) {
-  return `#region=${region}${path === null ? "" : `&path=${path}`}${place ? `&place=${place}` : ""}`;
+  return hrefOf({ region: regionNames[region], path: pathName(path), place: place > 0 ? lineName(report.regions[region].places[place]) : null });
 }
 
 /** @param {number} region */
-export function select(region) {
-  location.hash = addressOf(region);
-}
+export const select = (region) => follow(addressOf(region));
 
 /** @returns {Selected | null} */
 export function selected() {
-  const match = /^#region=(\d+)(?:&path=(\d+))?(?:&place=(\d+))?$/.exec(location.hash);
-  if (!match || !report.regions[Number(match[1])]) return null;
-  const [region, path, place] = match.slice(1).map(Number);
-  return { region, path: report.paths[path]?.region === region ? path : null, place: place || 0 };
+  const [region, path] = [indexNamed(regionNames, addressed("region")), nodeNamed(addressed("path"))];
+  if (region === null) return null;
+  const place = lineNamed(report.regions[region].places, addressed("place")) ?? 0;
+  return { region, path: path !== null && report.paths[path]?.region === region ? path : null, place };
 }
 
 /** Calls `listener` now, and whenever the selection changes. @param {(selection: Selected | null) => void} listener */
-export function watchSelection(listener) {
-  addEventListener("hashchange", () => listener(selected()));
-  listener(selected());
-}
+export const watchSelection = (listener) => watchAddress(SELECTION, () => listener(selected()));
 
 /** @param {number | null} region */
 export const swatch = (region) => el("span", { class: "swatch", style: `background:${colourOf(region)}` });

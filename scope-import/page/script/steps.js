@@ -1,15 +1,19 @@
 // Where each step's time went, and the scalars that the program recorded.
+import { follow } from "./address.js";
 import { axis, bars, chart, columnTicks, curve, explore } from "./chart.js";
 import { el } from "./dom.js";
 import { bytes, duration, figure } from "./format.js";
+import { stepAddress, stepMarks } from "./marks.js";
 import { colourOf, report } from "./report.js";
 import { addressOf, select, swatch } from "./selection.js";
+
+const LISTED_STEPS = 5;
 
 /**
  * @param {HTMLElement} host
  * @param {import("./types").Steps} steps
  */
-export function showSteps(host, { labels, longest, layers, scalars }) {
+export function showSteps(host, { labels, longest, slowest, layers, scalars }) {
   const edges = [labels.map(() => 0)];
   layers.forEach(({ own }, layer) => edges.push(own.map((time, at) => edges[layer][at] + time)));
   const y = axis(0, Math.max(...longest, ...edges[layers.length]), duration);
@@ -22,8 +26,12 @@ export function showSteps(host, { labels, longest, layers, scalars }) {
   explore(plot, {
     name: "Time per step",
     columns: labels.length,
-    describe: (at) => [`Step ${labels[at]}: ${duration(longest[at])}`, ...largestFirst(at).map(({ name, own }) => `${name}: ${duration(own[at])}`)],
+    describe: (at) => [
+      `${labels[at].includes("–") ? `Steps ${labels[at]}, at most` : `Step ${labels[at]}:`} ${duration(longest[at])}`,
+      ...largestFirst(at).map(({ name, own }) => `${name}: ${duration(own[at])}`),
+      stepMarks.length ? `Leads to step ${stepMarks[slowest[at]].number} in the timeline` : ""],
     open(at, _row, height) {
+      if (stepMarks.length) return follow(stepAddress(slowest[at]));
       const layer = height === null ? largestFirst(at).at(0) : layers.find((_, index) => height <= heights[index + 1][at]);
       if (layer && layer.region !== null) select(layer.region);
     },
@@ -34,7 +42,15 @@ export function showSteps(host, { labels, longest, layers, scalars }) {
         (region === null ? el("span", {}, swatch(colour), name) : el("a", { class: "region", href: addressOf(region) }, swatch(colour), name))),
       el("span", {}, el("span", { class: "swatch stroke" }), report.ranks > 1 ? "wall time on the slowest rank" : "wall time")),
     frame,
+    ...(stepMarks.length > 1 ? [slowestSteps()] : []),
     el("div", { class: "multiples wide" }, ...scalars.map((scalar) => scalarChart(labels, scalar))));
+}
+
+/** Among thousands of steps a bar is too thin to hit, so the slowest have links. */
+function slowestSteps() {
+  const marks = [...stepMarks.keys()].sort((a, b) => stepMarks[b].length - stepMarks[a].length).slice(0, LISTED_STEPS);
+  return el("p", { class: "legend slowest" }, el("span", { class: "muted" }, "Slowest, in the timeline:"),
+    ...marks.map((mark) => el("a", { href: stepAddress(mark) }, `step ${stepMarks[mark].number} (${duration(stepMarks[mark].length)})`)));
 }
 
 /**

@@ -1,10 +1,13 @@
 // The call tree, and the same figures by region: sortable, searchable and foldable.
+import { addressed, SELECTION, watchAddress } from "./address.js";
 import { button, choice, el, span } from "./dom.js";
 import { count, duration, percent } from "./format.js";
-import { callees, lineageOf, nodes, roots, subjectOf, teamTitles } from "./nodes.js";
+import { nodeNamed } from "./names.js";
+import { callees, lineageOf, nodes, roots, teamTitles } from "./nodes.js";
 import { NESTED, isNested, report } from "./report.js";
 import { selectedFunction } from "./samples.js";
-import { selected, watchSelection } from "./selection.js";
+import { selected } from "./selection.js";
+import { subjectOf } from "./subjects.js";
 
 /**
  * A region has no samples of its own, and a function has no calls.
@@ -53,7 +56,7 @@ const COLUMNS = [
   optionalColumn("Per call", "perCall", duration, !report.paths.length),
   optionalColumn("Samples", "samples", (samples) => (samples ? count(samples) : ""), !report.samples),
   ...report.counters.map(counterColumn),
-  { title: "Location", key: (row) => row.place, cell: ({ address, place }) => address && el("a", { class: "place", tabindex: -1, href: address }, place) },
+  { title: "Location", key: (row) => row.place, cell: ({ address, place }) => address && el("a", { class: "place", tabindex: -1, href: address() }, place) },
 ];
 
 /** @param {number} path @returns {Row} */
@@ -69,7 +72,7 @@ function pathsLeadingTo(matches) {
   return kept;
 }
 
-/** Every view numbers the call paths, so the page is loaded afresh with the other tree. */
+/** Every view holds the call paths, so the page is loaded afresh with the other tree. */
 function nestingSwitch() {
   const to = (/** @type {string} */ search) => location.assign(Object.assign(new URL(location.href), { search, hash: "tree" }));
   const side = (/** @type {boolean} */ nested, /** @type {string} */ label) =>
@@ -77,10 +80,7 @@ function nestingSwitch() {
   return el("div", { class: "choice", role: "group", id: "nesting" }, side(false, "Threads as recorded"), side(true, "Nested by time"));
 }
 
-/**
- * @param {HTMLElement} host
- * @returns {(path: number) => void} unfolds the tree down to a call path and goes there
- */
+/** @param {HTMLElement} host */
 export function showTree(host) {
   const small = nodes.length <= 60;
   const unfolded = nodes.map(({ totalShare }) => small || totalShare >= 0.05);
@@ -160,7 +160,11 @@ export function showTree(host) {
 
   function mark() {
     const [region, index] = [selected()?.region, selectedFunction()?.function].map(String);
-    for (const row of body.rows) row.classList.toggle("selected", row.dataset.region === region || row.dataset.function === index);
+    const chosen = String(nodeNamed(addressed("row")));
+    for (const row of body.rows) {
+      row.classList.toggle("selected", row.dataset.region === region || row.dataset.function === index || row.dataset.path === chosen);
+      row.ariaCurrent = row.dataset.path === chosen ? "true" : null;
+    }
   }
 
   /** @param {boolean} open */
@@ -176,15 +180,17 @@ export function showTree(host) {
     isNested ? el("p", { class: "muted", id: "inferred" }, INFERRED) : "",
     el("div", { class: "scroll" }, el("table", { class: "tree" }, el("thead", {}, head), body)), more);
   draw();
-  watchSelection(mark);
-
-  return (path) => {
+  watchAddress(SELECTION, mark);
+  watchAddress(["row"], () => {
+    const path = nodeNamed(addressed("row"));
+    if (path === null) return mark();
     search.value = "";
-    for (const caller of lineageOf(path).slice(0, -1)) unfolded[caller] = true;
+    for (const node of lineageOf(path)) unfolded[node] = true;
     if (flat) modes.querySelector("button")?.click();
     draw(Math.max(limit, visibleRows().findIndex(([row]) => row.path === path) + 1));
-    focusIn(body, `[data-path="${path}"] a`);
-  };
+    body.querySelector("[aria-current]")?.scrollIntoView({ block: "center" });
+    focusIn(body, "[aria-current] a");
+  });
 }
 
 /**

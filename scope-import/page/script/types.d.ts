@@ -70,6 +70,9 @@ export interface Finding {
   path: number | null;
   /** The sampled line that it names. */
   line: number | null;
+  rank: number | null;
+  /** The step that it names, in `Steps.marks`. */
+  step: number | null;
   /** The section that shows the evidence. */
   section: string;
 }
@@ -144,11 +147,14 @@ export interface Branch extends Pick<Figures, "total" | "own" | "totalShare" | "
 }
 
 export interface Timeline {
+  /** Whether any calls were merged. */
+  merged: boolean;
   lanes: Lane[];
 }
 
 export interface Lane {
   label: string;
+  rank: number;
   /** Nanoseconds per unit of the times in `rows`. */
   unit: number;
   /** The packed blocks of each nesting depth: see `blocks.js`. */
@@ -160,6 +166,10 @@ export interface Steps {
   labels: string[];
   /** The longest step of each column, on its slowest rank. */
   longest: number[];
+  /** Which of `marks` that step is. */
+  slowest: number[];
+  /** The steps that the timeline shows. `begun` is when the last rank began one; the rest is of its slowest rank. */
+  marks: [number: number, begun: number, rank: number, start: number, length: number][];
   layers: { region: number | null; colour: number | null; name: string; own: number[] }[];
   scalars: { name: string; values: (number | null)[] }[];
 }

@@ -58,17 +58,17 @@ describePage("the report", { width: 1400, height: 900 }, () => {
     const zoomed = await picture();
     assert.notEqual(zoomed, whole);
 
-    await canvas.hover({ position: { x: 500, y: 47 } });
+    await canvas.hover({ position: { x: 500, y: 68 } });
     assert.match(await page.locator("#tip").textContent(), /^stencil6.00 ms, from 82.0 msrank 0 · main/);
     await page.keyboard.down("Control");
     await page.mouse.wheel(0, -60);
     await page.keyboard.up("Control");
     await range.getByText("12.4 ms of 181 ms").waitFor();
-    await canvas.click({ position: { x: 500, y: 47 } });
+    await canvas.click({ position: { x: 500, y: 68 } });
     await opened("stencil");
 
     const still = await picture();
-    await canvas.dragTo(canvas, { sourcePosition: { x: 500, y: 47 }, targetPosition: { x: 300, y: 47 } });
+    await canvas.dragTo(canvas, { sourcePosition: { x: 500, y: 68 }, targetPosition: { x: 300, y: 68 } });
     assert.notEqual(await picture(), still);
   });
 
@@ -78,7 +78,7 @@ describePage("the report", { width: 1400, height: 900 }, () => {
     assert.deepEqual((await treeRows()).slice(-4), ["MPI_Send", "MPI_Recv", "stencil", "save"]);
     await press("Fold all");
     assert.equal((await treeRows()).length, 3);
-    await page.getByRole("searchbox").fill("STEN");
+    await page.getByRole("searchbox", { name: "Search the call tree" }).fill("STEN");
     assert.deepEqual(await treeRows(), ["advance", "stencil"]);
   });
 

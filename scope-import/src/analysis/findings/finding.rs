@@ -37,6 +37,8 @@ pub struct Finding {
     pub location: Option<Location>,
     /// The rank to look at.
     pub rank: Option<RankId>,
+    /// The step to look at, as an index into the series.
+    pub step: Option<usize>,
 }
 
 /// Users' text as one printable line of bounded length.

@@ -119,6 +119,7 @@ pub fn wait(subject: &Subject, mpi: &MpiUse) -> Option<Finding> {
         node: Some(wait.node),
         location: subject.location(wait.node),
         rank: is_to_blame.then_some(rank),
+        step: None,
     })
 }
 

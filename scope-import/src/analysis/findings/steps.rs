@@ -106,6 +106,7 @@ pub fn outlier(subject: &Subject, series: &Series) -> Option<Finding> {
     );
     Some(Finding {
         rank: Some(rank),
+        step: Some(worst.index),
         ..subject.finding(OUTLIER_STEP, region, headline + ".", evidence)
     })
 }

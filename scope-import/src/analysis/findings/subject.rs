@@ -158,6 +158,7 @@ impl<'a> Subject<'a> {
             node,
             location: node.and_then(|node| self.location(node)),
             rank: None,
+            step: None,
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::io;
 
+use scope_trace::Frame;
 use scope_trace::ids::{RankId, RegionId};
 use scope_trace::steps::{DEFAULT_SCALARS, RankSteps, StepRow, Steps, WALL_STEP, clean_path};
 use scope_trace::table::Across;
@@ -20,6 +21,8 @@ pub(crate) struct Series {
     pub longest: Vec<f64>,
     /// The step's wall time, as a mean over the ranks that have the step.
     pub mean: Vec<f64>,
+    /// When the step ran.
+    pub periods: Vec<StepPeriod>,
     /// The median of `longest`.
     pub median: f64,
     /// The costliest paths, and then the rest together.
@@ -28,6 +31,17 @@ pub(crate) struct Series {
     pub scalars: Vec<Scalar>,
     /// Slowest first.
     pub slowest: Vec<SlowStep>,
+}
+
+/// A step's place in time, on the run's clock.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct StepPeriod {
+    /// When the last rank began it.
+    pub begun: i64,
+    /// The rank that took longest, to which `start` and `end` belong.
+    pub rank: RankId,
+    pub start: i64,
+    pub end: i64,
 }
 
 /// A path's exclusive time in each step: summed over threads, and the mean over ranks.
@@ -139,9 +153,17 @@ impl<'a> Survey<'a> {
         let mut scalars = Vec::from_iter(shown.map(|at| (at, vec![(0.0, 0_u32); count])));
         let (mut longest, mut mean) = (vec![f64::MIN; count], vec![0.0; count]);
         let mut ranks = vec![0_u32; count];
+        let mut periods = vec![StepPeriod::default(); count];
 
         for rank in self.steps.ranks() {
             self.for_each_step(rank, |index, wall, row| {
+                let (period, Frame { start, end, .. }) = (&mut periods[index], row.frame);
+                if ranks[index] == 0 || start > period.begun {
+                    period.begun = start;
+                }
+                if wall > longest[index] {
+                    (period.rank, period.start, period.end) = (RankId(rank.rank), start, end);
+                }
                 ranks[index] += 1;
                 longest[index] = wall.max(longest[index]);
                 mean[index] += wall;
@@ -173,6 +195,7 @@ impl<'a> Survey<'a> {
             median: Across::Median.of(longest.iter().copied(), count),
             longest,
             mean,
+            periods,
             layers,
             scalars: scalars.into_iter().map(scalar).collect(),
             slowest: Vec::new(),

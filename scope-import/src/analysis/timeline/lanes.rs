@@ -7,13 +7,11 @@ use scope_trace::Call;
 use scope_trace::ids::{RankId, ThreadId};
 use scope_trace::tree::{Open, Visitor};
 
-use super::blocks::Reducer;
+use super::block::NO_REGION;
+use super::reducer::Reducer;
 use crate::analysis::pass::{self, Analysis, Maybe, RankVisitor, ThreadVisitor, locked, unlocked};
 use crate::error::Result;
 use crate::run::{Rank, Run};
-
-/// The region of a block whose region is not shown.
-pub const NO_REGION: u32 = u32::MAX;
 
 /// How much a timeline may hold.
 #[derive(Clone, Copy)]

@@ -1,7 +1,9 @@
 //! Each thread's calls over time, at the level of detail that a budget allows.
 
-mod blocks;
+mod block;
 mod lanes;
+mod reducer;
 
-pub(crate) use blocks::{Block, Rows};
-pub(crate) use lanes::{Detail, LaneReducer, NO_REGION, RankLanes};
+pub(crate) use block::{Block, NO_REGION};
+pub(crate) use lanes::{Detail, LaneReducer, RankLanes};
+pub(crate) use reducer::Rows;

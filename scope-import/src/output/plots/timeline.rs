@@ -58,11 +58,17 @@ impl Chart for Timeline<'_> {
             canvas.row_label(&axes, y + 0.5, &lane.label)?;
             for row in &lane.rows {
                 for block in row {
-                    let region = block.region() as usize;
-                    let name = regions.get(region).filter(|_| block.calls == 1);
-                    let fill = colour_of(Some(region)).mix(0.35 + 0.65 * block.filled());
-                    let corners = [(block.start as f64, y), (block.end as f64, y + 0.92)];
-                    canvas.block(&axes, corners, fill, name.map_or("", |region| &region.name))?;
+                    // Merged calls are bands, each as high as its region's share.
+                    let mut top = y;
+                    for part in block.parts() {
+                        let region = part.region as usize;
+                        let name = regions.get(region).filter(|_| block.calls == 1);
+                        let name = name.map_or("", |region| &region.name);
+                        let bottom = top + 0.92 * block.share(&part);
+                        let corners = [(block.start as f64, top), (block.end as f64, bottom)];
+                        canvas.block(&axes, corners, colour_of(Some(region)).into(), name)?;
+                        top = bottom;
+                    }
                 }
                 y += 1.0;
             }

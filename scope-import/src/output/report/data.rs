@@ -91,6 +91,9 @@ pub struct Finding {
     pub path: Option<usize>,
     /// The sampled line that it names, as an index into [`Sampled::lines`].
     pub line: Option<usize>,
+    pub rank: Option<u32>,
+    /// The step that it names, as an index into [`Steps::marks`].
+    pub step: Option<usize>,
     /// The section that shows the evidence.
     pub section: &'static str,
 }
@@ -133,11 +136,22 @@ pub struct Steps {
     pub labels: Vec<String>,
     /// The longest step of each column, on its slowest rank.
     pub longest: Vec<i64>,
+    /// Which of `marks` that step is.
+    pub slowest: Vec<usize>,
+    /// The steps that the timeline shows, in order.
+    pub marks: Vec<StepMark>,
     pub layers: Vec<Layer>,
     pub scalars: Vec<Scalar>,
+    /// The index in the series of each of `marks`.
+    #[serde(skip)]
+    pub marked: Vec<usize>,
     #[serde(skip)]
     pub per_column: usize,
 }
+
+/// A step's number, when the last rank began it, its slowest rank, and its start and length there.
+/// Times count from the start of the run.
+pub type StepMark = (i64, i64, u32, i64, i64);
 
 #[derive(Serialize)]
 pub struct Layer {

@@ -59,6 +59,7 @@ pub fn gather(run: &Run, earlier: &[Run], options: &Options) -> Result<Report> {
         samples::gather(numbers, &it, &selection, nested, &mut wishes)
     });
     let regions = regions::regions(&subject, &selection, &durations, &mut wishes);
+    let steps = series.map(|series| steps::steps(&series, &selection, run.span().start));
 
     Ok(Report {
         wall: numbers.run_ns,
@@ -70,7 +71,15 @@ pub fn gather(run: &Run, earlier: &[Run], options: &Options) -> Result<Report> {
         palette: PALETTE,
         findings: findings
             .into_iter()
-            .map(|finding| linked(finding, &selection, samples.as_ref(), &wishes))
+            .map(|finding| {
+                linked(
+                    finding,
+                    &selection,
+                    samples.as_ref(),
+                    steps.as_ref(),
+                    &wishes,
+                )
+            })
             .collect(),
         regions,
         samples,
@@ -80,7 +89,7 @@ pub fn gather(run: &Run, earlier: &[Run], options: &Options) -> Result<Report> {
             paths: selection.paths,
         }),
         timeline: timeline(run, &selection, lanes),
-        steps: series.map(|series| steps::steps(&series, &selection)),
+        steps,
         step_region: step_region.map(|region| shown(run.name_of(region))),
         balance: ranks::balance(&subject, &selection, mpi.as_ref()),
         mpi: mpi.map(|analysis| ranks::mpi(&subject, &selection, &analysis, &sites)),
@@ -113,6 +122,7 @@ fn linked(
     finding: Finding,
     selection: &Selection,
     samples: Option<&Sampled>,
+    steps: Option<&data::Steps>,
     wishes: &Wishes,
 ) -> data::Finding {
     let line = samples
@@ -128,6 +138,10 @@ fn linked(
         });
     data::Finding {
         line,
+        rank: finding.rank.map(|rank| rank.0),
+        step: finding
+            .step
+            .and_then(|step| steps?.marked.binary_search(&step).ok()),
         label: finding.rule.label,
         section: finding.rule.section,
         region: finding.region.and_then(|region| selection.region(region)),

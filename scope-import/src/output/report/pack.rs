@@ -7,8 +7,11 @@
 //! |---|---|
 //! | gap | from the end of the block before, in units |
 //! | length | in units |
-//! | tag | twice (the region + 1, or 0 for none), + 1 if calls were merged |
-//! | calls, busy | only if merged: their count, and the 31sts of the block that they fill |
+//! | tag | for one call, twice its region; for merged calls, twice the number of parts, + 1 |
+//! | calls | only if merged: their count |
+//! | region, share, own | for each part: the hundredths of the block that it fills, and the 31sts of that which are own time |
+//!
+//! A region is written as its number + 1, or as 0 for none.
 
 use crate::analysis::timeline::Block;
 
@@ -24,17 +27,30 @@ pub fn pack(row: &[Block], unit: i64) -> String {
             push(&mut text, time.abs_diff(now));
             now = time;
         }
-        let merged = block.calls > 1;
-        push(
-            &mut text,
-            2 * u64::from(block.region().wrapping_add(1)) + u64::from(merged),
-        );
-        if merged {
-            push(&mut text, block.calls);
-            push(&mut text, (31.0 * block.filled()).round() as u64);
-        }
+        push_regions(&mut text, block);
     }
     text
+}
+
+fn push_regions(text: &mut String, block: &Block) {
+    let number = |region: u32| u64::from(region.wrapping_add(1));
+    let parts = block.parts();
+    if block.calls == 1 {
+        return push(text, 2 * number(parts[0].region));
+    }
+    push(text, 2 * parts.len() as u64 + 1);
+    push(text, block.calls);
+    // Rounding the running sum keeps a full block full.
+    let (mut filled, mut written) = (0.0, 0);
+    for part in &parts {
+        filled += 100.0 * block.share(part);
+        let share = (filled.round() as u64).saturating_sub(written);
+        written += share;
+        let own = 31.0 * part.own as f64 / part.total.max(1) as f64;
+        for value in [number(part.region), share, own.round() as u64] {
+            push(text, value);
+        }
+    }
 }
 
 fn push(text: &mut String, mut number: u64) {

@@ -97,7 +97,8 @@ pub fn sections(report: &Report, root: &Root) -> Vec<Section> {
     }
     match &report.timeline {
         Some(timeline) => {
-            let hint = "Drag to pan, and Ctrl + wheel or pinch to zoom. The keys +, − and 0 zoom, and the arrows move.";
+            let hint = "Drag to pan, and Ctrl + wheel or pinch to zoom. The keys +, − and 0 zoom, and the arrows move. \
+                        Calls that share a pixel are stacked by their shares of it.";
             add("timeline", "Timeline", hint, &timeline.notices);
         }
         None => add(

@@ -1,16 +1,18 @@
 //! Own time and scalars by step, in as many columns as a chart has room for.
 
 use super::columns::Columns;
-use super::data::{Layer, PALETTE, Scalar, Steps};
+use super::data::{Layer, PALETTE, Scalar, StepMark, Steps};
 use super::selection::Selection;
 use crate::analysis::findings::{OTHER_REGIONS, shown};
 use crate::analysis::steps::Series;
 
 const MOST_COLUMNS: usize = 500;
+const MOST_MARKS_A_COLUMN: usize = 40;
 const MOST_SCALARS: usize = 24;
 
 /// A column of several steps has their mean times, but their largest scalars and wall time.
-pub fn steps(series: &Series, selection: &Selection) -> Steps {
+/// The run starts at `origin`.
+pub fn steps(series: &Series, selection: &Selection, origin: i64) -> Steps {
     let columns = Columns::new(series.steps.len(), MOST_COLUMNS);
     let mean = |times: &[f64]| {
         (times.iter().sum::<f64>() / times.len() as f64)
@@ -60,7 +62,11 @@ pub fn steps(series: &Series, selection: &Selection) -> Steps {
         .longest
         .chunks(columns.width)
         .map(|times| largest(times).unwrap_or(0.0).round() as i64);
+    let (marked, slowest) = choose_marks(&series.longest, columns);
     Steps {
+        slowest,
+        marks: Vec::from_iter(marked.iter().map(|&step| mark(series, step, origin))),
+        marked,
         labels: columns.labels(|step| series.steps[step]),
         longest: longest.collect(),
         layers: join_colourless(layers),
@@ -69,6 +75,28 @@ pub fn steps(series: &Series, selection: &Selection) -> Steps {
             .collect(),
         per_column: columns.width,
     }
+}
+
+/// The steps that the timeline marks, and which of those is each column's slowest. Where there are
+/// too many, the slowest of its neighbours stands for them, so that no outlier is lost.
+fn choose_marks(times: &[f64], columns: Columns) -> (Vec<usize>, Vec<usize>) {
+    let slower = |a: usize, b: usize| if times[b] > times[a] { b } else { a };
+    let neighbours = columns.width.div_ceil(MOST_MARKS_A_COLUMN);
+    let (mut marked, mut slowest) = (Vec::new(), Vec::new());
+    for column in Vec::from_iter(0..times.len()).chunks(columns.width) {
+        let groups = column.chunks(neighbours);
+        marked.extend(groups.filter_map(|group| group.iter().copied().reduce(slower)));
+        let step = column.iter().copied().reduce(slower);
+        slowest.extend(step.and_then(|step| marked.binary_search(&step).ok()));
+    }
+    (marked, slowest)
+}
+
+fn mark(series: &Series, step: usize, origin: i64) -> StepMark {
+    let period = series.periods[step];
+    let [begun, start] = [period.begun, period.start].map(|time| time.saturating_sub(origin));
+    let length = period.end.saturating_sub(period.start);
+    (series.steps[step], begun, period.rank.0, start, length)
 }
 
 /// Layers without a colour are all grey, so a key could not tell them apart.
@@ -85,4 +113,19 @@ fn join_colourless(layers: impl Iterator<Item = Layer>) -> Vec<Layer> {
         }
     }));
     layers
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_slow_step_among_a_million_keeps_its_mark() {
+        let mut times = vec![1.0; 1_000_003];
+        times[777_777] = 9.0;
+        let columns = Columns::new(times.len(), MOST_COLUMNS);
+        let (marked, slowest) = choose_marks(&times, columns);
+        assert!(marked.len() <= MOST_COLUMNS * MOST_MARKS_A_COLUMN);
+        assert_eq!(marked[slowest[columns.of(777_777)]], 777_777);
+    }
 }

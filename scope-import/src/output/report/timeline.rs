@@ -12,6 +12,8 @@ use crate::run::{Rank, Run};
 
 #[derive(Serialize)]
 pub struct Timeline {
+    /// Whether any calls were merged.
+    pub merged: bool,
     pub lanes: Vec<Lane>,
     /// Says how it was reduced, if at all.
     #[serde(skip)]
@@ -20,6 +22,7 @@ pub struct Timeline {
 
 pub struct Lane {
     pub label: String,
+    rank: u32,
     /// Times count from the start of the run, and regions have the report's numbers.
     pub rows: Rows,
     grain: Option<i64>,
@@ -30,7 +33,8 @@ impl Serialize for Lane {
         // Times much finer than the blocks would only take room.
         let unit = self.grain.map_or(1, |grain| grain / 256 + 1);
         let rows = Vec::from_iter(self.rows.iter().map(|row| pack(row, unit)));
-        serde_json::json!({ "label": self.label, "unit": unit, "rows": rows }).serialize(serializer)
+        serde_json::json!({ "label": self.label, "rank": self.rank, "unit": unit, "rows": rows })
+            .serialize(serializer)
     }
 }
 
@@ -55,13 +59,19 @@ pub fn timeline(run: &Run, selection: &Selection, ranks: Vec<RankLanes>) -> Opti
                 .for_each(|block| block.renumber(number));
             lanes.push(Lane {
                 label: lane_label(run, rank, thread),
+                rank: rank.id().0,
                 rows,
                 grain: reducer.grain,
             });
         }
     }
     let notices = notices(run, &lanes, too_deep);
-    (!lanes.is_empty()).then_some(Timeline { lanes, notices })
+    let merged = lanes.iter().any(|lane| lane.grain.is_some());
+    (!lanes.is_empty()).then_some(Timeline {
+        merged,
+        lanes,
+        notices,
+    })
 }
 
 fn lane_label(run: &Run, rank: &Rank, thread: ThreadId) -> String {
@@ -79,8 +89,8 @@ fn notices(run: &Run, lanes: &[Lane], too_deep: bool) -> Vec<String> {
     let merged = lanes.iter().filter_map(|lane| lane.grain).max().map(|grain| {
         format!(
             "Reduced level of detail: of the {}, neighbours that together last up to {} are merged into one block, \
-             marked ≈ and coloured by the region that leads it. Longer calls are drawn singly, and the figures \
-             elsewhere count every call. For more detail, choose fewer ranks with --ranks.",
+             which is hatched and marked ≈. Its bands are its regions' shares, not their order. Longer calls are drawn \
+             singly, and the figures elsewhere count every call. For more detail, choose fewer ranks with --ranks.",
             counted(run.call_count(), "call"),
             duration(grain as f64),
         )

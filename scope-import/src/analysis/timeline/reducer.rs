@@ -6,62 +6,7 @@
 
 use scope_trace::Call;
 
-/// One call, or a run of short ones.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Block {
-    pub start: i64,
-    pub end: i64,
-    pub calls: u64,
-    /// The time inside the calls.
-    pub busy: i64,
-    /// Regions and their times, as a Misra-Gries summary: exact for up to four regions, and beyond
-    /// that sure to hold any that took over a fifth of the time.
-    leaders: [(u32, i64); 4],
-}
-
-impl Block {
-    /// The region that took the most time.
-    pub fn region(&self) -> u32 {
-        let leader = self.leaders.iter().max_by_key(|&&(_, time)| time);
-        leader.map_or(0, |&(region, _)| region)
-    }
-
-    /// Gives its regions other numbers.
-    pub fn renumber(&mut self, number: impl Fn(u32) -> u32) {
-        self.leaders
-            .iter_mut()
-            .for_each(|(region, _)| *region = number(*region));
-    }
-
-    /// The part of the block that is inside calls.
-    pub fn filled(&self) -> f64 {
-        self.busy.max(1) as f64 / self.end.saturating_sub(self.start).max(1) as f64
-    }
-
-    fn absorb(&mut self, next: &Self) {
-        self.end = next.end;
-        self.calls += next.calls;
-        self.busy += next.busy;
-        for &(region, time) in next.leaders.iter().filter(|&&(_, time)| time > 0) {
-            self.credit(region, time);
-        }
-    }
-
-    fn credit(&mut self, region: u32, time: i64) {
-        if let Some(known) = self.leaders.iter_mut().find(|known| known.0 == region) {
-            known.1 += time;
-            return;
-        }
-        let cut = self
-            .leaders
-            .iter()
-            .fold(time, |least, known| least.min(known.1));
-        self.leaders.iter_mut().for_each(|known| known.1 -= cut);
-        if let Some(free) = self.leaders.iter_mut().find(|known| known.1 == 0) {
-            *free = (region, time - cut);
-        }
-    }
-}
+use super::block::Block;
 
 /// A thread's blocks: a row for each depth, each in order of time.
 pub type Rows = Vec<Vec<Block>>;
@@ -75,7 +20,10 @@ pub struct Reducer {
     pub too_deep: bool,
     depths: usize,
     budget: usize,
-    blocks: usize,
+    /// The sizes of all blocks together.
+    size: usize,
+    /// The region of the latest call at each depth.
+    latest: [u32; Self::DEPTHS],
 }
 
 impl Reducer {
@@ -92,16 +40,18 @@ impl Reducer {
             too_deep: false,
             depths: (budget / (4 * lanes.max(1))).min(Self::DEPTHS),
             budget,
-            blocks: 0,
+            size: 0,
+            latest: [0; Self::DEPTHS],
         }
     }
 
-    /// Adds a call with `depth` calls around it. A lane's calls must come in start order.
+    /// Adds a call with `depth` calls around it. Lanes come one after another, each in start order.
     #[inline]
-    pub fn add(&mut self, lane: usize, mut depth: usize, Call { region, start, end }: Call) {
+    pub fn add(&mut self, lane: usize, mut depth: usize, call: Call) {
         let rows = &mut self.lanes[lane];
         // After crossing calls, the row of this depth can still be taken.
-        while (rows.get(depth).and_then(|row| row.last())).is_some_and(|last| last.end > start) {
+        while (rows.get(depth).and_then(|row| row.last())).is_some_and(|last| last.end > call.start)
+        {
             depth += 1;
         }
         if depth >= self.depths {
@@ -111,36 +61,40 @@ impl Reducer {
         if depth >= rows.len() {
             rows.resize(depth + 1, Vec::new());
         }
-        let busy = end.saturating_sub(start);
-        let block = Block {
-            start,
-            end,
-            calls: 1,
-            busy,
-            leaders: [(region, busy), (region, 0), (region, 0), (region, 0)],
-        };
+        if let Some(above) = depth.checked_sub(1)
+            && let Some(caller) = rows[above].last_mut()
+        {
+            let inside = call.end.min(caller.end).saturating_sub(call.start);
+            caller.nest(self.latest[above], inside.max(0));
+        }
+        self.latest[depth] = call.region;
+        let block = Block::of(call);
         match rows[depth].last_mut() {
-            Some(last) if fits(last, &block, self.grain) => last.absorb(&block),
-            _ => {
-                rows[depth].push(block);
-                self.blocks += 1;
-                if self.blocks > self.budget {
-                    self.coarsen();
-                }
+            Some(last) if fits(last, &block, self.grain) => {
+                self.size -= last.size();
+                last.absorb(&block);
+                self.size += last.size();
             }
+            _ => {
+                self.size += block.size();
+                rows[depth].push(block);
+            }
+        }
+        if self.size > self.budget {
+            self.coarsen();
         }
     }
 
     /// Frees a quarter of the budget, which keeps the cost for each call constant.
     #[cold]
     fn coarsen(&mut self) {
-        while self.blocks > self.budget / 4 * 3 && self.grain != Some(i64::MAX) {
+        while self.size > self.budget / 4 * 3 && self.grain != Some(i64::MAX) {
             let grain = match self.grain {
                 Some(grain) => grain.saturating_add(grain / 2 + 1),
                 None => self.finest_useful_grain(),
             };
             self.grain = Some(grain);
-            self.blocks = 0;
+            self.size = 0;
             for row in self.lanes.iter_mut().flatten() {
                 row.dedup_by(|next, last| {
                     let merges = fits(last, next, Some(grain));
@@ -149,7 +103,7 @@ impl Reducer {
                     }
                     merges
                 });
-                self.blocks += row.len();
+                self.size += row.iter().map(Block::size).sum::<usize>();
             }
         }
     }
@@ -169,6 +123,7 @@ fn fits(last: &Block, next: &Block, grain: Option<i64>) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::analysis::timeline::NO_REGION;
 
     fn call(region: u32, start: i64, end: i64) -> Call {
         Call { region, start, end }
@@ -195,30 +150,46 @@ mod tests {
             now += length + 1;
         }
         let row = &reducer.lanes[0][0];
-        assert!((25..=100).contains(&row.len()), "{} blocks", row.len());
+        assert!((12..=50).contains(&row.len()), "{} blocks", row.len());
         assert_eq!(row.iter().map(|block| block.calls).sum::<u64>(), 100_000);
-        assert_eq!(
-            row.iter().map(|block| block.busy).sum::<i64>(),
-            now - 100_000
-        );
-        let others = row.iter().filter(|block| block.region() != 1);
-        let others = Vec::from_iter(others.map(|block| (block.region(), block.calls, block.busy)));
-        assert_eq!(others, [(2, 1, 200_000)]);
+        let time = |region| sums(row, region).0;
+        assert_eq!([0, 1, 2].map(time), [2 * 49_999, 8 * 50_000, 200_000]);
+        let long = row.iter().find(|block| block.parts()[0].region == 2);
+        assert_eq!(long.map(|block| block.calls), Some(1));
+    }
+
+    /// A region's total and own time in a row.
+    fn sums(row: &[Block], region: u32) -> (i64, i64) {
+        let parts = row.iter().flat_map(Block::parts);
+        let parts = parts.filter(|part| part.region == region);
+        parts.fold((0, 0), |(total, own), part| {
+            (total + part.total, own + part.own)
+        })
     }
 
     #[test]
-    fn a_merged_block_takes_the_region_with_the_most_time_even_without_a_majority() {
-        let mut reducer = Reducer::new(1, 20);
-        for at in 0..6000 {
-            let region = at as usize % 6;
-            let length = [3, 9, 6, 5, 2, 1][region];
-            reducer.add(0, 0, call(region as u32, 10 * at, 10 * at + length));
+    fn merged_callers_keep_their_own_times_apart() {
+        let mut reducer = Reducer::new(1, 40);
+        for start in (0..200_000).step_by(20) {
+            reducer.add(0, 0, call(0, start, start + 10));
+            reducer.add(0, 1, call(2, start, start + 9));
+            reducer.add(0, 0, call(1, start + 10, start + 20));
         }
-        let mut long = reducer.lanes[0][0]
-            .iter()
-            .filter(|block| block.calls > 60)
-            .peekable();
-        assert!(long.peek().is_some() && long.all(|block| block.region() == 1));
+        let times = [0, 1].map(|region| sums(&reducer.lanes[0][0], region));
+        assert_eq!(times, [(100_000, 10_000), (100_000, 100_000)]);
+    }
+
+    #[test]
+    fn a_large_region_keeps_its_time_among_a_crowd_of_small_ones() {
+        let mut reducer = Reducer::new(1, 20);
+        for at in 0..60_000 {
+            let region = if at % 4 == 3 { 0 } else { 1 + at % 97 };
+            reducer.add(0, 0, call(region as u32, 10 * at, 10 * at + 10));
+        }
+        let row = &reducer.lanes[0][0];
+        let all = row.iter().flat_map(Block::parts).map(|part| part.total);
+        assert_eq!((sums(row, 0).0, all.sum::<i64>()), (150_000, 600_000));
+        assert!(sums(row, NO_REGION).0 > 400_000);
     }
 
     #[test]
@@ -227,7 +198,7 @@ mod tests {
         reducer.add(0, 0, call(0, 0, 10));
         reducer.add(0, 1, call(1, 5, 20));
         reducer.add(0, 1, call(2, 12, 14));
-        let regions = Vec::from_iter(reducer.lanes[0].iter().map(|row| row[0].region()));
+        let regions = Vec::from_iter(reducer.lanes[0].iter().map(|row| row[0].parts()[0].region));
         assert_eq!(regions, [0, 1, 2]);
     }
 

@@ -12,7 +12,8 @@ pub use scope_core::record::polls::{Poll, begin_poll, count_empty_poll, enter_at
 pub use scope_core::record::raw;
 pub use scope_core::record::registry::Lifetime;
 pub use scope_core::record::thread::{
-    briefly, count_dropped, epoch, is_inside, may_hold_lock, side, unrecorded, with_registry,
+    briefly, count_dropped, epoch, is_inside, may_hold_lock, side, spare_loader, unrecorded,
+    with_registry,
 };
 pub use scope_trace::os::can_allocate;
 

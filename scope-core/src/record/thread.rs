@@ -22,6 +22,14 @@ use crate::log::Cursor;
 const REST_NS: i64 = 20_000;
 
 thread_local!(static FAREWELL: Farewell = const { Farewell });
+thread_local!(static SPARES_LOADER: std::cell::Cell<bool> = const { std::cell::Cell::new(false) });
+
+/// Says that the holder of the loader's lock may be waiting for this thread, as when a library's
+/// constructor forks a team. glibc takes that lock to register a thread-local's destructor.
+#[inline(always)]
+pub fn spare_loader() {
+    SPARES_LOADER.set(true);
+}
 
 /// Begins a call in the session of `epoch`, which is not 0. Returns whether it was recorded.
 #[inline(always)]
@@ -308,8 +316,8 @@ impl Local {
             return None;
         };
         self.log.set((epoch, index));
-        if FAREWELL.try_with(|_| ()).is_err() {
-            // A thread-local's destructor records after ours has run.
+        // Ours cannot be had if it has run, and another thread-local's destructor records.
+        if SPARES_LOADER.get() || FAREWELL.try_with(|_| ()).is_err() {
             crate::os::after_thread_locals(detach);
         }
         Some(Box::new(Writer::new(recording, index, &self.cursor)))

@@ -57,7 +57,7 @@ thread_local!(static MEMBER: Cell<Member> = const { Cell::new(OUTSIDE) });
 #[inline(always)]
 fn with_member<T>(change: impl FnOnce(&mut Member) -> T) -> T {
     // SAFETY: the cell is this thread's, and OpenMP does not allow its use in a signal handler.
-    MEMBER.with(|member| change(unsafe { &mut *member.as_ptr() }))
+    change(unsafe { &mut *MEMBER.with(Cell::as_ptr) })
 }
 
 /// The region of the construct at `address`, unless there is no room for it.
@@ -204,6 +204,7 @@ pub(super) fn end_task(Interrupted { wait, was_in_task }: Interrupted) {
 impl Member {
     #[inline(always)]
     fn begin_share(&mut self) {
+        internal::spare_loader();
         self.share = self.team.as_ref().map(|team| Share {
             adopted: team.parent.adopt().into_epoch(),
             is_recorded: enter(team.epoch, team.work),

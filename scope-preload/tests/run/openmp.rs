@@ -6,7 +6,7 @@ use scope_tests::{FLANG, GFORTRAN, Run, call_paths};
 
 use crate::place::Place;
 
-fn assert_workers_samples_nest(compiler: &str, flags: &[&str]) {
+fn assert_workers_samples_nest(compiler: &str, flags: &[&str], line: u32) {
     let place = Place::new();
     place.compile(compiler, "triangle.f90", &[&["-fopenmp"], flags].concat());
     let mut run = place.run(&["./a.out"]);
@@ -19,29 +19,30 @@ fn assert_workers_samples_nest(compiler: &str, flags: &[&str]) {
     );
 
     let recorded = place.recorded();
-    let (parallel, work) = ("omp parallel triangle::fill:7", "omp work triangle::fill:7");
+    let [parallel, work] = ["parallel", "work"].map(|it| format!("omp {it} triangle::fill:{line}"));
     let paths = call_paths(&recorded);
     assert_eq!(
-        (paths[parallel], paths[&format!("{parallel} > {work}")]),
+        (paths[&parallel], paths[&format!("{parallel} > {work}")]),
         (1, 2)
     );
     let lines = recorded["samples"]["lines"].as_array().unwrap();
     let in_loop = Vec::from_iter(lines.iter().filter(|it| it["line"] == 11));
     assert!(
-        matches!(in_loop[..], [line] if line["region"] == work),
+        matches!(in_loop[..], [hot] if hot["region"] == *work),
         "{lines:?}"
     );
 }
 
 #[test]
 fn the_samples_of_every_thread_nest_in_a_fortran_programs_parallel_region() {
-    assert_workers_samples_nest(GFORTRAN, &[]);
+    assert_workers_samples_nest(GFORTRAN, &[], 7);
 }
 
 #[test]
 #[ignore = "needs flang"]
 fn flangs_parallel_regions_are_recorded_too() {
-    assert_workers_samples_nest(FLANG, &["-L/usr/lib/llvm-19/lib"]);
+    // flang gives the directive no line of its own.
+    assert_workers_samples_nest(FLANG, &["-L/usr/lib/llvm-19/lib"], 6);
 }
 
 /// Python's wheels bring copies of libgomp under names of their own. Some are loaded for all to see.

@@ -52,13 +52,20 @@ thread_local! {
     };
 }
 
+/// `LocalKey::with` is not inlined around a large closure.
+#[inline(always)]
+fn with_thread<T>(work: impl FnOnce(&Thread) -> T) -> T {
+    // SAFETY: it has no destructor, and so lasts as long as this thread.
+    work(unsafe { &*THREAD.with(ptr::from_ref) })
+}
+
 /// Runs `call`, which hands one of GCC's entry points on to this runtime. The runtime would take
 /// our code for the program's, so the construct is said to be at `address`.
 #[inline(always)]
 pub(in super::super) fn on_behalf_of<T>(address: usize, call: impl FnOnce() -> T) -> T {
-    THREAD.with(|thread| thread.caller.set(address));
+    with_thread(|thread| thread.caller.set(address));
     let result = call();
-    THREAD.with(|thread| thread.caller.set(0));
+    with_thread(|thread| thread.caller.set(0));
     result
 }
 
@@ -87,7 +94,7 @@ extern "C" fn parallel_begin(
     flags: c_int,
     return_address: usize,
 ) {
-    THREAD.with(|thread| {
+    with_thread(|thread| {
         let depth = thread.depth.replace(thread.depth.get() + 1);
         // The runtime's own regions, such as those that start a league's teams, have no address.
         let address = thread.construct_at(return_address);
@@ -106,7 +113,7 @@ extern "C" fn parallel_begin(
 }
 
 extern "C" fn parallel_end(_: Data, _: Data, _: c_int, _: usize) {
-    THREAD.with(|thread| {
+    with_thread(|thread| {
         let Some(depth) = thread.depth.get().checked_sub(1) else {
             return;
         };
@@ -131,7 +138,7 @@ extern "C" fn implicit_task(
     if flags & INITIAL_TASK != 0 {
         return;
     }
-    THREAD.with(|thread| {
+    with_thread(|thread| {
         if endpoint != BEGIN {
             // A team of one thread has no closing barrier.
             if !thread.is_too_deep() {
@@ -161,7 +168,7 @@ extern "C" fn wait(kind: c_int, endpoint: c_int, _: Data, _: Data, return_addres
     const CLOSING_BARRIER: c_int = 9;
     const BARRIER_OF_LEAGUE: c_int = 10;
 
-    THREAD.with(|thread| {
+    with_thread(|thread| {
         let address = || thread.construct_at(return_address);
         let is_of_region = || [0, thread.return_address.get()].contains(&return_address);
         match kind {
@@ -180,7 +187,7 @@ extern "C" fn task_create(_: Data, _: Unused, task: *mut Task, flags: c_int, _: 
     if flags & EXPLICIT_TASK == 0 || !member::is_working() {
         return;
     }
-    let address = THREAD.with(|thread| thread.construct_at(at));
+    let address = with_thread(|thread| thread.construct_at(at));
     if let Some(region) = member::region(Construct::Task, address) {
         // SAFETY: the runtime lends us this word.
         unsafe { task.write(Task::of(region)) };
@@ -194,7 +201,7 @@ extern "C" fn task_schedule(prior: *mut Task, status: c_int, next: *mut Task) {
     const DETACH: c_int = 4;
     const SWITCH: c_int = 7;
 
-    THREAD.with(|thread| thread.caller.set(0));
+    with_thread(|thread| thread.caller.set(0));
     // SAFETY: these are the words of the task that this thread leaves and of the one that it turns
     // to. No other thread runs either.
     unsafe {

@@ -151,12 +151,13 @@ fn llvms_runtime_records_the_same() {
 #[test]
 #[ignore = "needs libomp"]
 fn nothing_is_counted_twice_when_llvms_runtime_serves_gccs_calls() {
-    let libomp = [("LD_PRELOAD", "/usr/lib/llvm-19/lib/libomp.so")];
-    let paths = call_paths(&record(&GCC, &["combined", "nested"], &libomp));
-    assert_eq!(
-        paths,
-        call_paths(&record(&GCC, &["combined", "nested"], &[]))
-    );
+    const LIBOMP: &str = "/usr/lib/llvm-19/lib/libomp.so";
+    let paths = |program, settings| call_paths(&record(program, &["combined", "nested"], settings));
+    let expected = paths(&GCC, &[]);
+    // The runtime finds our tool only in a program that was linked for it.
+    let linked = build("gomp-libomp", &["gcc", "-Wl,--no-as-needed", LIBOMP]);
+    assert_eq!(paths(&linked, &[]), expected);
+    assert_eq!(paths(&GCC, &[("LD_PRELOAD", LIBOMP)]), expected);
 }
 
 #[test]

@@ -25,6 +25,7 @@ fn rank(serial: i64, steps: &[&[i64]], mpi: i64) -> Trace {
             });
         }
         if mpi > 0 {
+            trace.extras.metadata.insert("mpi_size".into(), "2".into());
             trace.call("MPI_Barrier", mpi * MS);
         }
         for thread in 1..steps.iter().map(|step| step.len()).max().unwrap() {

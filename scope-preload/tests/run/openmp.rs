@@ -84,5 +84,5 @@ print(own.count_again(), usual.count_again(), c_int.in_dll(own, 'threads_at_load
     }
     let paths = call_paths(&place.recorded());
     let forks = paths.iter().filter(|(path, _)| !path.contains('>'));
-    assert_eq!(Vec::from_iter(forks.map(|it| *it.1)), [2, 2], "{paths:?}");
+    assert_eq!(Vec::from_iter(forks.map(|it| *it.1)), [1; 4], "{paths:?}");
 }

@@ -39,12 +39,12 @@ unsafe extern "C-unwind" fn share(start: Data) {
     // SAFETY: the forking thread keeps its `Start` until the region has ended.
     let start = unsafe { &*start.cast::<Start>() };
     CURRENT.set(Some((start.runtime, start.body)));
-    if !start.runtime.has_ompt {
+    if !start.runtime.reports() {
         member::begin_share(start.team);
     }
     // SAFETY: the data is the body's.
     unsafe { bodies::call(start.data, start.body) };
-    if !start.runtime.has_ompt {
+    if !start.runtime.reports() {
         member::end_share();
     }
 }
@@ -63,7 +63,7 @@ unsafe fn fork<T>(
         return run(runtime, body, data);
     }
     let (runtime, outer) = (Runtime::of(body as usize), CURRENT.get());
-    let fork = (!runtime.has_ompt).then(|| Fork::begin(Some(body as usize)));
+    let fork = (!runtime.reports()).then(|| Fork::begin(Some(body as usize)));
     let mut start = Start {
         reductions: match entry {
             // SAFETY: the data of such a region begins with a pointer.
@@ -86,7 +86,7 @@ unsafe fn fork<T>(
 /// Runs `call`, having told a runtime that does its own reporting where the construct is.
 #[inline(always)]
 fn told<T>(runtime: &Runtime, address: usize, call: impl FnOnce() -> T) -> T {
-    match runtime.has_ompt {
+    match runtime.reports() {
         true => on_behalf_of(address, call),
         false => call(),
     }
@@ -119,7 +119,7 @@ fn waiting<T>(
     address: usize,
     wait: impl FnOnce() -> T,
 ) -> T {
-    if runtime.has_ompt {
+    if runtime.reports() {
         return on_behalf_of(address, wait);
     }
     member::begin_wait(construct, address);
@@ -134,7 +134,7 @@ fn waiting<T>(
 fn task(body: Body, data: Data, waits: bool, create: impl FnOnce(&Runtime, Body, Data)) {
     let address = body as usize;
     let runtime = (CURRENT.get()).map_or_else(|| Runtime::of(address), |(runtime, _)| runtime);
-    if runtime.has_ompt || !member::is_working() {
+    if runtime.reports() || !member::is_working() {
         return told(runtime, address, || create(runtime, body, data));
     }
     let create = || create(runtime, tasks::stand_in(body), data);

@@ -4,7 +4,7 @@
 //! and apart, and each may bring a copy of its own. A team that one copy starts is unknown to the
 //! others, so a wrong choice would change the program's results.
 
-use std::ffi::CStr;
+use std::ffi::{CStr, c_int};
 use std::mem::transmute_copy;
 use std::ptr;
 use std::sync::OnceLock;
@@ -12,6 +12,7 @@ use std::sync::OnceLock;
 use scope::internal::{unrecorded, warn};
 
 use super::super::by_address::ByAddress;
+use super::super::ompt;
 use super::archive;
 use super::entries::{Entry, NAMES};
 use super::library::Library;
@@ -22,8 +23,8 @@ const LLVM_HALLMARK: &CStr = c"__kmpc_fork_call";
 pub(super) struct Runtime {
     /// By [`Entry`], and 0 for those that it lacks.
     functions: [usize; NAMES.len()],
-    /// Whether it reports all that it does through OMPT, so that the hooks must record nothing.
-    pub has_ompt: bool,
+    /// If it is LLVM's, a function that does nothing but start it.
+    start: Option<extern "C" fn() -> c_int>,
 }
 
 /// The runtime that every library is bound to, if there was one when we were loaded.
@@ -50,6 +51,18 @@ impl Runtime {
         }
     }
 
+    /// Whether it tells us all that it does through OMPT, so that the hooks must record nothing.
+    /// That shows only once it has started: a program that was linked for libgomp hides our tool.
+    #[inline(always)]
+    pub(super) fn reports(&self) -> bool {
+        self.start.is_some_and(|start| {
+            if !ompt::is_in_use() {
+                start();
+            }
+            ompt::is_in_use()
+        })
+    }
+
     /// # Safety
     /// `F` is the type of a pointer to that function.
     #[inline(always)]
@@ -66,7 +79,7 @@ impl Runtime {
         if let Some(functions) = archive::functions() {
             return Some(Box::leak(Box::new(Self {
                 functions,
-                has_ompt: false,
+                start: None,
             })));
         }
         let caller = Library::around(address);
@@ -83,7 +96,10 @@ impl Runtime {
     fn with(library: Library, function: impl Fn(&CStr) -> Option<usize>) -> Self {
         Self {
             functions: std::array::from_fn(|entry| function(NAMES[entry]).unwrap_or(0)),
-            has_ompt: library.symbol(LLVM_HALLMARK).is_some(),
+            start: (library.symbol(LLVM_HALLMARK))
+                .and_then(|_| library.symbol(c"omp_get_max_threads"))
+                // SAFETY: that is the function's type.
+                .map(|address| unsafe { transmute_copy(&address) }),
         }
     }
 }
@@ -103,7 +119,7 @@ extern "C" fn on_load() {
     if let Some(functions) = archive::functions() {
         SHARED.get_or_init(|| Runtime {
             functions,
-            has_ompt: false,
+            start: None,
         });
     } else if let Some(library) = Library::global().and_then(Library::runtime) {
         // Another tool may stand between us and the runtime.

@@ -7,4 +7,4 @@ mod start;
 mod task;
 
 pub(super) use callbacks::on_behalf_of;
-pub(super) use start::keep_linked;
+pub(super) use start::{is_in_use, keep_linked};

@@ -3,11 +3,21 @@
 use std::ffi::{c_char, c_int, c_uint, c_void};
 use std::mem::transmute;
 use std::ptr;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use scope::internal;
 
 use super::callbacks::{self, Data};
 use super::own_code::find_runtime;
+
+static IS_IN_USE: AtomicBool = AtomicBool::new(false);
+
+/// Whether a runtime has taken us for its tool.
+#[inline(always)]
+pub(in super::super) fn is_in_use() -> bool {
+    IS_IN_USE.load(Relaxed)
+}
 
 type Lookup = unsafe extern "C" fn(*const c_char) -> Option<SetCallback>;
 type SetCallback = unsafe extern "C" fn(c_int, *const ()) -> c_int;
@@ -23,6 +33,7 @@ extern "C" fn initialize(lookup: Lookup, _: c_int, _: Data) -> c_int {
             set(number, callback);
         }
     }
+    IS_IN_USE.store(true, Relaxed);
     1
 }
 

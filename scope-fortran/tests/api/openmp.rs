@@ -104,7 +104,7 @@ fn assert_every_construct_is_recorded_once(program: &Program) {
     // The tasks run at the closing barrier, and are work all the same.
     let sleepers = row(&recorded["openmp"]["regions"], "line", line("sleepers"));
     assert!(ms(&sleepers["work_ns"]) >= 200.0, "{sleepers}");
-    let cancelled = format!("{} > [cancelled:", share("cancelled", "cancelled"));
+    let cancelled = format!("{} > [", share("cancelled", "cancelled"));
     let waits = paths
         .iter()
         .filter(|(path, _)| path.starts_with(&cancelled));

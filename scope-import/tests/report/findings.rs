@@ -171,19 +171,14 @@ pub fn exchange(sender_ms: i64) -> [Trace; 2] {
 
 #[test]
 fn a_root_cause_names_the_function_with_the_extra_samples_and_not_the_hottest() {
-    let ranks = [
-        Trace::of(|it| {
-            _ = it
-                .compute("heat:10 sweep:3", 90)
-                .message(Receive, 1, 41 * MS)
-        }),
-        Trace::of(|it| {
-            it.compute("heat:9 setup:6", 40)
-                .compute("heat:10 sweep:3", 90);
-            it.message(Send, 0, MS);
-        }),
-    ];
-    let headline = "100.0% of the waiting goes back to work outside MPI on rank 1.";
+    let ranks = [(1, Receive, 1, 41), (41, Send, 0, 1)].map(|(setup_ms, kind, peer, ms)| {
+        Trace::of(|trace| {
+            trace.compute("heat:9 setup:6", setup_ms);
+            trace.compute("heat:10 sweep:3", 90);
+            trace.message(kind, peer, ms * MS);
+        })
+    });
+    let headline = "Most of the waiting goes back to work outside MPI on rank 1.";
     let evidence = fires("root_cause", ranks, headline)["evidence"].to_string();
     assert!(
         evidence.contains("about 100% of the extra CPU time in `setup`"),

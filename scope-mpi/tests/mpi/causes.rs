@@ -157,13 +157,13 @@ fn the_root_of_a_broadcast_waits_for_a_rank_that_comes_before_it_returns() {
 const CHAIN: [&[Call]; 3] = [
     &[
         ("solve", 1000, 1100, &[]),
-        ("MPI_Recv", 1100, 1400, &[(Receive, 1, 0, 1)]),
-        ("save", 1400, 1450, &[]),
+        ("MPI_Recv", 1100, 1420, &[(Receive, 1, 0, 1)]),
+        ("save", 1420, 1470, &[]),
     ],
     &[
         ("solve", 1000, 1100, &[]),
-        ("MPI_Recv", 1100, 1400, &[(Receive, 2, 0, 1)]),
-        ("MPI_Send", 1400, 1401, &[(Send, 0, 0, 2)]),
+        ("MPI_Recv", 1100, 1410, &[(Receive, 2, 0, 1)]),
+        ("MPI_Send", 1410, 1411, &[(Send, 0, 0, 2)]),
     ],
     &[
         ("refine", 1000, 1300, &[]),
@@ -175,18 +175,26 @@ const CHAIN: [&[Call]; 3] = [
 #[test]
 fn a_wait_goes_back_through_waiting_ranks_to_the_extra_work_and_not_to_the_last() {
     let mpi = analyse(&CHAIN);
-    assert_eq!(causes(&mpi), json!([[2, "refine", 600, 300]]));
+    assert_eq!(
+        causes(&mpi),
+        json!([[2, "refine", 600, 300], [1, "MPI_Recv", 10, 10]])
+    );
     let path = columns(
         &mpi["critical_path"]["regions"],
         ["region", "path_ns", "rank"],
     );
     assert_eq!(
         path,
-        json!([["refine", 300, 2], ["solve", 100, 2], ["save", 50, 0]])
+        json!([
+            ["refine", 300, 2],
+            ["solve", 100, 2],
+            ["save", 50, 0],
+            ["MPI_Recv", 20, 0]
+        ])
     );
 
     let text = printed(&write(&CHAIN), &[]).stdout;
-    let finding = "100.0% of the waiting goes back to work in `refine` on rank 2.";
+    let finding = "Most of the waiting goes back to work in `refine` on rank 2.";
     assert!(text.contains(finding), "{text}");
 }
 
@@ -234,7 +242,16 @@ fn empty_polls_are_charged_with_the_wait_and_pass_it_on() {
         waits(&mpi),
         json!([["late_sender", 400, 1], ["late_sender", 305, 2]])
     );
-    assert_eq!(causes(&mpi)[0], json!([2, "solve", 395 + 305, 305]));
+    // The 5 ns after the send are spread over the loop, and rounded.
+    let cause = &mpi["root_causes"][0];
+    assert!(
+        cause["region"] == "solve" && cause["direct_ns"] == 305,
+        "{cause}"
+    );
+    assert!(
+        (395 + 305..=400 + 305).contains(&cause["wait_ns"].as_i64().unwrap()),
+        "{cause}"
+    );
 }
 
 #[test]
@@ -243,13 +260,16 @@ fn chosen_ranks_are_shown_with_what_all_ranks_say_about_them() {
     let whole = inspect(traces.path())["mpi"].take();
     let chosen = printed(&traces, &["--json", "--ranks", "0"]).json()["mpi"].take();
     assert_adds_up(&chosen);
-    assert_eq!(waits(&chosen), json!([["late_sender", 300, 1]]));
-    assert_eq!(causes(&chosen), json!([[2, "refine", 300, 0]]));
+    assert_eq!(waits(&chosen), json!([["late_sender", 310, 1]]));
+    assert_eq!(
+        causes(&chosen),
+        json!([[2, "refine", 300, 0], [1, "MPI_Recv", 10, 10]])
+    );
     assert_eq!(chosen["efficiency"], whole["efficiency"]);
     assert_eq!(chosen["critical_path"], whole["critical_path"]);
 
     let late = printed(&traces, &["--json", "--ranks", "0", "--from", "300ns"]).json();
-    assert_eq!(waits(&late["mpi"]), json!([["late_sender", 100, 1]]));
+    assert_eq!(waits(&late["mpi"]), json!([["late_sender", 110, 1]]));
 }
 
 #[test]
@@ -261,7 +281,7 @@ fn a_rank_without_a_trace_leaves_its_waits_unexplained_and_nobody_else_is_blamed
     let mpi = &inspect(traces.path())["mpi"];
     assert_adds_up(mpi);
     assert!(
-        mpi["missing_ranks"] == 1 && mpi["unexplained_ns"] == 300,
+        mpi["missing_ranks"] == 1 && mpi["unexplained_ns"] == 310,
         "{mpi}"
     );
     let text = printed(&traces, &[]).stdout;

@@ -153,12 +153,10 @@ pub fn root_cause(subject: &Subject, mpi: &MpiUse) -> Option<Finding> {
         true => format!("on rank {}", first.rank),
         false => "on several ranks".to_owned(),
     };
-    let headline = format!(
-        "{} of the waiting goes back to {work} {place}.",
-        percent(ns, all)
-    );
-    let per_rank = duration(ns / mpi.ranks.len() as f64);
-    let mut evidence = format!("That is {per_rank}{}.", subject.per_rank());
+    let much = if ns > all / 2.0 { "Most" } else { "Much" };
+    let headline = format!("{much} of the waiting goes back to {work} {place}.");
+    let (part, per_rank) = (percent(ns, all), duration(ns / mpi.ranks.len() as f64));
+    let mut evidence = format!("That is {part} of it, or {per_rank}{}.", subject.per_rank());
     if !is_one_rank {
         let part = percent(first.wait_ns as f64, all);
         evidence += &format!(" Rank {} has the most, {part} of the waiting.", first.rank);

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use scope_trace::ids::{NodeId, RegionId};
 
 use super::events::Spot;
-use super::volumes::Moved;
+use super::moved::Moved;
 
 #[derive(Default)]
 pub(super) struct ThreadCalls {

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 use scope_trace::Message;
 use scope_trace::ids::RankId;
+use scope_trace::side::Beyond;
 
 use super::calls::ThreadCalls;
 use super::causes::Tracer;
@@ -34,6 +35,7 @@ pub(crate) fn explain(
     let is_wrapped = |rank: &Rank| {
         rank.metadata.contains_key("mpi_size")
             || rank.has::<Message>()
+            || rank.has::<Beyond>()
             || !rank.totals.traffic.is_empty()
     };
     let run = numbers.run;

@@ -22,6 +22,7 @@ mod history;
 mod holds;
 mod matching;
 mod model;
+mod moved;
 mod names;
 mod parties;
 mod pause;

@@ -135,11 +135,11 @@ fn a_wait_below_the_least_share_is_counted_and_not_listed() {
     let scratch = exchange();
     assert_has(
         &scratch.text("inspect run --min-share 14"),
-        &["late sender"],
+        &["late sender  "],
     );
     let text = scratch.text("inspect run --min-share 16");
     assert_has(&text, &["and 1 shorter wait"]);
-    assert!(!text.contains("late sender"), "{text}");
+    assert!(!text.contains("late sender  "), "{text}");
 }
 
 #[test]

@@ -78,6 +78,7 @@ fn check_sites(report: &Value) {
             assert_eq!(region[key], sum, "{region}");
         }
     }
+    let mut misplaced = Vec::new();
     for site in sites {
         let source = std::fs::read_to_string(site["file"].as_str().unwrap()).unwrap();
         // A statement of several lines can have the number of any.

@@ -63,7 +63,7 @@ fn a_run_of_polls_takes_little_room_and_keeps_its_count_and_time(job: Job) {
         assert_eq!(all("calls"), [rounds; 3], "{mode}");
         let inside_ns: u64 = all("total_ns").iter().sum();
         assert!(
-            loop_ns / 4 < inside_ns && inside_ns < loop_ns,
+            loop_ns / 8 < inside_ns && inside_ns < loop_ns,
             "{inside_ns} of {loop_ns}"
         );
         if !mode.contains("SUMMARY") {

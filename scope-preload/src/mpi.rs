@@ -46,7 +46,7 @@ pub(crate) fn libraries_to_preload(builds: &[Wrappers]) -> Option<String> {
             .is_ok()
     })?;
     // A Fortran program may not name MPI's C library, and would then get the one that the wrappers
-    // were linked with. Under the standard ABI, even a like version may be another product.
+    // were linked with.
     let is_its_own = is_same_version && !build.product.is_empty();
     Some(match is_its_own || mpi.file.contains([' ', ':', '$']) {
         true => build.library.clone(),

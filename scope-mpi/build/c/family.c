@@ -45,8 +45,8 @@ static const char *describe(get_version *get) {
 const char *scope_mpi_library(void) { return describe(PMPI_Get_library_version); }
 
 static bool is_another_product(const char *description) {
-    if (STANDARD_ABI) return false;
     if (*PRODUCT) return !strstr(description, PRODUCT);
+    if (STANDARD_ABI) return false;
     /* A vendor's own variant, or an MPI that could not be asked for its name. */
 #ifdef OPEN_MPI
     return strstr(description, "MPICH") || strstr(description, "MVAPICH") ||
@@ -56,7 +56,7 @@ static bool is_another_product(const char *description) {
 #endif
 }
 
-/* The description of a loaded MPI that the wrappers do not fit, or null. */
+/* The description or the file of a loaded MPI that the wrappers do not fit, or null. */
 static const char *foreign_library(void) {
 #ifdef __GLIBC__
     /* A Fortran program reaches MPI's C library only through another one, so the loader prefers
@@ -74,7 +74,8 @@ static const char *foreign_library(void) {
         if (!first) first = get;
         const char *description = describe(get);
         const bool has_standard_abi = strstr(owner.dli_fname, "libmpi_abi") != NULL;
-        if (has_standard_abi != STANDARD_ABI || is_another_product(description)) return description;
+        if (is_another_product(description)) return description;
+        if (has_standard_abi != STANDARD_ABI) return owner.dli_fname;
         /* Two releases of one product, whose libraries have different names. */
         if (get != first && *PRODUCT) {
             if (!strstr(description, VERSION)) return description;

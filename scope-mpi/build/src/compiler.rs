@@ -71,6 +71,14 @@ impl Compiler {
         }
     }
 
+    /// Runs `nm` or `ar`. Conda's compilers have theirs under other names, which they can tell.
+    pub(crate) fn binutil(&self, name: &str, arguments: &[&str]) -> Result<String> {
+        self.tool(name, arguments).or_else(|error| {
+            let own = self.probe(&[&format!("-print-prog-name={name}")]);
+            self.tool(own.map_err(|_| error)?.trim(), arguments)
+        })
+    }
+
     /// Where `file` is in its directory.
     pub fn path(&self, file: &str) -> PathBuf {
         self.directory.join(file)
@@ -106,7 +114,7 @@ impl Compiler {
 
     /// The global symbols of `object` of one of `nm`'s kinds: `U` for undefined, `C` for common.
     pub(crate) fn symbols(&self, object: &str, kind: &str) -> Result<Vec<String>> {
-        let listing = self.tool("nm", &["-gP", object])?;
+        let listing = self.binutil("nm", &["-gP", object])?;
         let apple = env::var("CARGO_CFG_TARGET_VENDOR").is_ok_and(|vendor| vendor == "apple");
         let names = listing.lines().filter_map(|line| {
             let mut words = line.split_whitespace();

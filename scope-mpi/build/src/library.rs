@@ -65,20 +65,20 @@ impl Wrappers {
     }
 
     /// Compilers cannot read each other's modules, so the one that will read it compiles it.
-    fn compile_module(&self, source: &Path) -> Result<Option<String>> {
+    /// Returns what to link for it.
+    fn compile_module(&self, source: &Path) -> Result<Vec<String>> {
         let source = fs::read_to_string(source).map_err(at(source))?;
         let compile = |fc: &Compiler| fc.compile("scope_profiler.f90", &source);
-        match self.fortran_compiler() {
-            Some(fc) => compile(fc).map(Some),
-            // A C program may still have Fortran kernels.
-            None => Ok(compile(&Compiler::from_env(
-                "FC",
-                "gfortran",
-                &self.cc.path(""),
-                true,
-            ))
-            .ok()),
+        if let Some(fc) = self.fortran_compiler() {
+            return Ok(vec![compile(fc)?]);
         }
+        // A C program may still have Fortran kernels. The C compiler does not know their runtime.
+        let fc = Compiler::from_env("FC", "gfortran", &self.cc.path(""), true);
+        let runtime = fc.probe(&["-print-file-name=libgfortran.so"]);
+        Ok(match runtime.as_deref().map(str::trim) {
+            Ok(runtime) if runtime.starts_with('/') => vec![compile(&fc)?, runtime.into()],
+            _ => Vec::new(),
+        })
     }
 
     /// A copy of the recorder, less the module that Cargo compiled into it.
@@ -86,12 +86,12 @@ impl Wrappers {
         const COPY: &str = "recorder.a";
         let bytes = fs::read(recorder).map_err(at(recorder))?;
         fs::write(self.cc.path(COPY), bytes).map_err(at(&self.cc.path(COPY)))?;
-        let members = self.cc.tool("ar", &["t", COPY])?;
+        let members = self.cc.binutil("ar", &["t", COPY])?;
         for member in members
             .lines()
             .filter(|it| it.ends_with("-scope_profiler.o"))
         {
-            self.cc.tool("ar", &["d", COPY, member])?;
+            self.cc.binutil("ar", &["d", COPY, member])?;
         }
         Ok(COPY)
     }

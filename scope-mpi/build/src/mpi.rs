@@ -26,6 +26,8 @@ pub struct Mpi {
     /// What its description of itself is known to contain, or nothing.
     product: &'static str,
     version: String,
+    /// The version of the standard ABI, if it has that one.
+    abi: Option<String>,
     standard: String,
     /// The number by which Fortran knows `MPI_COMM_WORLD`. It differs between the families.
     pub world: Option<i32>,
@@ -50,8 +52,11 @@ impl Mpi {
             "OMPI_RELEASE_VERSION",
         ];
         let abi = value(&["MPI_ABI_VERSION"]).filter(|it| it.parse().is_ok_and(|it: u32| it > 0));
-        let (name, version, world) = if let Some(version) = abi {
-            ("MPI ABI", version, Some(0x101))
+        let (name, version, world) = if abi.is_some() {
+            // Libraries of this ABI still disagree, as on the value of MPI_ERRORS_RETURN.
+            let mut names = [OPEN_MPI, INTEL_MPI, MVAPICH, MPICH].into_iter();
+            let name = names.find(|name| description.contains(name));
+            (name.unwrap_or("unknown"), String::new(), Some(0x101))
         } else if let Some(version) = value(&open_mpi) {
             (OPEN_MPI, version, Some(0))
         } else if let Some(mpich) = value(&["MPICH_VERSION"]) {
@@ -69,6 +74,7 @@ impl Mpi {
             name,
             product: if description.contains(name) { name } else { "" },
             version,
+            abi,
             standard: value(&["MPI_VERSION", "MPI_SUBVERSION"]).unwrap_or_default(),
             world,
         }
@@ -86,7 +92,10 @@ impl Mpi {
     }
 
     pub fn release(&self) -> String {
-        format!("{} {}", self.name, self.version).trim_end().into()
+        match &self.abi {
+            Some(abi) => format!("{} with standard ABI {abi}", self.name),
+            None => format!("{} {}", self.name, self.version).trim_end().into(),
+        }
     }
 }
 

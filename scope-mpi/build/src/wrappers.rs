@@ -166,6 +166,9 @@ impl Fortran {
 
 /// Whether a program can use the binding `name`, and the user wants it wrapped.
 fn offered(fc: &Compiler, name: &str, preamble: &str) -> Result<()> {
+    if fc.program == "none" {
+        return Err("MPIFC is none".into());
+    }
     let unwanted = env::var(WITHOUT).unwrap_or_default();
     if unwanted.split([',', ' ']).any(|it| it == name) {
         return Err(format!("{WITHOUT} names it"));

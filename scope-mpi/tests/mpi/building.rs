@@ -62,7 +62,7 @@ fn an_mpi_without_fortran_gets_the_c_binding_and_a_reason_for_the_rest() {
     assert_eq!(printed.stdout.matches(reason).count(), 3, "{printed:?}");
 
     job.compile("threads.c", &["-pthread"]);
-    let command = ["LD_PRELOAD=./libscope_mpi.so", "./program"];
+    let command = ["LD_BIND_NOW=1", "LD_PRELOAD=./libscope_mpi.so", "./program"];
     alone(|| job.launcher(2).args(command).succeeds());
     assert_eq!(
         calls(&job.inspect("profile_rank00001.spt"), "MPI_Isend"),

@@ -72,14 +72,14 @@ impl Libraries {
             Some(Wrappers {
                 library, product, ..
             }) => {
-                let mut advice = format!(
-                    "if the program has a recorder of its own, link it with scope-mpi; if it opens \
-                     MPI late, as Python does, put `env LD_PRELOAD={library}` before it"
-                );
-                if !product.is_empty() {
-                    advice += &format!("; if its MPI is not {product}, then {build}");
-                }
-                advice
+                let other = match &**product {
+                    "" => String::new(),
+                    _ => format!("if its MPI is not {product}, then {build}; otherwise, "),
+                };
+                format!(
+                    "{other}if the program has a recorder of its own, link it with scope-mpi; if it \
+                     opens MPI late, as Python does, put `env LD_PRELOAD={library}` before it"
+                )
             }
             None => format!("no wrappers fit {mpi}; {build}"),
         }

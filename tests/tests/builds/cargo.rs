@@ -7,7 +7,6 @@ use scope_tests::{FLANG, Run, Scratch, cargo, command, root, target_dir};
 
 use crate::outside::{
     Project, SAME_PROFILE, assert_tree, copy, repository, sharing_builds, stable_directory,
-    target_lock,
 };
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -92,22 +91,6 @@ fn with_scope_start_each_test_binary_records_a_trace_of_its_own() {
 }
 
 #[test]
-#[ignore = "needs a second build of scope-import; run by scripts/test --full"]
-fn an_installation_runs_a_program_under_the_name_scope() {
-    let scratch = Scratch::new();
-    let _lock = target_lock();
-    let mut install = scratch.command(root().join("scripts/install"));
-    sharing_builds(&mut install).arg("prefix").succeeds();
-    assert_command_works(&scratch.join("prefix"));
-    let mut scope = scratch.command("prefix/bin/scope");
-    let printed = scope.args(["run", "--", "true"]).succeeds();
-    assert!(
-        printed.stderr.contains("scope report scope-traces"),
-        "{printed:?}"
-    );
-}
-
-#[test]
 fn a_git_dependency_gives_one_tree_from_rust_fortran_and_c() {
     let project = from_git("from_git", "");
     project.files.write(
@@ -157,7 +140,7 @@ fn release_builds_link_with_and_without_fat_lto() {
 }
 
 /// The installed command makes a report, the output with the most assets, in an empty directory.
-fn assert_command_works(installed: &Path) {
+pub fn assert_command_works(installed: &Path) {
     let scratch = Scratch::new();
     copy(root().join("tests/fixtures/cloverleaf/np1"), scratch.path());
     let mut import = scratch.command(installed.join("bin/scope-import"));

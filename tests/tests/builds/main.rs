@@ -6,5 +6,6 @@ mod cmake;
 mod formats;
 mod installed;
 mod outside;
+mod package;
 mod scripts;
 mod standalone;

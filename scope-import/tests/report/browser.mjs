@@ -122,7 +122,7 @@ describePage("the report", { width: 1400, height: 900 }, () => {
     await page.locator(".timeline").press("Enter");
     await opened("advance");
     await page.locator("#ranks .plot").press("ArrowRight");
-    assert.match(await page.locator("#tip").textContent(), /^stencilRank 1: 160 ms/);
+    assert.match(await page.locator("#tip").textContent(), /^outside MPIRank 1: 161 ms/);
   });
 
   test("every section is filled, names stay text, and the theme follows the system", async () => {

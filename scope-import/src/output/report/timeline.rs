@@ -89,7 +89,7 @@ fn notices(run: &Run, lanes: &[Lane], too_deep: bool) -> Vec<String> {
     let merged = lanes.iter().filter_map(|lane| lane.grain).max().map(|grain| {
         format!(
             "Reduced level of detail: of the {}, neighbours that together last up to {} are merged into one block, \
-             which is hatched and marked ≈. Its bands are its regions' shares, not their order. Longer calls are drawn \
+             whose bands are its regions' shares, not their order. Longer calls are drawn \
              singly, and the figures elsewhere count every call. For more detail, choose fewer ranks with --ranks.",
             counted(run.call_count(), "call"),
             duration(grain as f64),

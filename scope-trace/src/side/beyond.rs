@@ -13,27 +13,33 @@ pub struct Beyond {
     pub is_cut: bool,
 }
 
-const IS_CUT: u32 = 1 << 31;
-
 impl Side for Beyond {
     const KIND: Kind = Kind::new(70).timed();
     type Total = u64;
 
     fn encode<T>(&self, to: impl FnOnce(Record<'_>) -> T) -> T {
         self.message.encode(|record| {
+            // A message uses every bit of its head, so that goes before its words.
+            let words = [&[record.head.into()], record.words].concat();
             to(Record {
                 kind: Self::KIND,
-                head: record.head | if self.is_cut { IS_CUT } else { 0 },
+                head: self.is_cut.into(),
+                words: &words,
                 ..record
             })
         })
     }
 
     fn decode(record: Record<'_>) -> Option<Self> {
-        let head = record.head & !IS_CUT;
+        let (&head, words) = record.words.split_first()?;
+        let message = Record {
+            head: head.try_into().ok()?,
+            words,
+            ..record
+        };
         Some(Self {
-            message: Message::decode(Record { head, ..record })?,
-            is_cut: head != record.head,
+            message: Message::decode(message)?,
+            is_cut: record.head != 0,
         })
     }
 

@@ -2,12 +2,12 @@
 
 use std::cell::Cell;
 use std::ffi::{c_int, c_uint, c_void};
-use std::mem::MaybeUninit;
 use std::ptr;
 
 use scope_trace::openmp::Construct;
 
 use super::super::member::{self, Fork};
+use super::levels::Levels;
 use super::own_code::is_in_runtime;
 use super::task::Task;
 
@@ -20,9 +20,6 @@ const INITIAL_TASK: c_int = 0x1;
 const EXPLICIT_TASK: c_int = 0x4;
 const LEAGUE: c_int = 0x4000_0000;
 
-/// Regions that are nested deeper count as work of the one around them.
-const MOST_LEVELS: usize = 8;
-
 #[derive(Clone, Copy)]
 struct Level {
     fork: Fork,
@@ -32,9 +29,7 @@ struct Level {
 }
 
 struct Thread {
-    /// The regions that it has begun and not ended, outermost first.
-    levels: [Cell<MaybeUninit<Level>>; MOST_LEVELS],
-    depth: Cell<usize>,
+    levels: Levels<Level>,
     /// Of the region that it is a member of.
     return_address: Cell<usize>,
     /// See [`on_behalf_of`].
@@ -44,8 +39,7 @@ struct Thread {
 thread_local! {
     static THREAD: Thread = const {
         Thread {
-            levels: [const { Cell::new(MaybeUninit::uninit()) }; MOST_LEVELS],
-            depth: Cell::new(0),
+            levels: Levels::new(),
             return_address: Cell::new(0),
             caller: Cell::new(0),
         }
@@ -70,10 +64,6 @@ pub(in super::super) fn on_behalf_of<T>(address: usize, call: impl FnOnce() -> T
 }
 
 impl Thread {
-    fn is_too_deep(&self) -> bool {
-        self.depth.get() > MOST_LEVELS
-    }
-
     /// An address in the line of the construct that the runtime reports.
     #[inline(always)]
     fn construct_at(&self, return_address: usize) -> usize {
@@ -95,35 +85,25 @@ extern "C" fn parallel_begin(
     return_address: usize,
 ) {
     with_thread(|thread| {
-        let depth = thread.depth.replace(thread.depth.get() + 1);
         // The runtime's own regions, such as those that start a league's teams, have no address.
         let address = thread.construct_at(return_address);
         let is_programs = flags & LEAGUE == 0 && address != 0;
-        let level = thread.levels.get(depth).map_or(ptr::null_mut(), |level| {
-            level.set(MaybeUninit::new(Level {
-                fork: Fork::begin(is_programs.then_some(address)),
-                return_address,
-                outer_return_address: thread.return_address.get(),
-            }));
-            level.as_ptr()
+        let level = thread.levels.push(|| Level {
+            fork: Fork::begin(is_programs.then_some(address)),
+            return_address,
+            outer_return_address: thread.return_address.get(),
         });
         // SAFETY: the runtime lends us this word.
-        unsafe { parallel.write(level.expose_provenance()) };
+        unsafe { parallel.write(level.map_or(0, |it| it.as_ptr().expose_provenance())) };
     });
 }
 
 extern "C" fn parallel_end(_: Data, _: Data, _: c_int, _: usize) {
     with_thread(|thread| {
-        let Some(depth) = thread.depth.get().checked_sub(1) else {
-            return;
-        };
-        thread.depth.set(depth);
-        if let Some(level) = thread.levels.get(depth) {
-            // SAFETY: `parallel_begin` has filled every level below the depth.
-            let level = unsafe { (*level.as_ptr()).assume_init_ref() };
+        thread.levels.pop(|level| {
             level.fork.join();
             thread.return_address.set(level.outer_return_address);
-        }
+        });
     });
 }
 
@@ -141,7 +121,7 @@ extern "C" fn implicit_task(
     with_thread(|thread| {
         if endpoint != BEGIN {
             // A team of one thread has no closing barrier.
-            if !thread.is_too_deep() {
+            if !thread.levels.is_too_deep() {
                 member::end_share();
             }
             return;
@@ -172,7 +152,7 @@ extern "C" fn wait(kind: c_int, endpoint: c_int, _: Data, _: Data, return_addres
         let address = || thread.construct_at(return_address);
         let is_of_region = || [0, thread.return_address.get()].contains(&return_address);
         match kind {
-            _ if thread.is_too_deep() => {}
+            _ if thread.levels.is_too_deep() => {}
             _ if endpoint != BEGIN => member::end_wait(),
             BARRIER_OF_LEAGUE => {}
             CLOSING_BARRIER => member::end_share(),

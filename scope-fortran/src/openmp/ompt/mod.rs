@@ -2,6 +2,7 @@
 //! standard's `omp-tools.h`.
 
 mod callbacks;
+mod levels;
 mod own_code;
 mod start;
 mod task;

@@ -23,6 +23,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         frame_region: args.runs.part.window.frame_region(),
         detail: plots::DETAIL,
         root: None,
+        offers_nesting: false,
     };
     plots::write(&report::gather(run, earlier, &options)?, run, &args.output)
 }

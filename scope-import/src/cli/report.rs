@@ -33,6 +33,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         frame_region: args.runs.part.window.frame_region(),
         detail: report::DETAIL,
         root: Some(&root),
+        offers_nesting: true,
     };
     let report = report::gather(run, earlier, &options)?;
     sink::write(&args.output, |out| {

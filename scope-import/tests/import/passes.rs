@@ -66,16 +66,17 @@ fn one_pass_over_the_calls_feeds_every_analysis() {
     // This is refused once the run is open, which takes reading it to check it.
     let opening = bytes_read(&scratch, "inspect run --ranks 9 2>/dev/null; :");
     let calls = 2.0 * rank(0).bytes().len() as f64;
-    for command in [
-        "inspect",
-        "inspect --flat --frames",
-        "report -o -",
-        "plot",
-        "export frames-json",
+    // For threads without links, the page has a second tree. One pass infers it and one fills it.
+    for (command, expected) in [
+        ("inspect", 1.0),
+        ("inspect --flat --frames", 1.0),
+        ("plot", 1.0),
+        ("export frames-json", 1.0),
+        ("report -o -", 3.0),
     ] {
         let passes = (bytes_read(&scratch, &format!("{command} run")) - opening) / calls;
         assert!(
-            (0.9..1.2).contains(&passes),
+            (-0.1..0.2).contains(&(passes - expected)),
             "{command} made {passes} passes"
         );
     }

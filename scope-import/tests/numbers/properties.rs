@@ -55,9 +55,9 @@ fn calls() -> impl Strategy<Value = Vec<Call>> {
 fn trace(rank: &Rank) -> Trace {
     Trace::of(|trace| {
         for (name, threads) in THREADS.iter().zip(rank) {
-            for calls in threads {
+            for (number, calls) in threads.iter().enumerate() {
                 if !name.is_empty() {
-                    trace.thread(name, 0);
+                    trace.thread(&format!("{name}-{number}"), 0);
                 }
                 calls.iter().for_each(|call| call.record(trace));
             }

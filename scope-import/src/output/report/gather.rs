@@ -20,6 +20,8 @@ pub struct Options<'a> {
     pub detail: Detail,
     /// Without it, no source is read.
     pub root: Option<&'a Root>,
+    /// Whether to add the tree with inferred parents, for which the calls are read again.
+    pub offers_nesting: bool,
 }
 
 /// The report on `run`, compared with the `earlier` runs if there are any.
@@ -47,7 +49,10 @@ pub fn gather(run: &Run, earlier: &[Run], options: &Options) -> Result<Report> {
     let numbers = &subject.numbers;
     let selection = Selection::new(&subject, &findings);
     let mut wishes = Wishes::default();
-    let inferred = nested::infer(numbers)?;
+    let inferred = match options.offers_nesting {
+        true => nested::infer(numbers)?,
+        false => None,
+    };
     let nested = inferred.as_ref().map(|(profile, samples)| {
         let subject = Subject::new(run, profile);
         (selection.in_other_tree(&subject), subject.numbers, samples)

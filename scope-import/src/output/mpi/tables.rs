@@ -139,14 +139,11 @@ pub(crate) fn volumes(run: &Run, mpi: &MpiUse, most: usize) -> Option<Sheet> {
 
 pub(crate) fn sizes(mpi: &MpiUse) -> Option<Sheet> {
     const BAR: f64 = 20.0;
-    let classes = mpi
-        .volumes
-        .as_ref()?
-        .sizes
-        .chunk_by(|a, b| a.from_bytes == b.from_bytes);
+    let sizes = &mpi.volumes.as_ref()?.sizes;
+    let classes = || sizes.chunk_by(|a, b| a.from_bytes == b.from_bytes);
     let total = |class: &[SizeClass]| class.iter().map(|it| it.count as f64).sum::<f64>();
-    let most = classes.clone().map(total).fold(0.0, f64::max);
-    let rows = Vec::from_iter(classes.map(|class| {
+    let most = classes().map(total).fold(0.0, f64::max);
+    let rows = Vec::from_iter(classes().map(|class| {
         let [a, b, c, d] = VolumeKind::ALL.map(|kind| {
             let found = class.iter().find(|it| it.kind == kind);
             found.map(|it| count(it.count)).unwrap_or_default()

@@ -6,7 +6,7 @@
 ! SPDX-License-Identifier: MIT OR Apache-2.0
 module scope_profiler
    use, intrinsic :: iso_c_binding, only: c_char, c_funloc, c_funptr, c_int, c_long, c_null_char, &
-                                          c_associated, c_intptr_t, c_loc, c_ptr, c_size_t
+                                          c_associated, c_int64_t, c_intptr_t, c_loc, c_ptr, c_size_t
    use, intrinsic :: iso_fortran_env, only: error_unit, int32, int64
    implicit none
    private
@@ -117,10 +117,10 @@ module scope_profiler
       end function process_id
 
       integer(c_int) function set_signal_mask(how, mask, previous) bind(c, name="sigprocmask")
-         import :: c_int, int64
+         import :: c_int, c_int64_t
          integer(c_int), value :: how
-         integer(int64), intent(in) :: mask(16)
-         integer(int64), intent(out) :: previous(16)
+         integer(c_int64_t), intent(in) :: mask(16)
+         integer(c_int64_t), intent(out) :: previous(16)
       end function set_signal_mask
 
       integer(c_int) function set_cancellation(state, previous) bind(c, name="pthread_setcancelstate")

@@ -37,7 +37,8 @@ pub(super) struct SideSums {
     /// How many records there were, of any kind.
     pub(super) records: u64,
     adopted: Adopted,
-    pub(super) mpi: MpiCalls,
+    /// It is large, and each of thousands of threads without side data would have one.
+    pub(super) mpi: Option<Box<MpiCalls>>,
 }
 
 impl SideSums {
@@ -49,7 +50,8 @@ impl SideSums {
         }
         logged.give_up(nesting, |start| abandoned.push(start));
         logged.read_at(logged.time(nesting), |record| {
-            self.mpi.follow(record, nesting, &mut self.totals);
+            let mpi = self.mpi.get_or_insert_default();
+            mpi.follow(record, nesting, &mut self.totals);
             if record.kind != Awaited::KIND {
                 self.totals.count(record);
             }
@@ -67,7 +69,7 @@ impl SideSums {
         for link in self.adopted.links() {
             link.encode(|record| self.totals.count(record));
         }
-        self.mpi = MpiCalls::default();
+        self.mpi = None;
     }
 }
 
@@ -162,7 +164,9 @@ impl Digest {
                 _ => {}
             },
         );
-        side.mpi.settle(nesting, &mut side.totals);
+        if let Some(mpi) = &mut side.mpi {
+            mpi.settle(nesting, &mut side.totals);
+        }
         result
     }
 

@@ -77,9 +77,11 @@ impl ThreadCalls {
             tree,
             open,
             awaited: ending.map_or(Vec::new(), |it| {
-                digest.side.mpi.awaited_at(it.time).to_vec()
+                (digest.side.mpi.as_ref())
+                    .map_or(Vec::new(), |mpi| mpi.awaited_at(it.time).to_vec())
             }),
-            folded: digest.side.mpi.folded.clone(),
+            folded: (digest.side.mpi.as_ref())
+                .map_or_else(Default::default, |it| it.folded.clone()),
             events: shelf.map(|shelf| digest.events(shelf)),
             has_records: digest.side.records > 0,
             about: Vec::new(),

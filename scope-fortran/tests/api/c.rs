@@ -67,7 +67,16 @@ fn the_header_declares_exactly_what_the_library_exports() {
     let exported = symbols
         .lines()
         .filter_map(|line| line.split_once(" T scope_"));
-    let exported: BTreeSet<_> = exported.map(|(_, name)| name).collect();
+    // Compilers, OpenMP's runtimes and the Fortran module call these. A C program's text never does.
+    let hooks = [
+        "enter_hook",
+        "function_enter",
+        "function_exit",
+        "here",
+        "begin_here",
+    ];
+    let is_for_c = |name: &&str| !hooks.contains(name) && !name.starts_with("door_");
+    let exported: BTreeSet<_> = exported.map(|(_, name)| name).filter(is_for_c).collect();
 
     let header = fs::read_to_string(source("include/scope.h")).unwrap();
     let is_declaration =

@@ -21,4 +21,5 @@ fn the_librarys_procedures_nest_in_the_hosts_region() {
         ["solve", "vectors::laplacian", "vectors::dot"].map(calls),
         [1, 1000, 2001]
     );
+    assert_eq!(calls("[scope reads symbols]"), 1);
 }

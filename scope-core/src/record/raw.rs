@@ -76,6 +76,16 @@ pub fn is_open(epoch: u64) -> bool {
     LOCAL.with(|local| local.gate.get() == epoch)
 }
 
+/// Whether this thread has recorded anything in the session of `epoch`.
+pub fn has_recorded(epoch: u64) -> bool {
+    LOCAL.with(|local| local.log.get().0 == epoch)
+}
+
+/// Whether this thread reads counters as its calls begin and end.
+pub fn is_counting() -> bool {
+    LOCAL.with(|local| local.is_counting.get())
+}
+
 /// Runs a few instructions, during which a signal handler's calls are dropped.
 #[inline(always)]
 pub fn exclusively<T>(work: impl FnOnce() -> T) -> T {

@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use scope::Region;
-use scope::internal::{self, code};
+use scope::internal::{self, code, raw};
 use scope_trace::os::interrupted_allocator;
 use scope_trace::sync::Unpoisoned;
 
@@ -19,6 +19,9 @@ pub(super) const SLOTS: usize = 1 << 17;
 const MAX_SITES: usize = u16::MAX as usize;
 /// Functions mostly begin at a multiple of 16.
 pub(super) const IGNORED_BITS: u32 = 4;
+
+/// Keeps what the first procedure of each binary costs out of its caller's own time.
+const READING: &str = "[scope reads symbols]";
 
 pub(super) static TABLE: [Site; SLOTS] = [const { Site::free() }; SLOTS];
 
@@ -132,10 +135,9 @@ pub(super) fn learn_from(
     epoch: u64,
     decide: impl FnOnce() -> Option<code::Hooked>,
 ) -> Option<Procedure> {
-    let can_work = || !interrupted_allocator() && internal::can_allocate(512 << 10);
     let has_room = Site::of(address).1 || !IS_FULL.load(Relaxed);
-    let hooked =
-        (has_room && !internal::is_inside() && internal::unrecorded(can_work)).then(decide);
+    let hooked = (has_room && !internal::is_inside()).then(|| deciding(address, epoch, decide));
+    let hooked = hooked.flatten();
     let library = hooked.and_then(|hooked| with_known(|it| it.add(address, pushed, epoch, hooked)));
     if let Some(Some(library)) = library {
         unsafe extern "C" {
@@ -150,6 +152,21 @@ pub(super) fn learn_from(
         Verdict::Unknown => internal::count_dropped(),
     }
     None
+}
+
+/// Runs `decide` if there is memory for that, as a call of its own if it has a file to read.
+fn deciding<T>(address: usize, epoch: u64, decide: impl FnOnce() -> T) -> Option<T> {
+    let reading = internal::unrecorded(|| {
+        (!interrupted_allocator() && internal::can_allocate(512 << 10)).then(|| {
+            // Before a thread's first call, the time is nobody's.
+            let is_slow = raw::has_recorded(epoch) && code::is_in_unread_file(address);
+            is_slow.then(|| internal::region_unrecorded(READING))?
+        })
+    })?;
+    let reading = reading.filter(|&region| internal::enter(epoch, region));
+    let decision = decide();
+    reading.inspect(|&region| internal::exit(epoch, region));
+    Some(decision)
 }
 
 /// Another library may come to lie at its addresses, so every site is decided on anew.

@@ -16,6 +16,8 @@ use super::sites::{self, Procedure};
 pub(super) const CALLS_PER_CHECK: u32 = 100_000;
 /// It is throttled if its calls have been shorter than this on average. Timing adds about 3% here.
 const SHORTEST_NS: u64 = 1_000;
+/// The same where counters are read, which takes system calls.
+const SHORTEST_COUNTED_NS: u64 = 30_000;
 
 thread_local! {
     static STACK: Stack = const {
@@ -176,7 +178,11 @@ impl Stack {
             let tally = unsafe { &mut *self.tallies.get().add(procedure.index()) };
             (tally.calls, tally.checks) = (0, tally.checks.saturating_add(1));
             let calls = u64::from(tally.checks) * u64::from(CALLS_PER_CHECK);
-            raw::nanoseconds(tally.ticks) < calls * SHORTEST_NS
+            let shortest_ns = match raw::is_counting() {
+                true => SHORTEST_COUNTED_NS,
+                false => SHORTEST_NS,
+            };
+            raw::nanoseconds(tally.ticks) / shortest_ns < calls
         });
         if is_tiny {
             sites::throttle(procedure, self.epoch.get());

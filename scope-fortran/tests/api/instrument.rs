@@ -100,6 +100,9 @@ fn every_kind_of_fortran_procedure_is_a_region_with_its_name_and_lines() {
         }
         assert_eq!(counts(&inspected)["shapes::sum_in_parallel"], 1);
         assert_eq!(counts(&inspected)["shapes::cube"], 14);
+        let helper = |side| format!("halves::helper (shapes.f90:{})", line_of(side));
+        let helpers = ["left's helper", "right's helper"].map(helper);
+        assert_eq!(helpers.map(|it| &region(&inspected, &it)["calls"]), [1, 2]);
         let depth = region(&inspected, "shapes::depth");
         let lines = format!(
             "shapes.f90:{}-{}",
@@ -255,6 +258,28 @@ fn a_tiny_procedure_is_throttled_and_every_view_says_so() {
 }
 
 #[test]
+fn reading_counters_does_not_keep_a_procedure_from_being_throttled() {
+    let settings = [
+        ("SCOPE_SUMMARY", "1"),
+        ("SCOPE_COUNTERS", "cpu-time"),
+        ("SCOPE_COUNTER_REGIONS", "*depth"),
+    ];
+    let inspected = inspect(record(&SURVEY, "tiny", &settings).0.path());
+    assert_eq!(region(&inspected, "shapes::square")["calls"], 100_001);
+}
+
+#[test]
+fn a_step_that_recorded_a_throttled_procedure_is_not_blamed_on_the_program() {
+    let (directory, _) = record(&SURVEY, "steps", &[]);
+    let inspected = inspect(directory.path());
+    let mut findings = inspected["findings"].as_array().unwrap().iter();
+    let slow = findings.find(|it| it["rule"] == "outlier_step").unwrap();
+    assert!(!slow["headline"].to_string().contains("square"), "{slow}");
+    let doubt = "Recording `shapes::square (throttled)` slowed the steps before it was throttled";
+    assert!(slow["evidence"].to_string().contains(doubt), "{slow}");
+}
+
+#[test]
 #[cfg(target_arch = "x86_64")]
 fn inspect_prints_what_to_exclude_where_hooks_come_before_inlining() {
     // A debug build's portable hooks are too slow to find anything tiny on a busy machine.
@@ -290,7 +315,7 @@ fn procedures_are_chosen_by_name_and_by_file() {
     );
     let both = [
         ("SCOPE_INSTRUMENT_INCLUDE_FILES", "instrument/sh*"),
-        ("SCOPE_INSTRUMENT_EXCLUDE", "shapes::*,add"),
+        ("SCOPE_INSTRUMENT_EXCLUDE", "shapes::*,halves::*,add"),
     ];
     assert_eq!(names(&both), "resume start");
 }
@@ -405,6 +430,7 @@ fn jumps(label: &str, compiler: &str, flags: &[&str]) {
         ("main > registers > variadic", 5000),
         ("main > registers > wide", 5000),
         ("main > plugin", 2),
+        ("main > plugin > [scope reads symbols]", 2),
         ("worker", 1),
         ("worker > quitter", 1),
     ];

@@ -113,6 +113,12 @@ impl Run {
         self.region(region).title()
     }
 
+    /// The title of `region` if that has a mark, or else `name`, which is how the steps know it.
+    pub(crate) fn title_or<'a>(&'a self, region: Option<RegionId>, name: &'a str) -> Cow<'a, str> {
+        let throttled = region.filter(|&it| self.region(it).is_throttled);
+        throttled.map_or(name.into(), |it| self.title_of(it))
+    }
+
     /// The regions whose later calls were not recorded, on some rank.
     pub(crate) fn throttled(&self) -> impl Iterator<Item = RegionId> {
         (self.region_ids()).filter(|&region| self.region(region).is_throttled)

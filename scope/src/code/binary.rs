@@ -50,6 +50,10 @@ impl Binary {
             .get_or_init(|| self.file().and_then(Symbols::read).unwrap_or_default())
     }
 
+    pub(super) fn has_symbols_at_hand(&self) -> bool {
+        self.symbols.get().is_some()
+    }
+
     /// Where the very build that is loaded can be read.
     fn file(&self) -> Option<&Path> {
         let file = fs::metadata(&self.module.path);

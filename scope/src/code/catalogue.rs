@@ -64,6 +64,15 @@ pub fn note_address(address: usize) -> bool {
     noted.is_some()
 }
 
+/// Whether naming `address` begins with reading its file's symbols, which can take milliseconds.
+/// The caller is running unrecorded, and may allocate.
+pub fn is_in_unread_file(address: usize) -> bool {
+    module_at(address as u64).is_some_and(|listed| {
+        let (_registry, catalogue) = (registry::lock(), CATALOGUE.lock().unpoisoned());
+        !(catalogue.binaries.iter()).any(|it| it.listed == listed && it.has_symbols_at_hand())
+    })
+}
+
 /// Tells a session, whose trace is at `stem`, all that is known and from now on each addition.
 pub(crate) fn follow(recording: &Arc<Recording>, stem: &Path) {
     let (_registry, mut catalogue) = (registry::lock(), CATALOGUE.lock().unpoisoned());

@@ -14,7 +14,7 @@ mod sources;
 mod symbols;
 
 pub(crate) use catalogue::{follow, keep_binaries, unfollow};
-pub use catalogue::{note_address, region_at};
+pub use catalogue::{is_in_unread_file, note_address, region_at};
 pub(crate) use hooked::end_calls;
 pub use hooked::{Hooked, before_finish};
 pub(crate) use procedure::procedure;

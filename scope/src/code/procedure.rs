@@ -77,12 +77,19 @@ impl Catalogue {
         let mut at = CodeAddress { address, ..at };
         // The copies of a module's procedure, such as `.constprop.0`, can be told by their symbols.
         // Others may be private procedures of one name, which only the debug information knows.
-        if !is_body && symbol.contains("_MOD_") {
-            at = *self.originals.entry((at.module, name)).or_insert(at);
+        if let Some(original) = original_of(symbol).filter(|_| !is_body) {
+            at = *(self.originals.entry((at.module, original.to_owned()))).or_insert(at);
         }
         hooked.region = Some(self.region(registry, at, pattern)?);
         Some(hooked)
     }
+}
+
+/// `__mesh.io_MOD_load` of `__mesh.io_MOD_load.isra.0`. Unlike the name, it tells submodules apart.
+fn original_of(symbol: &str) -> Option<&str> {
+    let name = symbol.find("_MOD_")?;
+    let suffix = symbol[name..].find('.');
+    Some(suffix.map_or(symbol, |dot| &symbol[..name + dot]))
 }
 
 /// The time of such a function belongs to its caller.

@@ -19,6 +19,7 @@ end module guarded
 
 program survey
    use guarded
+   use halves
    use shapes
    implicit none
    type(counter) :: tally
@@ -44,12 +45,27 @@ program survey
       call tally%bump()
    end do
    call twice(total)
+   call left(total)
+   call right(total)
    x = sum(cube([1.0, 2.0, 3.0, 4.0])) + sum_in_parallel()
    if (mode == 'tiny') then
       do i = 1, 300000
          x = x + square(1.0/i)
       end do
    end if
+   if (mode == 'steps') then
+      do i = 1, 20
+         call step(merge(250000, 10, i == 1))
+      end do
+   end if
    print '(3i6, z9)', total, tally%count, depth(200), x
    stop
+contains
+   subroutine step(calls)
+      integer, intent(in) :: calls
+      integer :: j
+      do j = 1, calls
+         x = x + square(1.0/j)
+      end do
+   end subroutine step
 end program survey

@@ -64,6 +64,43 @@ contains
    end function sum_in_parallel
 end module shapes
 
+module halves
+   implicit none
+   interface
+      module subroutine left(total)
+         integer, intent(inout) :: total
+      end subroutine left
+      module subroutine right(total)
+         integer, intent(inout) :: total
+      end subroutine right
+   end interface
+end module halves
+
+submodule(halves) left_half
+contains
+   module procedure left
+      call helper(total)
+   end procedure left
+
+   subroutine helper(total) ! left's helper
+      integer, intent(inout) :: total
+      total = total + 1
+   end subroutine helper
+end submodule left_half
+
+submodule(halves) right_half
+contains
+   module procedure right
+      call helper(total)
+      call helper(total)
+   end procedure right
+
+   subroutine helper(total) ! right's helper
+      integer, intent(inout) :: total
+      total = total + 2
+   end subroutine helper
+end submodule right_half
+
 subroutine start(total)
    implicit none
    integer :: total

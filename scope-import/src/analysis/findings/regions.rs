@@ -70,7 +70,7 @@ pub fn short_calls(subject: &Subject) -> Option<Finding> {
     );
     let mut evidence = format!(
         "Its {} take {} on average, and recording one costs tens of nanoseconds. \
-         Put the region around the loop instead.",
+         Put the region around the loop instead. If it is an instrumented procedure, exclude it.",
         subject.calls(row),
         duration(row.per_call_ns()),
     );

@@ -81,7 +81,10 @@ pub fn outlier(subject: &Subject, series: &Series) -> Option<Finding> {
     let (region, rank) = match &worst.cause {
         Some(cause) => {
             let name = shown(&cause.name);
-            if is_most_of(subject, cause.region, cause.own - cause.usual, time - usual) {
+            // Its usual time is no measure if the usual step does not record it.
+            let is_throttled = (cause.region).is_some_and(|it| subject.run.region(it).is_throttled);
+            let growth = cause.own - cause.usual;
+            if !is_throttled && is_most_of(subject, cause.region, growth, time - usual) {
                 headline += &format!(", above all in `{name}`");
             }
             evidence += &format!(
@@ -104,10 +107,26 @@ pub fn outlier(subject: &Subject, series: &Series) -> Option<Finding> {
         count(times.len() as u64),
         percent(lost, whole),
     );
+    if let Some(throttled) = region.and_then(|region| throttled_in(subject, region)) {
+        evidence += &format!(
+            " Recording {} slowed the steps before it was throttled, and this may be one: \
+             run again with it in SCOPE_INSTRUMENT_EXCLUDE.",
+            subject.quoted(throttled)
+        );
+    }
     Some(Finding {
         rank: Some(rank),
         step: Some(worst.index),
         ..subject.finding(OUTLIER_STEP, region, headline + ".", evidence)
+    })
+}
+
+/// `region` if it was throttled, or else a throttled one whose recording took its own time.
+fn throttled_in(subject: &Subject, region: RegionId) -> Option<RegionId> {
+    subject.profile.node_ids().find_map(|node| {
+        let mut path = subject.outwards(node);
+        let inner = (path.next()).filter(|&it| subject.run.region(it).is_throttled)?;
+        (inner == region || path.next() == Some(region)).then_some(inner)
     })
 }
 

@@ -64,7 +64,7 @@ pub fn gather(run: &Run, earlier: &[Run], options: &Options) -> Result<Report> {
         samples::gather(numbers, &it, &selection, nested, &mut wishes)
     });
     let regions = regions::regions(&subject, &selection, &durations, &mut wishes);
-    let steps = series.map(|series| steps::steps(&series, &selection, run.span().start));
+    let steps = series.map(|series| steps::steps(run, &series, &selection));
 
     Ok(Report {
         wall: numbers.run_ns,

@@ -5,14 +5,15 @@ use super::data::{Layer, PALETTE, Scalar, StepMark, Steps};
 use super::selection::Selection;
 use crate::analysis::findings::{OTHER_REGIONS, shown};
 use crate::analysis::steps::Series;
+use crate::run::Run;
 
 const MOST_COLUMNS: usize = 500;
 const MOST_MARKS_A_COLUMN: usize = 40;
 const MOST_SCALARS: usize = 24;
 
 /// A column of several steps has their mean times, but their largest scalars and wall time.
-/// The run starts at `origin`.
-pub fn steps(series: &Series, selection: &Selection, origin: i64) -> Steps {
+pub fn steps(run: &Run, series: &Series, selection: &Selection) -> Steps {
+    let origin = run.span().start;
     let columns = Columns::new(series.steps.len(), MOST_COLUMNS);
     let mean = |times: &[f64]| {
         (times.iter().sum::<f64>() / times.len() as f64)
@@ -47,7 +48,7 @@ pub fn steps(series: &Series, selection: &Selection, origin: i64) -> Steps {
             colour: region.filter(|&region| region < PALETTE.len()).or_else(|| {
                 (layer.name != OTHER_REGIONS && is_visible(&layer.own)).then(|| spare.next())?
             }),
-            name: shown(&layer.name),
+            name: shown(&run.title_or(layer.region, &layer.name)),
             own: layer.own.chunks(columns.width).map(mean).collect(),
         });
     let scalars = series

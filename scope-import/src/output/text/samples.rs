@@ -93,7 +93,7 @@ fn waiting_regions(numbers: &Numbers, samples: &Samples) -> String {
     for (region, time) in rows {
         let figures = [duration(time.ns), percent(time.share, 1.0)].map(|it| format!("~{it}"));
         table.row(
-            [numbers.run.name_of(region).to_owned()]
+            [numbers.run.title_of(region).into_owned()]
                 .into_iter()
                 .chain(figures),
         );
@@ -149,7 +149,9 @@ fn lines(
             run.names().brief(row.line),
             name(&run.names().function(row.function).name),
         ]);
-        cells.extend(has_regions.then(|| row.group.map_or("-".into(), |it| name(run.name_of(it)))));
+        cells.extend(
+            has_regions.then(|| row.group.map_or("-".into(), |it| name(&run.title_of(it)))),
+        );
         let text = quotes.line(row.line, row.function).map(name);
         cells.push(Vec::from_iter(text.into_iter().chain(callee(run, row))).join("  "));
         table.row(cells);

@@ -54,7 +54,8 @@ fn table(numbers: &Numbers, series: &Series) -> Table {
         ];
         match &slow.cause {
             Some(cause) => {
-                cells.extend([cause.name.clone(), cause.rank.to_string()]);
+                let name = numbers.run.title_or(cause.region, &cause.name);
+                cells.extend([name.into_owned(), cause.rank.to_string()]);
                 cells.extend([cause.own, cause.usual].map(duration));
                 let location = cause
                     .region

@@ -97,7 +97,7 @@ fn write_group(
     group.column::<Int64Type>(|row| Some(row.sample.time.saturating_sub(origin)))?;
     group.column::<Int64Type>(|row| Some(row.period_ns))?;
     group.column::<Int64Type>(|row| row.step)?;
-    group.column::<ByteArrayType>(|row| text(run.name_of(row.sample.region?)))?;
+    group.column::<ByteArrayType>(|row| text(&run.title_of(row.sample.region?)))?;
     group.column::<ByteArrayType>(|row| text(&innermost(row)?.name))?;
     group.column::<ByteArrayType>(|row| text(&innermost(row)?.library))?;
     group.column::<ByteArrayType>(|row| text(names.file(row.sample.line?.file)))?;

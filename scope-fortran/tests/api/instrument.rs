@@ -271,7 +271,8 @@ fn reading_counters_does_not_keep_a_procedure_from_being_throttled() {
 #[test]
 fn a_step_that_recorded_a_throttled_procedure_is_not_blamed_on_the_program() {
     let (directory, _) = record(&SURVEY, "steps", &[]);
-    let inspected = inspect(directory.path());
+    let by_step = ["inspect", "--json", "--frame-region", "survey::step", "."];
+    let inspected = scope(&directory, &by_step).succeeds().json();
     let mut findings = inspected["findings"].as_array().unwrap().iter();
     let slow = findings.find(|it| it["rule"] == "outlier_step").unwrap();
     assert!(!slow["headline"].to_string().contains("square"), "{slow}");

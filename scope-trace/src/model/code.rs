@@ -63,6 +63,11 @@ impl CodeRegion {
     /// Fills in a pattern. The `offset` in the file stands in for a line that is not known.
     pub fn name(pattern: &str, function: &str, line: Option<u32>, offset: u64) -> String {
         let line = line.map_or_else(|| format!("{offset:#x}"), |line| line.to_string());
+        // A function without a name is called `file+offset`, and the offset need not be said twice.
+        let file = function.strip_suffix(&format!("+{line}"));
+        let function = file
+            .filter(|_| pattern.contains("{line}"))
+            .unwrap_or(function);
         (pattern.replace("{line}", &line)).replace("{function}", function)
     }
 }

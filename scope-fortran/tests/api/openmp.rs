@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::sync::LazyLock;
 
-use scope_tests::{Run, Scratch, call_paths, inspect};
+use scope_tests::{Run, Scratch, call_paths, inspect, scope_import};
 use serde_json::Value;
 
 use crate::program::{Program, test_source};
@@ -192,6 +192,32 @@ fn a_summary_still_has_each_threads_work() {
         ms(&openmp["threads"][1]["closing_wait_ns"]) > 150.0,
         "{openmp}"
     );
+}
+
+#[test]
+fn a_stripped_programs_regions_are_named_by_its_file_and_an_offset() {
+    let program = build("gomp-stripped", &["gcc", "-s"]);
+    let paths = call_paths(&record(&program, &["combined"], &[]));
+    let forks = Vec::from_iter(paths.keys().filter(|path| !path.contains('>')));
+    assert_eq!(forks.len(), 5, "{paths:#?}");
+    for fork in forks {
+        let offset = fork.strip_prefix("omp parallel program:0x").expect(fork);
+        u64::from_str_radix(offset, 16).expect(fork);
+    }
+}
+
+#[test]
+fn each_threads_own_tree_has_its_own_counts() {
+    let directory = Scratch::new();
+    let mut run = directory.command(GCC.path());
+    run.envs([("SCOPE_OPENMP", "1"), ("SCOPE_COUNTERS", "page-faults")]);
+    run.arg("combined").succeeds();
+    let mut inspect = scope_import();
+    inspect.args(["inspect", "--threads", "each"]);
+    let text = inspect.arg(directory.path()).succeeds().stdout;
+    let (_, worker) = text.split_once("\nthread 1\n").expect(&text);
+    let mut shares = worker.lines().filter(|it| it.starts_with("omp work"));
+    assert!(!shares.next().expect(&text).contains(" - "), "{text}");
 }
 
 #[test]

@@ -141,8 +141,10 @@ impl<'a> Counters<'a> {
         let members = numbers.teams[team].members.iter();
         let members = members.flat_map(|it| it.threads.iter().map(|&thread| (it.rank, thread)));
         let members = FxHashSet::from_iter(members);
+        let has_crews = numbers.has_crews();
         let is_in_tree = |rank: usize, thread, node| {
-            members.contains(&(rank, self.profile.ranks[rank].root(thread, Some(node))))
+            let root = has_crews.then(|| self.profile.ranks[rank].root(thread, Some(node)));
+            members.contains(&(rank, root.unwrap_or(thread)))
         };
         self.sum(self.threads(0..self.run.ranks().len()), is_in_tree)
     }

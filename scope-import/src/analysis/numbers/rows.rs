@@ -77,7 +77,8 @@ impl<'a> Numbers<'a> {
         self.teams.len() > 1 || self.teams.iter().any(Team::is_pool) || self.has_crews()
     }
 
-    fn has_crews(&self) -> bool {
+    /// Whether a thread's work for another counts in the tree of that.
+    pub(crate) fn has_crews(&self) -> bool {
         self.grouping == Grouping::Pools && self.profile.widest_crew() > 0
     }
 

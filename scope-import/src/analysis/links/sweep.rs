@@ -322,8 +322,8 @@ impl<'a, L: Iterator<Item = Result<Link>>> Sweep<'a, L> {
         Ok(())
     }
 
-    /// An adoption with no release goes on as long as its parent, if that had not ended either.
-    /// Otherwise nothing says that it outlasted the thread's last event.
+    /// An adoption with no release goes on as long as its parent and its thread's calls, if those
+    /// had not ended either. Otherwise nothing says that it outlasted the thread's last event.
     fn plan_missing_release(&mut self, id: ThreadId) {
         let strand = &self.threads[id.index()].strand;
         let Some(helped) = strand.adoption() else {
@@ -331,7 +331,10 @@ impl<'a, L: Iterator<Item = Result<Link>>> Sweep<'a, L> {
         };
         let parent =
             helped.and_then(|it| self.threads[it.thread.index()].strand.end_of_unended(it));
-        let last = strand.now().max(self.rank.true_end(id));
-        self.threads[id.index()].release_at = Some(parent.map_or(last, |end| end.max(last)));
+        // The sampler may have seen a thread for longer than any open call is known to have lasted.
+        let thread = self.rank.thread(id);
+        let unended = thread.enclosing_calls().map(|call| call.end).chain(parent);
+        let last = (unended.max()).map_or(self.rank.true_end(id), |end| end.max(thread.span.end));
+        self.threads[id.index()].release_at = Some(last.max(strand.now()));
     }
 }

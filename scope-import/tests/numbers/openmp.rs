@@ -1,6 +1,7 @@
 //! OpenMP's figures, on traces whose times are known.
 
 use scope_tests::Run;
+use scope_trace::MessageKind::{Receive, Send};
 use serde_json::{Value, json};
 
 use crate::project::Project;
@@ -214,4 +215,29 @@ fn the_report_has_the_figures_and_scales_over_threads() {
         page.column("/runs/scaling", "ideal"),
         json!([1.0, 2.0, 4.0])
     );
+}
+
+#[test]
+fn the_wait_for_a_team_is_one_root_cause_with_the_teams_work() {
+    let late = Trace::of(|trace| {
+        trace.around(PARALLEL, |trace| {
+            trace.call(WORK, 40 * MS).pause(40 * MS);
+        });
+        trace.message(Send, 1, MS).thread("", 1).call(WORK, 80 * MS);
+    });
+    let waiting = Trace::of(|trace| _ = trace.message(Receive, 0, 81 * MS));
+    let inspected = inspected([late, waiting], &[]);
+    let cause = finding(&inspected, "root_cause").unwrap();
+    assert_eq!(cause["region"], WORK);
+    assert!(cause.to_string().contains("100.0%"), "{cause}");
+}
+
+#[test]
+fn a_trace_that_has_lost_its_threads_gets_no_figures_of_them() {
+    let project = Project::with([rank(20, &[&[40, 80]], 0)]);
+    std::fs::write(project.0.join("run/profile_rank00000.spx"), "").unwrap();
+    let mut inspect = project.import();
+    let inspected = inspect.args(["inspect", "--json", "run"]).succeeds().json();
+    assert_eq!(inspected["regions"][0]["name"], WORK);
+    assert_eq!(inspected["openmp"], Value::Null);
 }

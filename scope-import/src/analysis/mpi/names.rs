@@ -1,6 +1,9 @@
 //! Which regions are MPI's.
 
+use rustc_hash::FxHashMap;
 use scope_trace::RegionInfo;
+use scope_trace::ids::RegionId;
+use scope_trace::openmp::Construct;
 
 use crate::run::Run;
 
@@ -22,6 +25,19 @@ pub(crate) fn outside(run: &Run) -> &'static str {
         true => "outside MPI",
         false => "outside any region",
     }
+}
+
+/// By region, what its own time counts as when a wait is explained. A thread that has forked an
+/// OpenMP team spends that time waiting for the others' shares, so it goes with its own share.
+pub(super) fn activities(run: &Run) -> Vec<RegionId> {
+    let place = |region, wanted| {
+        let (construct, place) = Construct::of(run.name_of(region))?;
+        (construct == wanted).then_some(place)
+    };
+    let shares = (run.region_ids()).filter_map(|it| Some((place(it, Construct::Work)?, it)));
+    let shares = FxHashMap::from_iter(shares);
+    let share = |region| shares.get(place(region, Construct::Parallel)?).copied();
+    Vec::from_iter(run.region_ids().map(|it| share(it).unwrap_or(it)))
 }
 
 /// What the calls of an MPI routine do with their messages.

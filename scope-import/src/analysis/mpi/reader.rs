@@ -3,10 +3,10 @@
 use std::sync::Mutex;
 
 use scope_trace::Message;
-use scope_trace::ids::FunctionId;
+use scope_trace::ids::{FunctionId, RegionId};
 use scope_trace::side::Beyond;
 
-use super::names::Routine;
+use super::names::{Routine, activities};
 use super::parties::Parties;
 use super::thread::{Read, Surroundings};
 use crate::analysis::pass::{Analysis, RankVisitor, locked, unlocked};
@@ -19,6 +19,7 @@ pub(crate) struct MessageReader<'a> {
     run: &'a Run,
     /// By region.
     routines: Vec<Option<Routine>>,
+    activities: Vec<RegionId>,
     parties: Parties,
     /// Whether to keep what the threads did between their messages.
     keeps_work: bool,
@@ -45,6 +46,7 @@ impl<'a> MessageReader<'a> {
         run.ranks().iter().any(has_messages).then(|| Self {
             run,
             routines: run.regions().iter().map(Routine::of).collect(),
+            activities: activities(run),
             parties: Parties::of(run),
             keeps_work: false,
             stacks: Mutex::default(),
@@ -78,6 +80,7 @@ impl Analysis for MessageReader<'_> {
         Ok(Surroundings {
             rank,
             routines: &self.routines,
+            activities: &self.activities,
             parties: &self.parties,
             window_end: self.run.window().map(|_| rank.span().end),
             functions: self.keeps_work.then(|| self.functions(rank)).transpose()?,

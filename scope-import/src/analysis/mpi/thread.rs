@@ -5,7 +5,7 @@ use std::iter::Peekable;
 use std::sync::Mutex;
 
 use rustc_hash::FxHashMap;
-use scope_trace::ids::{FunctionId, RankId, ThreadId};
+use scope_trace::ids::{FunctionId, RankId, RegionId, ThreadId};
 use scope_trace::side::{Caller, Sample};
 use scope_trace::tree::{Closed, Open, Visitor};
 use scope_trace::{Message, MessageKind};
@@ -40,6 +40,8 @@ pub(super) struct Surroundings<'a> {
     pub rank: &'a Rank,
     /// By region.
     pub routines: &'a [Option<Routine>],
+    /// By region, what its own time counts as.
+    pub activities: &'a [RegionId],
     pub parties: &'a Parties,
     /// An imported window no longer knows which calls it cut, but they all end here.
     pub window_end: Option<i64>,
@@ -136,7 +138,7 @@ impl Visitor for Reader<'_> {
     #[inline]
     fn ran(&mut self, call: &Open, from: i64, to: i64) {
         if let Some(work) = &mut self.work {
-            work.ran(call.region, from, to);
+            work.ran(self.around.activities[call.region.index()], from, to);
             if matches!(self.samples.peek(), Some(Ok(next)) if next.time < to) {
                 self.count_samples(from, None);
                 self.count_samples(to, Some(call));
@@ -357,7 +359,7 @@ impl Reader<'_> {
         let (Some(work), Some(functions)) = (&mut self.work, &around.functions) else {
             return;
         };
-        let activity = call.map(|call| call.region);
+        let activity = call.map(|call| around.activities[call.region.index()]);
         // How the library spends a wait is of no interest.
         let is_in_mpi = activity.is_some_and(|it| around.routines[it.index()].is_some());
         while let Ok(Some(sample)) = take(&mut self.samples, |it| it.time < time) {

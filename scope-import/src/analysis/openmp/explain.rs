@@ -18,10 +18,10 @@ use crate::run::{Rank, Run};
 /// Each thread that is being read has its files open.
 const THREADS_AT_ONCE: usize = 256;
 
-/// Nothing, if no parallel region was recorded.
+/// Nothing, if no parallel region was recorded, or the calls are no longer known by thread.
 pub(crate) fn explain(numbers: &Numbers, mpi: Option<&MpiUse>) -> Result<Option<OpenMpUse>> {
     let Numbers { run, profile, .. } = *numbers;
-    let Some(constructs) = Constructs::of(run) else {
+    let Some(constructs) = Constructs::of(run).filter(|_| !run.lost_extras()) else {
         return Ok(None);
     };
     let places = Places::new(run, profile, &constructs);

@@ -224,3 +224,56 @@ fn a_kernel_stays_the_hotspot_when_its_loops_are_annotated() {
     assert_eq!(headline, "`loop 0` takes 60.0% of the run.");
     assert!(evidence.ends_with("under step > kernel."), "{evidence}");
 }
+
+/// The main thread is in `block_on` for 100 ms, and a worker that adopts nothing polls for `polled`.
+fn runtime(meanwhile: fn(&mut Trace), polled: i64) -> Views {
+    Views::of([Trace::of(|trace| {
+        trace.with_queue_times().enter_kernel(1);
+        trace.around("main", |trace| _ = trace.around("block_on", meanwhile));
+        trace.thread("worker", 2 * MS);
+        trace.around("poll", |trace| _ = trace.enter_kernel(polled));
+    })])
+}
+
+#[test]
+fn a_main_thread_that_sleeps_while_others_work_is_no_hotspot_even_without_links() {
+    let views = runtime(|trace| _ = trace.sleep(100), 30);
+    assert_eq!(
+        headlines(&views, "hotspot"),
+        ["`poll` takes 30.0% of the run."]
+    );
+    let waiting = headlines(&views, "waiting");
+    assert!(waiting[0].contains("sleeps in `block_on`"), "{waiting:?}");
+    assert_eq!(headlines(&views, "serial"), [""; 0]);
+}
+
+#[test]
+fn a_main_thread_that_is_awake_or_sleeps_for_its_own_reasons_is_a_hotspot() {
+    for views in [
+        runtime(|trace| _ = trace.enter_kernel(100), 30),
+        runtime(|trace| _ = trace.enter_kernel(10).queue(90), 30),
+        runtime(|trace| _ = trace.sleep(100), 1),
+    ] {
+        assert!(headlines(&views, "hotspot")[0].starts_with("`block_on`"));
+        assert_eq!(headlines(&views, "waiting"), [""; 0]);
+    }
+}
+
+#[test]
+fn time_off_the_cpu_is_told_apart_into_sleep_and_waiting_for_one() {
+    for (asleep, queued, place) in [
+        (70, 20, "asleep or blocked"),
+        (20, 70, "waiting for a CPU"),
+        (45, 45, "off the CPU"),
+    ] {
+        let views = Views::of([Trace::of(|trace| {
+            trace.with_queue_times().around("solve", |trace| {
+                trace.compute("main", 10).sleep(asleep).queue(queued);
+            });
+        })]);
+        let (headline, evidence) = views.findings("unsampled").remove(0);
+        assert!(headline.ends_with(&format!("{place}.")), "{headline}");
+        let parts = format!("{asleep}.0% asleep or blocked, and {queued}.0% waiting for a CPU");
+        assert!(evidence.contains(&parts), "{evidence}");
+    }
+}

@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use crate::project::Project;
 use crate::traces::{MS, Parent, Trace};
+use crate::views::Views;
 
 /// Between two events of different threads, so that their order is plain.
 const US: i64 = 1000;
@@ -338,4 +339,36 @@ fn tokios_blocking_threads_are_a_team_of_their_own_with_no_imbalance() {
     let text = project.import().args(["inspect", "run"]).succeeds().stdout;
     let caption = "3 threads at a time (5 in all), started on demand";
     assert!(text.contains(caption), "{text}");
+}
+
+#[test]
+fn a_killed_team_ends_with_its_open_calls_although_it_was_sampled_for_longer() {
+    let trace = Trace::of(|t| {
+        let parent = t.begin("solve", 100 * MS).fork();
+        t.compute("main", 1).sleep(149);
+        t.thread("worker", US).adopt_for_good(parent);
+        t.begin("rows", 100 * MS).compute("work", 150);
+    });
+    let text = Views::of([trace]).text;
+    let words = Vec::from_iter(text.split_whitespace()).join(" ");
+    assert!(words.contains("solve (open) 1 100 ms 1.00 us"), "{text}");
+    assert!(words.contains("rows (open) 1 100 ms 100 ms"), "{text}");
+}
+
+#[test]
+fn the_time_off_the_cpu_of_a_teams_region_is_a_mean_as_its_own_time_is() {
+    let trace = Trace::of(|t| {
+        let mut parent = Parent::default();
+        t.around("solve", |t| {
+            parent = t.fork();
+            t.adopt(parent, |t| _ = t.around("rows", |t| _ = t.sleep(20)));
+            t.sleep(81);
+        });
+        t.compute("main", 1).thread("worker", US);
+        t.adopt(parent, |t| _ = t.around("rows", |t| _ = t.sleep(100)));
+    });
+    let found = Views::of([trace]).findings("hotspot");
+    let evidence = &found[0].1;
+    assert!(evidence.contains("own time is 60.0 ms"), "{evidence}");
+    assert!(evidence.contains("estimated 60.0 ms of it"), "{evidence}");
 }

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::path::Path;
 
-use scope_trace::side::{ForkId, Link, LinkStep, Sample, Side, ThreadTime};
+use scope_trace::side::{ForkId, Link, LinkStep, OpenCall, Sample, Side, ThreadTime};
 use scope_trace::spt::{ColumnWriter, Heading, lay_out};
 use scope_trace::spx::{self, Checksum};
 use scope_trace::{
     Extras, Frame, FrameValue, Location, Message, MessageKind, RegionInfo, Slice, ThreadInfo,
-    Traffic, ValueKind,
+    Traffic, Usage, ValueKind,
 };
 
 use self::stacks::Stacks;
@@ -33,6 +33,7 @@ pub struct Trace {
     samples: Vec<(u32, Sample)>,
     times: Vec<(u32, ThreadTime)>,
     links: Vec<(u32, Link)>,
+    open: Vec<(u32, OpenCall)>,
 }
 
 /// A thread, one of its forks, and the time of that.
@@ -97,6 +98,22 @@ impl Trace {
         self.spend(milliseconds, 0, 0)
     }
 
+    /// Is ready to run, and has no CPU.
+    pub fn queue(&mut self, milliseconds: i64) -> &mut Self {
+        self.sleep(milliseconds);
+        self.times.last_mut().unwrap().1.queued_ns = milliseconds * MS;
+        self
+    }
+
+    /// Makes it a trace whose kernel tells sleep from waiting for a CPU.
+    pub fn with_queue_times(&mut self) -> &mut Self {
+        self.extras.usage = Some(Usage {
+            has_queue_times: true,
+            ..Usage::default()
+        });
+        self
+    }
+
     /// `cpu` and `kernel` are 1 if the time counts as such.
     fn spend(&mut self, milliseconds: i64, cpu: i64, kernel: i64) -> &mut Self {
         let wall_ns = milliseconds * MS;
@@ -126,6 +143,20 @@ impl Trace {
         self
     }
 
+    /// Begins a call that never ends, and is known to last until `time` after the start.
+    pub fn begin(&mut self, name: &str, time: i64) -> &mut Self {
+        let open_ns = 1000 * MS + time - self.now;
+        let call = OpenCall {
+            region: self.region(name),
+            start: self.now,
+            open_ns,
+            own_ns: open_ns,
+            is_leaked: false,
+        };
+        self.open.push((self.thread, call));
+        self.pause(1)
+    }
+
     /// Offers the innermost call as a parent.
     pub fn fork(&mut self) -> Parent {
         let id = self.links.len() as u32 + 1;
@@ -134,15 +165,18 @@ impl Trace {
     }
 
     pub fn adopt(&mut self, parent: Parent, inside: impl FnOnce(&mut Self)) -> &mut Self {
+        inside(self.adopt_for_good(parent));
+        self.link(LinkStep::Release);
+        self.pause(1)
+    }
+
+    pub fn adopt_for_good(&mut self, parent: Parent) -> &mut Self {
         self.link(LinkStep::Adopt {
             thread: parent.0,
             fork: ForkId(parent.1),
             age_ns: (self.now + 1 - parent.2).max(0),
             depth: None,
         });
-        self.now += 1;
-        inside(self);
-        self.link(LinkStep::Release);
         self.pause(1)
     }
 
@@ -272,6 +306,10 @@ impl Trace {
         for (thread, link) in self.links {
             link.encode(|record| self.extras.totals.count(record));
             companion.side(thread, &link).unwrap();
+        }
+        for (thread, call) in self.open {
+            call.encode(|record| self.extras.totals.count(record));
+            companion.side(thread, &call).unwrap();
         }
         companion.finish(&self.extras).unwrap();
     }

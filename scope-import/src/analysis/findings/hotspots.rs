@@ -1,11 +1,12 @@
 //! The rule about where the time goes.
 //!
-//! A wait for threads is never a hotspot. Where the trace cannot tell that a thread sleeps until its
-//! pool is done, the pool still outranks it, as regions compete by thread time.
+//! A wait for threads is never a hotspot. Where neither links nor the kernel's account tell that a
+//! thread sleeps until its pool is done, the pool still outranks it, as regions compete by thread time.
 //! What is quoted is the time that the tables show.
 
 use scope_trace::table::units::{duration, percent};
 
+use super::asleep::Asleep;
 use super::callers;
 use super::finding::{Finding, Rule};
 use super::subject::Subject;
@@ -24,8 +25,10 @@ pub const HOTSPOT_SHARE: f64 = 0.10;
 
 /// The region with the most own time, and if that is an MPI call, the one with the most outside
 /// MPI. With them comes any region that has more, but divides it among the regions inside it.
-pub fn hotspots(subject: &Subject) -> Vec<Finding> {
-    let computes = |row: &&Row| !is_mpi(subject.run.name_of(row.key)) && !subject.is_wait(row.key);
+pub fn hotspots(subject: &Subject, asleep: &Asleep) -> Vec<Finding> {
+    let is_wait = |region| subject.is_wait(region) || asleep.has(region);
+    let is_work = |region| !is_mpi(subject.run.name_of(region)) && !is_wait(region);
+    let computes = |row: &&Row| is_work(row.key);
     // Starting and stopping MPI is no hotspot, and must not hide those of a short run.
     let setup = subject
         .numbers
@@ -33,7 +36,7 @@ pub fn hotspots(subject: &Subject) -> Vec<Finding> {
     let least = HOTSPOT_SHARE * (1.0 - setup).max(HOTSPOT_SHARE);
     let hot = || {
         let rows = subject.regions.iter().rev();
-        rows.filter(|row| row.own.share >= least && !subject.is_wait(row.key))
+        rows.filter(|row| row.own.share >= least && !is_wait(row.key))
             .filter(|row| !is_setup(subject.run.name_of(row.key)))
     };
     let by_thread_time = |a: &&Row, b: &&Row| a.own.thread_ns.total_cmp(&b.own.thread_ns);
@@ -41,7 +44,7 @@ pub fn hotspots(subject: &Subject) -> Vec<Finding> {
     let working = hot().filter(computes).max_by(by_thread_time);
     let rival = working.or_else(|| subject.regions.iter().find(computes));
     let subtree = rival
-        .and_then(|rival| Subtree::costliest(subject, rival, least))
+        .and_then(|rival| Subtree::costliest(subject, rival, least, is_work))
         .filter(|it| !(it.is_whole_program && it.is_at_top && working.is_some()));
 
     let is_first_outside = |row: &Row| hot().rfind(computes).is_some_and(|it| it.key == row.key);

@@ -12,6 +12,7 @@ use super::regions::UNRECORDED;
 use super::subject::Subject;
 use crate::analysis::mpi::is_mpi;
 use crate::analysis::samples::{Count, Samples, Tally, team_times};
+use crate::analysis::scheduling::has_queue_times;
 use crate::input::symbols::Names;
 use crate::run::Run;
 
@@ -211,17 +212,26 @@ fn unsampled(subject: &Subject, samples: &Samples) -> Option<Finding> {
     if subject.numbers.share(user_ns) >= 0.5 || rest <= 0.5 {
         return None;
     }
+    let tells_sleep = subject.run.ranks().iter().all(has_queue_times);
+    let asleep = team.off_cpu.share - team.queued.share;
     let place = match team.kernel.share / rest {
         MOST.. => "in the kernel",
+        _ if tells_sleep && asleep >= MOST * rest => "asleep or blocked",
+        _ if tells_sleep && team.queued.share >= MOST * rest => "waiting for a CPU",
         kernel if 1.0 - kernel >= MOST => "off the CPU",
         _ => "in the kernel or off the CPU",
     };
     let headline = format!("Most of the run is spent outside user code, above all {place}.");
+    let [asleep, queued, off_cpu] =
+        [asleep, team.queued.share, team.off_cpu.share].map(|it| percent(it, 1.0));
+    let off_cpu = match tells_sleep {
+        true => format!("{asleep} asleep or blocked, and {queued} waiting for a CPU"),
+        false => format!("and {off_cpu} asleep, blocked or waiting for a CPU"),
+    };
     let mut evidence = format!(
-        "{} of it is in the kernel, and {} asleep, blocked or waiting for a CPU ({}). Samples do \
-         not see that time, so no hot line explains it.",
+        "{} of it is in the kernel, {off_cpu} ({}). Samples do not see that time, so no hot line \
+         explains it.",
         percent(team.kernel.share, 1.0),
-        percent(team.off_cpu.share, 1.0),
         shown(&team.caption),
     );
     let region = samples.unsampled_regions(&subject.numbers, 1).pop();

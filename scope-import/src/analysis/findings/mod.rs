@@ -2,6 +2,7 @@
 //!
 //! A headline says only what the data proves, and its figures are those of the region's row.
 
+mod asleep;
 mod callers;
 mod cpus;
 pub(crate) mod deadlocks;
@@ -37,14 +38,16 @@ pub(crate) fn find(
     alone: Option<&Alone>,
 ) -> Result<Vec<Finding>> {
     let mut findings = Vec::from_iter(regions::unrecorded(subject));
-    findings.extend(hotspots::hotspots(subject));
+    let asleep = asleep::Asleep::of(subject, alone);
+    findings.extend(hotspots::hotspots(subject, &asleep));
+    findings.extend(asleep.finding(subject));
     findings.extend(ranks::imbalance(subject));
     if let Some(mpi) = mpi {
         findings.extend(mpi::load_imbalance(subject, mpi, &findings));
         findings.extend(mpi::wait(subject, mpi));
         findings.extend(mpi::root_cause(subject, mpi));
     }
-    findings.extend(alone.and_then(|alone| serial::serial_region(subject, alone)));
+    findings.extend(alone.and_then(|alone| serial::serial_region(subject, alone, &asleep)));
     findings.extend(series.and_then(|series| steps::outlier(subject, series)));
     findings.extend(series.and_then(|series| steps::slowing(subject, series)));
     findings.extend(memory::growth(subject)?);

@@ -5,6 +5,7 @@
 
 use scope_trace::table::units::{counted, duration, percent};
 
+use super::asleep::Asleep;
 use super::finding::{Finding, Rule};
 use super::subject::Subject;
 use crate::analysis::idle::Alone;
@@ -23,7 +24,7 @@ pub const SERIAL_SHARE: f64 = 0.10;
 const WORKER_SHARE: f64 = 0.05;
 
 /// The region that runs alone for longest.
-pub fn serial_region(subject: &Subject, alone: &Alone) -> Option<Finding> {
+pub fn serial_region(subject: &Subject, alone: &Alone, asleep: &Asleep) -> Option<Finding> {
     let (numbers, threads) = (&subject.numbers, &subject.profile.ranks[alone.rank].threads);
     let calls = alone
         .workers
@@ -38,7 +39,7 @@ pub fn serial_region(subject: &Subject, alone: &Alone) -> Option<Finding> {
     }
 
     let (row, time) = (subject.regions.iter())
-        .filter(|row| !is_mpi(subject.run.name_of(row.key)))
+        .filter(|row| !is_mpi(subject.run.name_of(row.key)) && !asleep.has(row.key))
         .map(|row| (row, alone.by_region[row.key.index()] as f64))
         .max_by(|a, b| a.1.total_cmp(&b.1))
         .filter(|&(_, time)| numbers.share(time) >= SERIAL_SHARE)?;

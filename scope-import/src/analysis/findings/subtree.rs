@@ -1,10 +1,9 @@
 //! Finds the costly region whose time is divided among the regions inside it.
 
-use scope_trace::ids::NodeId;
+use scope_trace::ids::{NodeId, RegionId};
 
 use super::finding::MOST;
 use super::subject::Subject;
-use crate::analysis::mpi::is_mpi;
 use crate::analysis::numbers::Row;
 
 /// A subtree with this part of all the work is the program, rather than a place in it.
@@ -22,15 +21,23 @@ pub struct Subtree<'a> {
 
 impl<'a> Subtree<'a> {
     /// Descends into the region with the most work for as long as that is more than the own time
-    /// of `rival`. Work is thread time outside MPI and waits. `None` if one region explains what is found.
-    pub fn costliest(subject: &'a Subject, rival: &Row, least_share: f64) -> Option<Self> {
+    /// of `rival`. Work is own thread time in the regions that `is_work` accepts. `None` if one
+    /// region explains what is found.
+    pub fn costliest(
+        subject: &'a Subject,
+        rival: &Row,
+        least_share: f64,
+        is_work: impl Fn(RegionId) -> bool,
+    ) -> Option<Self> {
         let (run, nodes) = (subject.run, subject.profile.nodes());
-        let own_work = nodes.iter().zip(&subject.spent).map(|(node, spent)| {
-            match is_mpi(run.name_of(node.region())) || subject.is_wait(node.region()) {
-                true => 0.0,
-                false => spent.own_thread_ns as f64,
-            }
-        });
+        let own_work =
+            nodes
+                .iter()
+                .zip(&subject.spent)
+                .map(|(node, spent)| match is_work(node.region()) {
+                    true => spent.own_thread_ns as f64,
+                    false => 0.0,
+                });
         let own_work = Vec::from_iter(own_work);
         let mut work = own_work.clone();
         for (index, node) in nodes.iter().enumerate().rev() {

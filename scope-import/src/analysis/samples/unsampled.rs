@@ -4,7 +4,7 @@
 //! explain part of its own time, and the rest was one or the other. What is unexplained in all of a
 //! thread's regions is scaled to the measured sum, which evens out the chance in the samples.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use scope_trace::ids::{NodeId, RegionId, ThreadId};
 
@@ -20,6 +20,9 @@ pub(crate) struct ThreadUse {
     pub kernel_ns: i64,
     /// Asleep, blocked, or waiting for a free CPU.
     pub off_cpu_ns: i64,
+    /// The part of that in which it waited for one, or 0 if the kernel does not tell.
+    #[serde(skip)]
+    pub queued_ns: i64,
 }
 
 impl ThreadUse {
@@ -27,10 +30,12 @@ impl ThreadUse {
         // They are counted by different clocks, so a part can come out larger than its whole.
         let cpu_ns = thread.sampled.cpu_ns.min(thread.sampled.wall_ns);
         let kernel_ns = thread.sampled.kernel_ns.min(cpu_ns);
+        let off_cpu_ns = thread.sampled.wall_ns - cpu_ns;
         Self {
             user_ns: cpu_ns - kernel_ns,
             kernel_ns,
-            off_cpu_ns: thread.sampled.wall_ns - cpu_ns,
+            off_cpu_ns,
+            queued_ns: thread.sampled.queued_ns.min(off_cpu_ns),
         }
     }
 }
@@ -43,6 +48,7 @@ pub(crate) struct TeamTime {
     pub user: Time,
     pub kernel: Time,
     pub off_cpu: Time,
+    pub queued: Time,
 }
 
 /// One for each team of sampled threads, the main threads first.
@@ -59,6 +65,7 @@ pub(crate) fn team_times(run: &Run, profile: &Profile) -> Vec<TeamTime> {
             user: time(|it| it.user_ns),
             kernel: time(|it| it.kernel_ns),
             off_cpu: time(|it| it.off_cpu_ns),
+            queued: time(|it| it.queued_ns),
         }
     };
     (0..numbers.teams.len()).map(of_team).collect()
@@ -149,8 +156,17 @@ impl Samples {
         }
         let mut regions = Vec::from_iter(regions.into_iter().filter(|it| run.shows(it.0)));
         regions.sort_by_cached_key(|(_, ns)| ns.values().fold(0_i64, |a, &b| a.saturating_sub(b)));
-        let rows = regions.into_iter().take(most).map(|(region, ns)| {
-            let time = numbers.time(|rank, thread| ns.get(&(rank, thread)).copied());
+        regions.truncate(most);
+        let wanted = BTreeSet::from_iter(regions.iter().map(|it| it.0));
+        let owns = numbers.some_regions(|region| numbers.has_crews() && wanted.contains(&region));
+        let rows = regions.into_iter().map(|(region, ns)| {
+            let mut time = numbers.time(|rank, thread| ns.get(&(rank, thread)).copied());
+            // Threads that work for a call count with their mean, whatever teams they are of.
+            let own = owns.binary_search_by_key(&region, |row| row.key);
+            if let Some(own) = own.ok().map(|at| owns[at].own).filter(|own| own.crew > 0) {
+                let part = (time.thread_ns / own.thread_ns).min(1.0);
+                (time.ns, time.share) = (part * own.ns, part * own.share);
+            }
             (region, time)
         });
         let mut rows = Vec::from_iter(rows);

@@ -241,3 +241,38 @@ fn a_trace_that_has_lost_its_threads_gets_no_figures_of_them() {
     assert_eq!(inspected["regions"][0]["name"], WORK);
     assert_eq!(inspected["openmp"], Value::Null);
 }
+
+#[test]
+fn a_team_that_also_adopts_the_call_around_its_region_stays_in_that_region() {
+    let share = |trace: &mut Trace, team, solve| {
+        trace.adopt(team, |trace| {
+            trace.around(WORK, |trace| {
+                trace.adopt(solve, |trace| _ = trace.call("rows", 80 * MS));
+                trace.call("tail", 20 * MS);
+            });
+        });
+    };
+    let trace = Trace::of(|trace| {
+        let (mut solve, mut team) = Default::default();
+        trace.around("solve", |trace| {
+            solve = trace.fork();
+            trace.around(PARALLEL, |trace| {
+                team = trace.fork();
+                share(trace, team, solve);
+                trace.pause(1000);
+            });
+        });
+        share(trace.thread("", 100), team, solve);
+    });
+    let inspected = inspected([trace], &[]);
+    let inside = format!("solve > {PARALLEL} > {WORK}");
+    let paths = scope_tests::call_paths(&inspected);
+    for name in ["rows", "tail"] {
+        assert_eq!(
+            paths.get(&format!("{inside} > {name}")),
+            Some(&2),
+            "{paths:?}"
+        );
+    }
+    assert_eq!(figures(&inspected["openmp"], ["serial_share"]), [0.0]);
+}

@@ -98,8 +98,9 @@ pub(super) struct Strand<'a> {
     calls: Vec<OpenCall>,
     /// Each with the stay of another thread that it helps.
     adoptions: Vec<(Stay, Option<StayId>)>,
-    /// Adoptions beyond the deepest, which only have to be paired with their releases.
-    too_deep: u64,
+    /// Adoptions without effect, which only have to be paired with their releases: how many real
+    /// ones they are inside, and how many of them there are.
+    passed_over: Vec<(usize, u64)>,
     forks: VecDeque<(ForkId, Parent)>,
     now: i64,
     stays: u64,
@@ -123,7 +124,7 @@ impl<'a> Strand<'a> {
             source,
             calls: Vec::new(),
             adoptions: Vec::new(),
-            too_deep: 0,
+            passed_over: Vec::new(),
             forks: VecDeque::new(),
             now: i64::MIN,
             stays: 0,
@@ -135,6 +136,10 @@ impl<'a> Strand<'a> {
 
     pub(super) fn now(&self) -> i64 {
         self.now
+    }
+
+    pub(super) fn place(&self) -> PlaceId {
+        self.innermost().place
     }
 
     /// The next call to begin, if the thread is in no call or adoption.
@@ -338,7 +343,7 @@ impl<'a> Strand<'a> {
         loom: &Loom,
     ) -> bool {
         if self.adoptions.len() == Adopted::DEEPEST {
-            self.too_deep += 1;
+            self.pass_over_adoption();
             return false;
         }
         self.advance(time, loom);
@@ -347,10 +352,18 @@ impl<'a> Strand<'a> {
         true
     }
 
+    pub(super) fn pass_over_adoption(&mut self) {
+        match self.passed_over.last_mut() {
+            Some((inside, count)) if *inside == self.adoptions.len() => *count += 1,
+            _ => self.passed_over.push((self.adoptions.len(), 1)),
+        }
+    }
+
     /// Ends the innermost adoption, and returns the stay that it helped.
     pub(super) fn release(&mut self, time: i64, loom: &Loom) -> Option<StayId> {
-        if self.too_deep > 0 {
-            self.too_deep -= 1;
+        if let Some((inside, count)) = self.passed_over.pop_if(|it| it.0 == self.adoptions.len()) {
+            self.passed_over
+                .extend((count > 1).then_some((inside, count - 1)));
             return None;
         }
         self.advance(time, loom);

@@ -7,15 +7,17 @@ use std::collections::BinaryHeap;
 
 use rustc_hash::FxHashMap;
 use scope_trace::ids::{RegionId, ThreadId};
+use scope_trace::openmp::Construct;
 use scope_trace::side::{ForkId, Link, LinkStep};
 use scope_trace::steps::Spool;
 use scope_trace::tree::{CallTree, Node, Visitor};
 
 use super::crews::{self, Crew, Work};
 use super::marks::Marks;
+use super::places::{Place, PlaceId};
 use super::strand::{Loom, Parent, StayId, Strand};
 use crate::error::Result;
-use crate::run::Rank;
+use crate::run::{Rank, Run};
 
 /// Each thread ties the counter to the clock by itself, so an adoption can seem to come a little
 /// before its fork.
@@ -56,12 +58,12 @@ impl ForkKey {
 impl Links {
     /// Nothing if the rank's threads stay apart. With `infers`, a call that has no caller is put
     /// under the main thread's call that contains it in time.
-    pub(crate) fn of(rank: &Rank, infers: bool) -> Result<Option<Self>> {
+    pub(crate) fn of(run: &Run, rank: &Rank, infers: bool) -> Result<Option<Self>> {
         let infers = infers && rank.threads.len() > 1;
         if rank.is_summary() || !(infers || rank.has::<Link>()) {
             return Ok(None);
         }
-        let mut sweep = Sweep::new(rank, infers, |thread| rank.side::<Link>(thread))?;
+        let mut sweep = Sweep::new(run, rank, infers, |thread| rank.side::<Link>(thread))?;
         sweep.run()?;
         let strands = sweep.threads.into_iter().map(|thread| thread.strand);
         let (tallies, marks): (Vec<_>, _) = strands.map(|it| (it.tallies, it.marks)).unzip();
@@ -102,6 +104,8 @@ struct Sweep<'a, L> {
     natives: FxHashMap<u64, Vec<(i64, ThreadId)>>,
     /// The thread whose calls are taken for the parents of those that have none.
     host: Option<ThreadId>,
+    /// OpenMP's parallel regions, in order.
+    parallel: Vec<RegionId>,
     depths: ForkDepths,
 }
 
@@ -136,7 +140,12 @@ impl<L> Thread<'_, L> {
 }
 
 impl<'a, L: Iterator<Item = Result<Link>>> Sweep<'a, L> {
-    fn new(rank: &'a Rank, infers: bool, links_of: impl Fn(ThreadId) -> L) -> Result<Self> {
+    fn new(
+        run: &Run,
+        rank: &'a Rank,
+        infers: bool,
+        links_of: impl Fn(ThreadId) -> L,
+    ) -> Result<Self> {
         let (mut loom, mut threads) = (Loom::default(), Vec::new());
         let mut natives = FxHashMap::<_, Vec<_>>::default();
         let host = rank.main_thread().filter(|_| infers);
@@ -164,8 +173,13 @@ impl<'a, L: Iterator<Item = Result<Link>>> Sweep<'a, L> {
             });
         }
         natives.values_mut().for_each(|it| it.sort_unstable());
+        let is_parallel = |&region: &RegionId| {
+            let name = run.name_of(run.stands_in_for(region).unwrap_or(region));
+            matches!(Construct::of(name), Some((Construct::Parallel, _)))
+        };
         Ok(Self {
             rank,
+            parallel: run.region_ids().filter(is_parallel).collect(),
             loom,
             threads,
             natives,
@@ -300,11 +314,29 @@ impl<'a, L: Iterator<Item = Result<Link>>> Sweep<'a, L> {
 
     fn adopt(&mut self, id: ThreadId, time: i64, parent: Option<Parent>) -> Result<()> {
         let parent = parent.filter(|it| self.loom.places.path(it.place).is_some());
+        if parent.is_some_and(|it| self.is_in_team_under(id, it.place)) {
+            self.strand(id).0.pass_over_adoption();
+            return Ok(());
+        }
         let helped = (parent.and_then(|it| it.stay)).filter(|stay| stay.thread != id);
         let (strand, loom) = self.strand(id);
         let place = parent.map_or(strand.root, |it| loom.places.crew(it.place));
         let is_adopted = strand.adopt(time, place, helped, loom);
         self.count_helper(helped.filter(|_| is_adopted), time, 1)
+    }
+
+    /// Whether a thread is in a parallel region that `parent` is around. It then works for that
+    /// call already, and to adopt it as well would take its work out of the region.
+    fn is_in_team_under(&self, id: ThreadId, parent: PlaceId) -> bool {
+        let places = &self.loom.places;
+        let is_parallel = |place| match places.get(place) {
+            Place::Call(region) => self.parallel.binary_search(&region).is_ok(),
+            _ => false,
+        };
+        let here = (!self.parallel.is_empty()).then(|| self.threads[id.index()].strand.place());
+        let mut outwards = std::iter::successors(here, |&it| places.parent(it));
+        let first = outwards.find(|&it| it == parent || is_parallel(it));
+        first.is_some_and(|it| it != parent) && outwards.any(|it| it == parent)
     }
 
     fn release(&mut self, id: ThreadId, time: i64) -> Result<()> {

@@ -28,7 +28,7 @@ pub(crate) fn read_inferring(
 ) -> Result<()> {
     run.for_each_rank(
         |rank| {
-            let links = Links::of(rank, infers)?;
+            let links = Links::of(run, rank, infers)?;
             Ok((read_threads(rank, links.as_ref(), analysis)?, links))
         },
         |_, trees| {

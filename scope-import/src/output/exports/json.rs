@@ -213,7 +213,7 @@ fn write_threads(
     let origin = run.span().start;
     let keys = CounterKeys::new(Counters::new(run, profile));
     for (at, (rank, shares)) in run.ranks().iter().zip(&profile.ranks).enumerate() {
-        let links = with_calls.then(|| Links::of(rank, run.infers_parents));
+        let links = with_calls.then(|| Links::of(run, rank, run.infers_parents));
         let links = links.transpose()?.flatten();
         for (thread, (shares, nodes)) in rank
             .thread_ids()

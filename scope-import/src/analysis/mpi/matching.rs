@@ -80,27 +80,25 @@ impl Match {
         };
         let sender = send.call.party;
         holds.certain(&receive.call, WaitKind::LateSender, sender, send.began)?;
-        let Role::Receive {
-            posted,
-            absent_since,
-        } = receive.role
-        else {
+        let Role::Receive { posted, absence } = receive.role else {
             return Ok(());
         };
 
-        let (call, entered) = (sent.unwrap_or(send).call, receive.began);
-        if entered <= call.start {
+        let call = sent.unwrap_or(send).call;
+        if receive.began <= call.start {
             return Ok(());
         }
         // Without a thread of its own, a library moves a message only while the receiver is in MPI.
         // A send that lasts through a long absence, and ends soon after it, has waited for that.
-        let absence = entered.saturating_sub(absent_since.max(call.start));
-        let ends_soon_after = (1..absence).contains(&call.end.saturating_sub(entered));
+        let absence = absence.after(call.start);
+        let ends_soon_after = (1..absence.ns()).contains(&call.end.saturating_sub(absence.until));
         let ready = match posted {
-            _ if ends_soon_after => Some(entered),
+            _ if ends_soon_after => Some(absence.until),
             Some(posted) if posted > call.start && (posted < call.end || call.is_cut_short) => {
                 Some(posted)
             }
+            // The receiver had asked for the message, and was there to take it.
+            Some(posted) if posted <= call.start && !absence.is_long() => return Ok(()),
             _ => None,
         };
         match ready {

@@ -11,7 +11,7 @@ use scope_trace::tree::{Closed, Open, Visitor};
 use scope_trace::{Message, MessageKind};
 
 use super::calls::ThreadCalls;
-use super::events::{Channel, Event, Events, MpiCall, OUTSIDE, Poll, Role, Spot};
+use super::events::{Absence, Channel, Event, Events, MpiCall, OUTSIDE, Poll, Role, Spot};
 use super::names::Routine;
 use super::parties::{Parties, Party};
 use super::placed::{Place, placed};
@@ -19,11 +19,12 @@ use super::sorter::Sorter;
 use super::work::{self, WorkSums};
 use crate::analysis::pass::{RankVisitor, ThreadVisitor, locked};
 use crate::error::Result;
+use crate::input::Unended;
 use crate::run::Rank;
 
 /// A thread takes the sorters' lock once for this many records.
 const BATCH: usize = 256;
-/// A receive that is cancelled, or completed by another thread, stays posted. The oldest give way.
+/// A receive that another thread completes stays posted. The oldest give way.
 const MOST_POSTED: usize = 1 << 18;
 
 /// All that the pass finds.
@@ -69,6 +70,8 @@ impl RankVisitor for Surroundings<'_> {
             work: keeps_work.then(|| WorkSums::new(party, life.start)),
             posted: BTreeMap::new(),
             absent_since: life.start,
+            long_absence: None,
+            unended: &rank.thread(thread).open,
             polling: None,
             polled_until: None,
             calls,
@@ -118,6 +121,9 @@ struct Reader<'a> {
     posted: BTreeMap<u64, i64>,
     /// The end of the last MPI call.
     absent_since: i64,
+    /// The latest one, unless it was between two polls.
+    long_absence: Option<Absence>,
+    unended: &'a [Unended],
     polling: Option<Polling>,
     /// The id of the call that ended the last such run.
     polled_until: Option<u64>,
@@ -175,6 +181,12 @@ impl ThreadVisitor for Reader<'_> {
 impl Reader<'_> {
     fn read_call(&mut self, call: &Open, routine: Routine) -> Result<()> {
         let has_messages = self.pass_over_messages(call.start)?;
+        let absence = self.absence_until(call.start);
+        // Between folded polls, the thread only seems to be away.
+        if absence.is_long() && !(routine == Routine::Polls && self.polling.is_some()) {
+            self.long_absence = Some(absence);
+        }
+        let is_it = |it: &Unended| it.stand_in == Some(call.region);
         match routine {
             // What came before has no part in any wait.
             Routine::Init => {
@@ -183,7 +195,10 @@ impl Reader<'_> {
                 self.work = self.work.take().map(restart);
                 self.calls.init = Some((call.region, call.end));
             }
-            Routine::Finalize => {
+            // A call that has not returned may be a wait for anyone, so it is no work either.
+            _ if routine == Routine::Finalize
+                || !has_messages && self.unended.iter().any(is_it) =>
+            {
                 self.cut_work(call.start);
                 (self.work, self.calls.end) = (None, call.start);
             }
@@ -200,6 +215,11 @@ impl Reader<'_> {
         }
         self.absent_since = call.end;
         self.hand_over(BATCH)
+    }
+
+    fn absence_until(&self, until: i64) -> Absence {
+        let from = self.absent_since;
+        Absence { from, until }
     }
 
     /// Takes the messages that are of no call up to `time`. Returns whether the call that begins
@@ -324,11 +344,17 @@ impl Reader<'_> {
             MessageKind::Sent => (outwards, Role::Sent),
             MessageKind::Receive | MessageKind::Abandoned => {
                 let posts_it = !routine.is_some_and(Routine::ends_earlier_operations);
-                let role = Role::Receive {
-                    posted: self.posted.remove(&order).or(posts_it.then_some(began)),
-                    absent_since: routine.map_or(began, |_| self.absent_since),
-                };
-                (inwards, role)
+                let posted = self.posted.remove(&order).or(posts_it.then_some(began));
+                let last = self.absence_until(began);
+                // Any call moves the message on, such as a send just before the `MPI_Wait`.
+                let earlier = (self.long_absence)
+                    .filter(|it| !last.is_long() && posted.is_some_and(|posted| posted < it.until));
+                let absence = routine.map_or(last.after(began), |_| earlier.unwrap_or(last));
+                (inwards, Role::Receive { posted, absence })
+            }
+            MessageKind::Cancelled => {
+                self.posted.remove(&order);
+                return;
             }
             MessageKind::Probe => (inwards, Role::Probe),
             MessageKind::Collective => (

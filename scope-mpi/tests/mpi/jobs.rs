@@ -1,6 +1,7 @@
 //! Several jobs with one prefix: one after the other, or one started by the other.
 
 use std::fs;
+use std::path::PathBuf;
 
 use scope_tests::{Run, inspect, scope_import};
 use serde_json::json;
@@ -8,6 +9,13 @@ use serde_json::json;
 use crate::harness::{Job, OPEN_MPI, alone, calls, on_each_mpi};
 
 on_each_mpi!(the_traces_that_an_earlier_job_left_are_refused,);
+
+/// What the job wrote, apart from the copies of its programs that name the call sites.
+fn outputs(job: &Job) -> impl Iterator<Item = PathBuf> {
+    let entries = job.scratch.join("traces").read_dir().unwrap();
+    let paths = entries.map(|entry| entry.unwrap().path());
+    paths.filter(|path| !path.ends_with("scope-binaries"))
+}
 
 #[track_caller]
 fn assert_refuses(job: &Job, stale: &str) {
@@ -63,10 +71,7 @@ fn each_spawned_job_gets_a_directory_of_its_own() {
         (&parents["ranks"], calls(&parents, "MPI_Barrier")),
         (&json!([0, 1]), 0)
     );
-    let entries = job.scratch.join("traces").read_dir().unwrap();
-    let spawned = entries
-        .map(|entry| entry.unwrap().path())
-        .filter(|path| path.is_dir());
+    let spawned = outputs(&job).filter(|path| path.is_dir());
     let barriers = spawned.map(|directory| calls(&inspect(directory), "MPI_Barrier"));
     assert_eq!(Vec::from_iter(barriers), [3, 3]);
 }
@@ -76,5 +81,5 @@ fn ranks_whose_launcher_is_unknown_get_their_names_from_mpi() {
     let job = OPEN_MPI.job();
     job.compile("unknown_launcher.c", &["-rdynamic"]);
     assert_eq!(job.trace(3)["ranks"], json!([0, 1, 2]));
-    assert_eq!(job.scratch.join("traces").read_dir().unwrap().count(), 6);
+    assert_eq!(outputs(&job).count(), 6);
 }

@@ -257,9 +257,12 @@ impl Ledger {
 
     pub fn free_request(&mut self, request: Handle, record: impl FnOnce(&Message)) {
         let freed = self.requests.free(request);
-        if let Some(freed) = freed.filter(|it| it.is_receiving() && !it.may_be_cancelled) {
+        if let Some(freed) = freed.filter(Request::is_receiving) {
             record(&Message {
-                kind: MessageKind::Abandoned,
+                kind: match freed.may_be_cancelled {
+                    true => MessageKind::Cancelled,
+                    false => MessageKind::Abandoned,
+                },
                 ..freed.message
             });
         }
@@ -302,9 +305,12 @@ impl Ledger {
             match request.operation {
                 Operation::Other => {}
                 Operation::Send => record(&now(MessageKind::Sent)),
-                Operation::Receive => {
-                    received(begun, ranks, status(request.may_be_cancelled), record)
-                }
+                Operation::Receive => match status(request.may_be_cancelled) {
+                    Envelope { rank: -1, .. } if request.may_be_cancelled => {
+                        record(&now(MessageKind::Cancelled))
+                    }
+                    found => received(begun, ranks, found, record),
+                },
                 Operation::KnownReceive => record(&now(MessageKind::Receive)),
                 Operation::Collective => ending(begun, ranks, record),
             }

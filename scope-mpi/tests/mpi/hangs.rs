@@ -8,7 +8,10 @@ use serde_json::{Value, json};
 
 use crate::harness::{Job, on_each_mpi, rows};
 
-on_each_mpi!(only_the_waits_that_can_never_end_are_called_a_deadlock);
+on_each_mpi!(
+    only_the_waits_that_can_never_end_are_called_a_deadlock,
+    a_cycle_that_could_still_end_is_only_probably_a_deadlock,
+);
 
 fn is_settled(report: &Value) -> bool {
     let count = |key: &str| report[key].as_array().map_or(0, Vec::len);
@@ -53,9 +56,9 @@ fn check(report: &Value) {
     assert_eq!(report["findings"][0]["rule"], "deadlock");
 }
 
-fn only_the_waits_that_can_never_end_are_called_a_deadlock(job: Job) {
-    job.compile("hang.c", &["-g"]);
-    let mut launcher = job.preloading(10);
+/// The live view of a program that hangs, once it `is_settled`. The job is then stopped.
+fn watch(job: &Job, ranks: usize, is_settled: impl Fn(&Value) -> bool) -> Value {
+    let mut launcher = job.preloading(ranks);
     launcher.args(["SCOPE_JOURNAL=1", "./program"]);
     let mut launcher = launcher
         .stdout(Stdio::null())
@@ -76,8 +79,31 @@ fn only_the_waits_that_can_never_end_are_called_a_deadlock(job: Job) {
     let stop = format!("kill {}", launcher.id());
     job.scratch.command("sh").args(["-c", &stop]).succeeds();
     launcher.wait().unwrap();
-    check(&live);
+    live
+}
 
+fn a_cycle_that_could_still_end_is_only_probably_a_deadlock(job: Job) {
+    job.compile("suspects.c", &[]);
+    let live = watch(&job, 4, |report| report["deadlocks"][1].is_object());
+    let deadlocks = json!([
+        {"cycle": [0, 1], "behind": [], "proven": false},
+        {"cycle": [2, 3], "behind": [], "proven": false},
+    ]);
+    assert_eq!(live["deadlocks"], deadlocks);
+    let says = |nth: usize, words| live["findings"][nth].to_string().contains(words);
+    assert!(says(0, "give up") && says(1, "buffer"), "{live}");
+    let path = live["mpi"]["critical_path"].to_string();
+    assert!(
+        path.contains("path_ns") && !path.contains("MPI_Wait"),
+        "{path}"
+    );
+}
+
+fn only_the_waits_that_can_never_end_are_called_a_deadlock(job: Job) {
+    job.compile("hang.c", &["-g"]);
+    check(&watch(&job, 10, is_settled));
+
+    let (traces, start) = (job.scratch.join("traces"), Instant::now());
     let is_running = |it: &Value| it["running"] == true;
     while rows(&job.inspect("traces")["unfinished"])
         .iter()
@@ -100,7 +126,7 @@ fn only_the_waits_that_can_never_end_are_called_a_deadlock(job: Job) {
                 "rank 0 ",
                 "rank 1 to receive tag 5",
                 "pair",
-                "main (hang.c:32)"
+                "main (hang.c:45)"
             ]),
             "{text}"
         );

@@ -18,6 +18,18 @@ static void receive(int source, int tag) {
     MPI_Recv(data, 1, MPI_CHAR, source, tag, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
 }
 
+/* Leaves two receives of `tag` that can take no further message: one cancelled, and one used. */
+static void spend_receives(int peer, int tag, MPI_Comm comm) {
+    static char byte;
+    MPI_Request request;
+    MPI_Irecv(&byte, 1, MPI_CHAR, peer, tag, comm, &request);
+    MPI_Cancel(&request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    MPI_Irecv(&byte, 1, MPI_CHAR, peer, tag, comm, &request);
+    MPI_Barrier(comm);
+    MPI_Send(data, 1, MPI_CHAR, peer, tag, comm);
+}
+
 int main(int argc, char **argv) {
     int rank, found = 0;
     MPI_Comm pair;
@@ -27,6 +39,7 @@ int main(int argc, char **argv) {
     MPI_Comm_split(MPI_COMM_WORLD, rank / 2, -rank, &pair);
     MPI_Comm_set_name(pair, "pair");
     alarm(120);
+    if (rank < 2) spend_receives(rank, 5, pair);
     switch (rank) {
     case 0:
     case 1: MPI_Send(data, sizeof data, MPI_CHAR, rank, 5, pair); break;

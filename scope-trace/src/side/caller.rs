@@ -81,7 +81,7 @@ impl CallSite {
         let sum = match message.kind {
             Is::Send | Is::Collective | Is::Put | Is::FileWrite => &mut self.sent,
             Is::Receive | Is::Get | Is::FileRead => &mut self.received,
-            Is::Probe | Is::Posted | Is::Sent | Is::Abandoned => return,
+            Is::Probe | Is::Posted | Is::Sent | Is::Abandoned | Is::Cancelled => return,
         };
         *sum = sum.saturating_add(message.bytes);
     }

@@ -146,9 +146,11 @@ pub enum MessageKind {
     FileRead,
     /// This rank wrote to a file.
     FileWrite,
+    /// The posted receive with the same `order` was withdrawn, and takes no message.
+    Cancelled,
 }
 wire_enum!(MessageKind: Send = 0, Receive = 1, Collective = 2, Probe = 3, Posted = 4, Sent = 5,
-    Abandoned = 6, Put = 7, Get = 8, FileRead = 9, FileWrite = 10);
+    Abandoned = 6, Put = 7, Get = 8, FileRead = 9, FileWrite = 10, Cancelled = 11);
 
 /// All that one rank sent to another.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -56,7 +56,7 @@ pub(crate) fn evidence(Deadlock { behind, doubt, .. }: &Deadlock) -> String {
     let basis = match doubt {
         None => "None of them has begun what the one before it waits for.",
         Some(Doubt::Buffering) => {
-            "It rests on sends or collective operations that MPI is free to buffer, and seems not to have."
+            "It rests on sends or collective operations that have not ended, though MPI may be free to buffer them."
         }
         Some(Doubt::Incomplete) => "The traces lack the earlier messages that would prove it.",
         Some(Doubt::Threads) => "With MPI_THREAD_MULTIPLE, another thread could still end it.",

@@ -229,6 +229,7 @@ impl History {
             match kind {
                 MessageKind::Send if peer >= 0 => self.count((peer, communicator, own, tag), 1),
                 MessageKind::Posted => _ = posted.insert(order, (own, communicator, peer, tag)),
+                MessageKind::Cancelled => _ = posted.remove(&order),
                 MessageKind::Receive => {
                     posted.remove(&order);
                     if peer >= 0 {
@@ -284,10 +285,12 @@ impl History {
                 .map_or(group.is_some(), |peer| is_whole(&peer));
         let in_flight = self.in_flight[&channel];
         if awaited.need == Need::Receiver {
-            let is_posted = patterns(channel)
-                .iter()
-                .any(|it| self.posted.contains_key(it));
-            return verdict(is_known, in_flight > 0 && !is_posted);
+            let patterns = patterns(channel);
+            let posted = patterns.iter().filter_map(|it| self.posted.get(it));
+            let posted = posted.map(Vec::len).sum::<usize>() as i64;
+            // A blocking send is the latest in flight, so the others take their receives first.
+            let may_be_first = awaited.order != 0 && posted > 0;
+            return verdict(is_known, in_flight > posted && !may_be_first);
         }
         // Receives of the same pattern take their messages in the order that they were posted.
         let order = Some(awaited.order)

@@ -83,17 +83,17 @@ fn a_send_waits_for_a_receiver_that_has_posted_and_stays_out_of_mpi() {
 #[test]
 fn a_receiver_that_has_posted_takes_its_message_in_whichever_call_it_makes_next() {
     const MS: i64 = 1_000_000;
-    let exchange = |back: i64| {
+    let exchange = |back: i64, pause: i64| {
         analyse(&[
             &[("MPI_Send", 20, 10 * MS, &[(Send, 1, 0, 1)])],
             &[
                 ("MPI_Irecv", 10, 12, &[(Posted, 0, 0, 1)]),
                 ("MPI_Allreduce", back, 11 * MS, &[(Collective, -1, BOTH, 1)]),
-                ("MPI_Wait", 11 * MS + 1, 12 * MS, &[(Receive, 0, 0, 1)]),
+                ("MPI_Wait", 11 * MS + pause, 12 * MS, &[(Receive, 0, 0, 1)]),
             ],
         ])
     };
-    let (late, prompt) = (exchange(9 * MS), exchange(30));
+    let (late, prompt) = (exchange(9 * MS, MS / 2), exchange(30, 1));
     assert_eq!(waits(&late), json!([["late_receiver", 9 * MS - 20, 1]]));
     assert_eq!(waits(&prompt), json!([]));
     assert!(late["unexplained_ns"] == 0 && prompt["unexplained_ns"] == 0);

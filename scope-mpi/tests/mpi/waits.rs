@@ -64,6 +64,20 @@ fn a_planted_delay_is_blamed_on_its_rank(job: Job) {
     );
     assert!(has_line(&["Parallel efficiency", "load balance"]), "{text}");
 
+    // Some of these windows begin inside calls that wait.
+    let wall_ns = number(&report["wall_ns"]);
+    for tenths in 1..10 {
+        let from = format!("--from={}ns", wall_ns * tenths / 10);
+        let mut inspect = scope_import();
+        inspect
+            .args(["inspect", "--json", &from])
+            .arg(job.scratch.join("traces"));
+        let window: Value = serde_json::from_str(&inspect.succeeds().stdout).unwrap();
+        let sites = rows(&window["mpi"]["sites"]).iter();
+        let at_sites: i64 = sites.map(|site| number(&site["wait_ns"])).sum();
+        assert_eq!(at_sites, window["mpi"]["wait_ns"], "{from}");
+    }
+
     let mut import = scope_import();
     import
         .current_dir(job.scratch.path())

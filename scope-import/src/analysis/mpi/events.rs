@@ -3,10 +3,11 @@
 use scope_trace::Message;
 use scope_trace::ids::RankId;
 
+use super::absence::Absence;
 use super::parties::Party;
 use super::sorter::{Sorter, pair, time, unpair, word};
 
-pub(super) const WORDS: usize = 12;
+pub(super) const WORDS: usize = 13;
 
 /// A call path and the address that MPI was called from, by their place in a thread's table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -105,31 +106,6 @@ pub(super) struct Event {
     pub role: Role,
 }
 
-/// The time between two MPI calls of a thread.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Absence {
-    pub from: i64,
-    pub until: i64,
-}
-
-impl Absence {
-    /// Calls that follow each other at once are closer than this.
-    const LONG_NS: i64 = 100_000;
-
-    pub(super) fn after(self, time: i64) -> Self {
-        let from = self.from.max(time);
-        Self { from, ..self }
-    }
-
-    pub(super) fn ns(self) -> i64 {
-        self.until.saturating_sub(self.from)
-    }
-
-    pub(super) fn is_long(self) -> bool {
-        self.ns() > Self::LONG_NS
-    }
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Role {
     Send {
@@ -140,8 +116,10 @@ pub(super) enum Role {
     Receive {
         /// When it was posted, if that is known.
         posted: Option<i64>,
-        /// The last time out of MPI that can have held the message up.
-        absence: Absence,
+        /// Since when the thread had been out of MPI before this call.
+        absent_since: i64,
+        /// Its longest time out of MPI since the receive was posted.
+        longest: Absence,
     },
     /// It only looked at the message, which a later receive takes.
     Probe,
@@ -157,21 +135,27 @@ impl Event {
     /// As words that sort by channel, then by order, and then by time.
     pub(super) fn pack(&self) -> [u64; WORDS] {
         let ([a, b, c], call) = (self.channel.0, self.call);
-        let (role, [x, y, z]) = match self.role {
-            Role::Send { bytes } => (0, [bytes, 0, 0]),
-            Role::Sent => (1, [0; 3]),
-            Role::Receive { posted, absence } => {
-                let [from, until] = [absence.from, absence.until].map(word);
-                (2, [posted.map_or(0, word), from, until])
+        let (role, [w, x, y, z]) = match self.role {
+            Role::Send { bytes } => (0, [bytes, 0, 0, 0]),
+            Role::Sent => (1, [0; 4]),
+            Role::Receive {
+                posted,
+                absent_since,
+                longest,
+            } => {
+                let [since, from, until] = [absent_since, longest.from, longest.until].map(word);
+                (2, [posted.map_or(0, word), since, from, until])
             }
-            Role::Probe => (3, [0; 3]),
-            Role::Collective { tag, peer, bytes } => (4, [bytes, pair(tag as u32, peer as u32), 0]),
+            Role::Probe => (3, [0; 4]),
+            Role::Collective { tag, peer, bytes } => {
+                (4, [bytes, pair(tag as u32, peer as u32), 0, 0])
+            }
         };
         let flags = u32::from(call.is_cut_short) | u32::from(call.can_wait) << 1;
         let (how, place) = (pair(role, flags), pair(call.party.0, call.spot.0));
         let [began, start, end] = [self.began, call.start, call.end].map(word);
         let order = self.order;
-        [a, b, c, order, began, how, place, start, end, x, y, z]
+        [a, b, c, order, began, how, place, start, end, w, x, y, z]
     }
 
     pub(super) fn unpack(record: [u64; WORDS]) -> Self {
@@ -185,7 +169,8 @@ impl Event {
             end,
             first,
             second,
-            third,
+            from,
+            until,
         ] = record;
         let ((role, flags), (party, spot)) = (unpair(how), unpair(place));
         Self {
@@ -205,9 +190,10 @@ impl Event {
                 1 => Role::Sent,
                 2 => Role::Receive {
                     posted: (first != 0).then(|| time(first)),
-                    absence: Absence {
-                        from: time(second),
-                        until: time(third),
+                    absent_since: time(second),
+                    longest: Absence {
+                        from: time(from),
+                        until: time(until),
                     },
                 },
                 3 => Role::Probe,

@@ -1,5 +1,6 @@
 //! Pairs each receive with its send, and finds which of the two held up the other.
 
+use super::absence::Absence;
 use super::events::{Channel, Event, Role, WORDS};
 use super::holds::Holds;
 use super::model::WaitKind;
@@ -80,7 +81,12 @@ impl Match {
         };
         let sender = send.call.party;
         holds.certain(&receive.call, WaitKind::LateSender, sender, send.began)?;
-        let Role::Receive { posted, absence } = receive.role else {
+        let Role::Receive {
+            posted,
+            absent_since,
+            longest,
+        } = receive.role
+        else {
             return Ok(());
         };
 
@@ -90,15 +96,24 @@ impl Match {
         }
         // Without a thread of its own, a library moves a message only while the receiver is in MPI.
         // A send that lasts through a long absence, and ends soon after it, has waited for that.
-        let absence = absence.after(call.start);
-        let ends_soon_after = (1..absence.ns()).contains(&call.end.saturating_sub(absence.until));
+        // Any call ends an absence, such as a send just before the `MPI_Wait`.
+        let last = Absence {
+            from: absent_since,
+            until: receive.began,
+        };
+        let absences = [last, longest].map(|it| it.after(call.start));
+        let ends_soon_after =
+            |it: &&Absence| (1..it.ns()).contains(&call.end.saturating_sub(it.until));
+        let back = absences.iter().find(ends_soon_after).map(|it| it.until);
         let ready = match posted {
-            _ if ends_soon_after => Some(absence.until),
+            _ if back.is_some() => back,
             Some(posted) if posted > call.start && (posted < call.end || call.is_cut_short) => {
                 Some(posted)
             }
             // The receiver had asked for the message, and was there to take it.
-            Some(posted) if posted <= call.start && !absence.is_long() => return Ok(()),
+            Some(posted) if posted <= call.start && !absences.iter().any(|it| it.is_long()) => {
+                return Ok(());
+            }
             _ => None,
         };
         match ready {

@@ -12,6 +12,7 @@
 //! | Find the critical path | backwards in time | `critical` |
 //! | Follow the waits to the work behind them | forwards in time | `causes`, `history` |
 
+mod absence;
 mod calls;
 mod causes;
 mod collectives;

@@ -10,8 +10,9 @@ use scope_trace::side::{Caller, Sample};
 use scope_trace::tree::{Closed, Open, Visitor};
 use scope_trace::{Message, MessageKind};
 
+use super::absence::{Absence, Absences};
 use super::calls::ThreadCalls;
-use super::events::{Absence, Channel, Event, Events, MpiCall, OUTSIDE, Poll, Role, Spot};
+use super::events::{Channel, Event, Events, MpiCall, OUTSIDE, Poll, Role, Spot};
 use super::names::Routine;
 use super::parties::{Parties, Party};
 use super::placed::{Place, placed};
@@ -70,7 +71,7 @@ impl RankVisitor for Surroundings<'_> {
             work: keeps_work.then(|| WorkSums::new(party, life.start)),
             posted: BTreeMap::new(),
             absent_since: life.start,
-            long_absence: None,
+            absences: Absences::default(),
             unended: &rank.thread(thread).open,
             polling: None,
             polled_until: None,
@@ -121,8 +122,7 @@ struct Reader<'a> {
     posted: BTreeMap<u64, i64>,
     /// The end of the last MPI call.
     absent_since: i64,
-    /// The latest one, unless it was between two polls.
-    long_absence: Option<Absence>,
+    absences: Absences,
     unended: &'a [Unended],
     polling: Option<Polling>,
     /// The id of the call that ended the last such run.
@@ -181,10 +181,10 @@ impl ThreadVisitor for Reader<'_> {
 impl Reader<'_> {
     fn read_call(&mut self, call: &Open, routine: Routine) -> Result<()> {
         let has_messages = self.pass_over_messages(call.start)?;
-        let absence = self.absence_until(call.start);
         // Between folded polls, the thread only seems to be away.
-        if absence.is_long() && !(routine == Routine::Polls && self.polling.is_some()) {
-            self.long_absence = Some(absence);
+        if routine != Routine::Polls || self.polling.is_none() {
+            let (from, until) = (self.absent_since, call.start);
+            self.absences.add(Absence { from, until });
         }
         let is_it = |it: &Unended| it.stand_in == Some(call.region);
         match routine {
@@ -215,11 +215,6 @@ impl Reader<'_> {
         }
         self.absent_since = call.end;
         self.hand_over(BATCH)
-    }
-
-    fn absence_until(&self, until: i64) -> Absence {
-        let from = self.absent_since;
-        Absence { from, until }
     }
 
     /// Takes the messages that are of no call up to `time`. Returns whether the call that begins
@@ -303,7 +298,9 @@ impl Reader<'_> {
         while let Some(caller) = take(&mut self.callers, |it| shown(it) <= call.start)? {
             last = Some(caller);
         }
-        let own = last.filter(|caller| shown(caller) == call.start);
+        // A call that a window cuts began earlier than it seems to.
+        let is_cut = |caller: &Caller| clip.is_some() && caller.region == call.region.0;
+        let own = last.filter(|caller| shown(caller) == call.start || is_cut(caller));
         Ok(self.calls.spot(call.node, own.map(|it| it.address)))
     }
 
@@ -345,12 +342,20 @@ impl Reader<'_> {
             MessageKind::Receive | MessageKind::Abandoned => {
                 let posts_it = !routine.is_some_and(Routine::ends_earlier_operations);
                 let posted = self.posted.remove(&order).or(posts_it.then_some(began));
-                let last = self.absence_until(began);
-                // Any call moves the message on, such as a send just before the `MPI_Wait`.
-                let earlier = (self.long_absence)
-                    .filter(|it| !last.is_long() && posted.is_some_and(|posted| posted < it.until));
-                let absence = routine.map_or(last.after(began), |_| earlier.unwrap_or(last));
-                (inwards, Role::Receive { posted, absence })
+                let absent_since = routine.map_or(began, |_| self.absent_since);
+                let last = Absence {
+                    from: absent_since,
+                    until: began,
+                };
+                let longest = routine
+                    .and(posted)
+                    .and_then(|it| self.absences.longest_since(it));
+                let role = Role::Receive {
+                    posted,
+                    absent_since,
+                    longest: longest.unwrap_or(last),
+                };
+                (inwards, role)
             }
             MessageKind::Cancelled => {
                 self.posted.remove(&order);

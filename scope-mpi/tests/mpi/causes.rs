@@ -325,6 +325,7 @@ fn mpi_alone_shows_a_load_imbalance_and_its_start_is_no_hotspot() {
         ["load_imbalance", null, 1],
         ["mpi_wait", "MPI_Barrier", 1],
         ["root_cause", null, 1],
+        ["mpi_setup", "MPI_Init", null],
     ]);
     assert_eq!(findings, expected);
     let text = printed(&traces, &[]).stdout;

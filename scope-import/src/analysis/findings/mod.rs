@@ -15,6 +15,7 @@ mod openmp;
 mod ranks;
 mod regions;
 mod serial;
+mod setup;
 mod steps;
 mod subject;
 mod subtree;
@@ -53,5 +54,6 @@ pub(crate) fn find(
     findings.extend(memory::growth(subject)?);
     findings.extend(regions::short_calls(subject));
     findings.extend(cpus::starved(subject));
+    findings.extend(setup::too_short(subject));
     Ok(findings)
 }

@@ -228,7 +228,7 @@ fn json_gives_the_verdict_and_the_numbers_behind_it() {
     assert_eq!(
         check["regions"],
         json!([{
-            "name": "solve", "file": "a.f90", "line": 1,
+            "name": "solve", "file": "a.f90", "line": 1, "throttled": false,
             "base": {"median": 1000.0, "min": 1000.0, "max": 1000.0, "calls": 1.0},
             "candidate": {"median": 1500.0, "min": 1500.0, "max": 1500.0, "calls": 1.0},
             "change": 500.0, "percent": 50.0, "within_spread": false, "verdict": "regression",

@@ -72,13 +72,7 @@ fn limit(resource: i32, value: u64) {
     assert_eq!(status, 0);
 }
 
-/// Gives the heap's spare room back first, or it would be left on top of any limit.
 fn mapped_bytes() -> u64 {
-    #[cfg(target_env = "gnu")]
-    // SAFETY: the call takes no pointers.
-    unsafe {
-        libc::malloc_trim(0)
-    };
     let status = fs::read_to_string("/proc/self/status").unwrap();
     let size = status
         .lines()

@@ -95,7 +95,9 @@ fn an_address_space_limit_drops_calls_and_leaves_room_to_save() {
 fn with_no_address_space_at_all_the_save_fails_and_can_be_repeated() {
     let scratch = Scratch::mappable();
     let script = "start calls=7 address-space-left=100000 finish address-space-left=none finish";
-    let printed = survivor(&scratch, script).succeeds();
+    // Or glibc would keep a freed megabyte in the heap, which is enough to save with.
+    let mut program = survivor(&scratch, script);
+    let printed = program.env("MALLOC_TRIM_THRESHOLD_", "131072").succeeds();
     assert_eq!(
         retried(&printed, "not enough memory", &scratch.join("traces")),
         (7, 0)

@@ -24,7 +24,7 @@ fn race<T>(
 ) {
     let mut model = ::loom::model::Builder::new();
     (model.preemption_bound, model.max_branches) = (Some(3), 100_000);
-    model.check(move || {
+    let run = Arc::new(move || {
         let recording = recording(storage());
         let completed = Arc::new(AtomicUsize::new(BEFORE as usize));
         let mut recorder = Recorder::new(&recording);
@@ -45,6 +45,16 @@ fn race<T>(
         writer.join().unwrap();
         check(&recording, seen);
     });
+    model.check(move || {
+        let run = Arc::clone(&run);
+        on_large_stack(move || run());
+    });
+}
+
+/// The stacks that loom gives its threads are too small for an unoptimised snapshot.
+fn on_large_stack(work: impl FnOnce() + Send + 'static) {
+    let thread = ::loom::thread::Builder::new().stack_size(1 << 15);
+    thread.spawn(work).unwrap().join().unwrap();
 }
 
 fn memory() -> Storage {
@@ -110,7 +120,7 @@ fn a_flush_and_a_fold_count_no_call_twice() {
 
 #[test]
 fn a_record_of_several_words_is_seen_whole_or_not_at_all() {
-    ::loom::model(|| {
+    let run = || {
         let recording = in_memory();
         let mut recorder = Recorder::new(&recording);
         recorder.enter(1);
@@ -133,5 +143,6 @@ fn a_record_of_several_words_is_seen_whole_or_not_at_all() {
         );
         writer.join().unwrap();
         assert_eq!(snapshot(&recording).extras.totals.traffic.len(), 1);
-    });
+    };
+    ::loom::model(move || on_large_stack(run));
 }

@@ -84,8 +84,16 @@ static void blocked(void) {
     burn(50);
 }
 
+/* Leaves less room than a signal's frame takes. How much there is depends on the thread-locals. */
 APART static void *on_small_stack(void *unused) {
-    volatile char most[7 << 10];
+    pthread_attr_t attributes;
+    void *lowest;
+    size_t size;
+    CHECK(pthread_getattr_np(pthread_self(), &attributes) == 0);
+    pthread_attr_getstack(&attributes, &lowest, &size);
+    pthread_attr_destroy(&attributes);
+    burn(1);
+    volatile char most[(char *)__builtin_frame_address(0) - (char *)lowest - 1024];
     most[0] = 0;
     burn(150 + most[0]);
     return unused;

@@ -41,11 +41,13 @@ static void children(void) {
         pid_t child = fork();
         if (child == 0) {
             burn(3);
-            execlp("sh", "sh", "-c", "ls -l /proc/$$/fd | grep -q perf_event || exit 7", NULL);
+            execlp("sh", "sh", "-c", "ls -l /proc/$$/fd 2>/dev/null | grep -q perf_event || exit 7", NULL);
         }
         int status;
         CHECK(waitpid(child, &status, 0) == child && WIFEXITED(status) && WEXITSTATUS(status) == 7);
     }
+    /* Bursts shorter than the kernel's tick can slip between a timer's samples. */
+    burn(50);
 }
 
 static void descriptors(void) {

@@ -126,6 +126,7 @@ impl Monitor {
         let (own, began) = (system::this_thread(), now_ns());
         let mut counted_at = began;
         let mut used_ns = CpuClock::Exact.read(own).unwrap_or(0);
+        let mut last_round_ns = 0;
         while !must_stop.load(SeqCst) {
             let has_run = self.round();
             let now = now_ns();
@@ -137,11 +138,14 @@ impl Monitor {
                 }
             }
             let round_ns = CpuClock::Exact.read(own).unwrap_or(0) - used_ns;
+            // One dear round, such as the one that finds a new library, must not bring a long
+            // wait. If the library were replaced meanwhile, its samples could not be named.
+            let usual_round_ns = round_ns.min(std::mem::replace(&mut last_round_ns, round_ns));
             // A program that has just started a thread is likely to start another soon. At first,
             // the thread that started us is still to unblock its signals.
             let wait_ns = ((now - self.news_at) / 16).min(now - began);
             let wait_ns = wait_ns.clamp(BUSY_ROUND_NS, CALM_ROUND_NS);
-            let wait_ns = wait_ns.max(DUTY * round_ns).min(200 * MS);
+            let wait_ns = wait_ns.max(DUTY * usual_round_ns).min(200 * MS);
             self.collector.keep_binaries(None);
             used_ns = CpuClock::Exact.read(own).unwrap_or(0);
             BELL.wait(Duration::from_nanos(wait_ns as u64));

@@ -68,6 +68,8 @@ APART static void opens(const char *path, const char *name) {
     CHECK(library != NULL);
     void (*work)(void);
     *(void **)&work = dlsym(library, name);
+    /* For longer than the sampler's longest wait, so that it is sure to see the library. */
+    work();
     work();
     dlclose(library);
 }

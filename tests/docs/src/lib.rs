@@ -64,17 +64,37 @@ fn c_and_cpp_blocks_compile_and_their_programs_link() {
     }
 }
 
+/// What the headings of a page are called in a link.
+fn anchors(page: &str) -> Vec<String> {
+    let headings = page.lines().filter(|line| line.starts_with('#'));
+    let anchor = |heading: &str| {
+        let title = heading.trim_start_matches('#').trim().to_lowercase();
+        let is_kept = |it: char| it.is_alphanumeric() || " -_".contains(it);
+        title.replace(|it| !is_kept(it), "").replace(' ', "-")
+    };
+    headings.map(anchor).collect()
+}
+
 #[test]
-fn links_between_pages_lead_to_files() {
+fn links_between_pages_lead_to_files_and_headings() {
+    let mut broken = Vec::new();
     for (page, text) in pages() {
         let prose: String = text.split('`').step_by(2).collect();
-        let targets = prose
-            .split("](")
-            .skip(1)
-            .filter_map(|rest| rest.split([')', '#']).next());
-        for target in targets.filter(|target| !target.contains("://")) {
-            let file = page.parent().unwrap().join(target);
-            assert!(file.exists(), "{} links to {target}", page.display());
+        let links = prose.split("](").skip(1);
+        for link in links.filter_map(|rest| rest.split(')').next()) {
+            let (name, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let file = match name {
+                "" => page.clone(),
+                name => page.with_file_name(name),
+            };
+            let has_anchor = || {
+                let headings = anchors(&std::fs::read_to_string(&file).unwrap());
+                headings.iter().any(|it| it == anchor)
+            };
+            if !(link.contains("://") || file.exists() && (anchor.is_empty() || has_anchor())) {
+                broken.push(format!("{} links to {link}", page.display()));
+            }
         }
     }
+    assert_eq!(broken, [""; 0]);
 }

@@ -9,6 +9,7 @@ use syn::parse::{Parse, ParseStream, Parser};
 use syn::{Attribute, ImplItem, Item, Meta, TraitItem, parse_quote};
 
 use crate::args::Args;
+use crate::item::{self, Read::Parsed, Read::Skimmed};
 use crate::tokens::{self, Braces};
 
 pub(crate) struct Container {
@@ -41,10 +42,10 @@ impl Parse for Container {
         };
         let attrs = Attribute::parse_outer(input)?;
         let start = input.cursor();
-        let kind = match input.parse()? {
-            Item::Impl(_) => Kind::Impl,
-            Item::Trait(_) => Kind::Trait,
-            Item::Mod(_) => Kind::Mod,
+        let kind = match item::read(input)? {
+            Parsed(Item::Impl(_)) | Skimmed(Some("impl")) => Kind::Impl,
+            Parsed(Item::Trait(_)) | Skimmed(Some("trait")) => Kind::Trait,
+            Parsed(Item::Mod(_)) | Skimmed(Some("mod")) => Kind::Mod,
             _ => return Err(misplaced()),
         };
         let mut header: Vec<_> = tokens::between(start, input.cursor()).into_iter().collect();
@@ -113,12 +114,18 @@ impl Container {
 impl Kind {
     fn parse_item(self, input: ParseStream) -> syn::Result<Role> {
         let profiled = match self {
-            Kind::Impl => matches!(input.parse()?, ImplItem::Fn(_)),
-            Kind::Trait => matches!(input.parse()?, TraitItem::Fn(f) if f.default.is_some()),
-            Kind::Mod => match input.parse()? {
-                Item::Use(_) => return Ok(Role::Import),
-                Item::Fn(_) | Item::Impl(_) | Item::Trait(_) => true,
-                Item::Mod(module) => module.content.is_some(),
+            Kind::Impl => matches!(
+                item::read(input)?,
+                Parsed(ImplItem::Fn(_)) | Skimmed(Some(_))
+            ),
+            Kind::Trait => match item::read(input)? {
+                Parsed(TraitItem::Fn(function)) => function.default.is_some(),
+                other => matches!(other, Skimmed(Some(_))),
+            },
+            Kind::Mod => match item::read(input)? {
+                Parsed(Item::Use(_)) => return Ok(Role::Import),
+                Parsed(Item::Fn(_) | Item::Impl(_) | Item::Trait(_)) | Skimmed(Some(_)) => true,
+                Parsed(Item::Mod(module)) => module.content.is_some(),
                 _ => false,
             },
         };

@@ -117,12 +117,17 @@ fn define_site(function: &Function, body: &Braces, args: &Args) -> TokenStream {
 
 /// An expression for the `Source` that reaches from `first` to the end of `last`.
 fn source(first: Span, last: Span, krate: &syn::Path) -> TokenStream {
-    let start = quote_spanned!(first=> ::core::file!(), ::core::line!(), ::core::column!());
+    // These tell where their own tokens stand, so they get the user's. Those are of the user's
+    // edition too, and in 2015 `::core` would mean an item of the user's crate.
+    let start = quote_spanned!(first=> __scope_core::file!(), __scope_core::line!(), __scope_core::column!());
     let (first, end) = (first.unwrap(), last.unwrap().end());
     let extent = if first.file() == end.file() {
         crate::block_end::extent(first.line(), (end.line(), end.column().saturating_sub(1)))
     } else {
         quote!(::core::option::Option::None)
     };
-    quote!(#krate::__private::Source::new(#start, #extent))
+    quote!({
+        use ::core as __scope_core;
+        #krate::__private::Source::new(#start, #extent)
+    })
 }

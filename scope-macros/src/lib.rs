@@ -1,5 +1,7 @@
 //! The `#[profile]` attribute of `scope-sdk` and `scope-core`, which re-export it.
 //!
+//! Use it through one of those: they choose among the attributes here.
+//!
 //! A function's body is passed on as the tokens it came as, so error messages, lints and editors
 //! see the user's own code.
 
@@ -9,6 +11,7 @@ mod container;
 mod function;
 mod future;
 mod instrument;
+mod item;
 mod tokens;
 
 use proc_macro::TokenStream;

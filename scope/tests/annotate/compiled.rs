@@ -77,6 +77,41 @@ fn every_shape_of_async_function_behaves_as_before_and_has_its_polls_recorded() 
 }
 
 #[test]
+fn the_annotations_work_in_editions_2015_and_2018() {
+    for flags in [
+        &["--edition=2015", "--cfg=first_edition"][..],
+        &["--edition=2018"],
+    ] {
+        let scratch = Scratch::new();
+        let build = |profiling, output| {
+            let mut rustc = compiler("rustc", profiling, "scope");
+            rustc
+                .args(flags)
+                .args([output, "--out-dir"])
+                .arg(scratch.path());
+            rustc.arg(source("old_editions")).succeeds();
+        };
+        build(Profiling::Off, "--emit=metadata");
+        build(Profiling::On, "--emit=link");
+        scratch.command(scratch.join("old_editions")).succeeds();
+
+        let trace = Trace::read(&scratch);
+        let expected = [
+            "whole run",
+            "old_editions::plain",
+            "block",
+            "old_editions::core::nested",
+            "level 1",
+            "old_editions::Square::gen",
+            "old_editions::whole::parse",
+        ];
+        assert_eq!(trace.names(), expected, "{flags:?}");
+        let [place] = trace.locations("old_editions::plain").try_into().unwrap();
+        assert!(place.ends_with("old_editions.rs:21:1-24:1"), "{place}");
+    }
+}
+
+#[test]
 fn no_shape_gets_a_pedantic_clippy_warning() {
     for name in ["shapes", "async_shapes", "profiled_main"] {
         for profiling in [Profiling::On, Profiling::Off] {

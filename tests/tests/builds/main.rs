@@ -4,6 +4,7 @@ mod build_script;
 mod cargo;
 mod cmake;
 mod formats;
+mod fpm;
 mod installed;
 mod outside;
 mod package;

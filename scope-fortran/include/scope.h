@@ -12,9 +12,21 @@
  * failure on stderr. The `scope_try_` one takes strings with their lengths and prints nothing: it
  * leaves the explanation to scope_last_error(). The Fortran module is written over the latter.
  * Strings are copied, and a null string is an empty one.
+ *
+ * A name that ends in `_` is this header's own, and may change with any release.
  */
 #ifndef SCOPE_FORTRAN_SCOPE_H
 #define SCOPE_FORTRAN_SCOPE_H
+
+/* The version of this header. To compare: #if SCOPE_VERSION_AT_LEAST(0, 1, 0) */
+#define SCOPE_VERSION "0.1.0"
+#define SCOPE_VERSION_MAJOR 0
+#define SCOPE_VERSION_MINOR 1
+#define SCOPE_VERSION_PATCH 0
+#define SCOPE_VERSION_AT_LEAST(major, minor, patch) \
+    (SCOPE_VERSION_MAJOR != (major)   ? SCOPE_VERSION_MAJOR > (major) \
+     : SCOPE_VERSION_MINOR != (minor) ? SCOPE_VERSION_MINOR > (minor) \
+                                      : SCOPE_VERSION_PATCH >= (patch))
 
 /* In an instrumented build, these functions must not become regions around the ones they begin. */
 #ifdef __GNUC__
@@ -146,6 +158,7 @@ typedef struct scope_parent {
     uint64_t words_[4];
 } scope_parent;
 
+/* As scope_current_parent(), for a language that cannot take a struct as a result. */
 void scope_get_parent(scope_parent *parent);
 
 /* This thread's innermost open call, or the parent that it has adopted since that began. */

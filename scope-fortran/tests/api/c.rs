@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::sync::LazyLock;
 
-use scope_tests::{Run, command, fortran_library};
+use scope_tests::{Run, Scratch, command, fortran_library};
 
 use crate::program::{Program, cases, source};
 use crate::saved::Saved;
@@ -55,6 +55,32 @@ fn an_exit_handler_can_end_a_call_of_main_and_finalize() {
 fn a_cpp_guard_ends_its_call_once_however_it_is_left() {
     let program = Program::c("cpp", &["g++", "-std=c++11"], "guard.cpp");
     assert_eq!(Saved::read(&program.passes("")).calls("moved"), 1);
+}
+
+#[test]
+fn the_header_has_the_version_of_the_crate() {
+    let (major, minor, patch) = (
+        env!("CARGO_PKG_VERSION_MAJOR"),
+        env!("CARGO_PKG_VERSION_MINOR"),
+        env!("CARGO_PKG_VERSION_PATCH"),
+    );
+    let text = format!(
+        "#include <scope.h>
+        #if SCOPE_VERSION_AT_LEAST({major}, {minor}, {patch}) \
+            && SCOPE_VERSION_AT_LEAST({major} - 1, 99, 99) \
+            && SCOPE_VERSION_AT_LEAST({major}, {minor} - 1, 99) \
+            && !SCOPE_VERSION_AT_LEAST({major}, {minor}, {patch} + 1) \
+            && !SCOPE_VERSION_AT_LEAST({major}, {minor} + 1, 0) \
+            && !SCOPE_VERSION_AT_LEAST({major} + 1, 0, 0)
+        SCOPE_VERSION SCOPE_VERSION_MAJOR SCOPE_VERSION_MINOR SCOPE_VERSION_PATCH
+        #endif\n"
+    );
+    let directory = Scratch::new();
+    let mut cc = directory.command("cc");
+    cc.args(["-E", "-P", "-I"]).arg(source("include"));
+    let expanded = cc.arg(directory.write("version.c", text)).succeeds().stdout;
+    let expected = format!("{:?} {major} {minor} {patch}", env!("CARGO_PKG_VERSION"));
+    assert_eq!(expanded.lines().last().map(str::trim), Some(&*expected));
 }
 
 #[test]

@@ -89,8 +89,7 @@ function(scope_instrument target)
     endif()
     set(compiler "${CMAKE_${language}_COMPILER_ID}")
     if(compiler STREQUAL "GNU" AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
-      set(flags -g -fprofile -mfentry -mfentry-name=scope_enter_hook -minstrument-return=call
-                -fno-optimize-sibling-calls -fno-partial-inlining -fno-ipa-icf -fno-inline-functions-called-once)
+      file(STRINGS "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/gcc-x86-64.flags" flags)
       # With link-time optimisation, the code is only made there.
       target_link_options(${target} PRIVATE "$<$<LINK_LANGUAGE:${language}>:${flags}>")
     elseif(compiler STREQUAL "Clang")

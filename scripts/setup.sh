@@ -28,6 +28,8 @@ provided() {
     libomp-19-dev) [[ -e /usr/lib/llvm-19/lib/libomp.so ]] ;;
     linux-perf) has perf ;;
     nodejs) has node ;;
+    qemu-user) has qemu-aarch64 ;;
+    *-aarch64-linux-gnu) has "aarch64-linux-gnu-${1%%-*}" ;;
     python3-venv) python3 -c 'import ensurepip, venv' ;;
     python3-dev) python3 -c 'import os, sysconfig; os.stat(sysconfig.get_path("include") + "/Python.h")' ;;
     *) has "$1" ;;

@@ -2,6 +2,7 @@
 //!
 //! Every helper panics, with the command and its output, rather than return an error.
 
+mod emulation;
 mod fuzz;
 mod library;
 mod profile;
@@ -9,6 +10,7 @@ mod run;
 mod scratch;
 mod workspace;
 
+pub use emulation::{is_emulated, launch};
 pub use fuzz::{Dice, fuzz};
 pub use library::{JSON, Library};
 pub use profile::{call_paths, inspect};

@@ -4,6 +4,8 @@ use std::env;
 use std::ffi::OsStr;
 use std::process::{Command, ExitStatus};
 
+use crate::launch;
+
 /// A command that no setting or rank in the developer's environment can reach.
 pub fn command(program: impl AsRef<OsStr>) -> Command {
     const PREFIXES: [&str; 9] = [
@@ -17,7 +19,9 @@ pub fn command(program: impl AsRef<OsStr>) -> Command {
         "ALPS_",
         "FLUX_",
     ];
-    let mut command = Command::new(program);
+    let words = launch(program);
+    let mut command = Command::new(&words[0]);
+    command.args(&words[1..]);
     for (name, _) in env::vars_os() {
         if PREFIXES
             .iter()

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
+use crate::emulation::{is_emulated, triple};
 use crate::{Run, command};
 
 /// The root of the checkout.
@@ -83,22 +84,20 @@ pub fn scope_run() -> [OsString; 4] {
 
 /// The flags that `Build::instrument` gives GCC here.
 pub fn instrument_flags() -> Vec<&'static str> {
-    const SOURCE: &str = include_str!("../../scope-fortran/build/src/instrument.rs");
-    let start = match cfg!(target_arch = "x86_64") {
-        true => "AFTER_INLINING: &str = \"",
-        false => "BEFORE_INLINING: &str = \"",
-    };
-    let list = SOURCE
-        .split(start)
-        .nth(1)
-        .and_then(|rest| rest.split('"').next());
-    let words = list.expect("the constant is there").split_whitespace();
-    words.filter(|word| *word != "\\").collect()
+    match cfg!(target_arch = "x86_64") {
+        true => Vec::from_iter(include_str!("../../packaging/gcc-x86-64.flags").lines()),
+        false => vec!["-g", "-finstrument-functions"],
+    }
 }
 
 fn build(package: &str, file: &str) -> PathBuf {
     cargo().args(["build", "--package", package]).succeeds();
-    target_dir().join("debug").join(file)
+    let system = if is_emulated() {
+        triple()
+    } else {
+        String::new()
+    };
+    target_dir().join(system).join("debug").join(file)
 }
 
 /// Python with the packages in `scripts/requirements.txt`, and their commands on its `PATH`.

@@ -7,10 +7,8 @@ use crate::compiler::Compiler;
 use crate::error::{Cause, at};
 
 /// GCC on x86-64 adds these hooks after it has inlined and vectorised. `docs/instrument.md` explains
-/// each flag. `packaging/scope-targets.cmake` and `scripts/install` have the same list.
-const AFTER_INLINING: &str = "-g -fprofile -mfentry -mfentry-name=scope_enter_hook \
-    -minstrument-return=call -fno-optimize-sibling-calls -fno-partial-inlining -fno-ipa-icf \
-    -fno-inline-functions-called-once";
+/// each flag. `packaging/scope-targets.cmake` and `scripts/install` read the same file.
+const AFTER_INLINING: &str = include_str!("../gcc-x86-64.flags");
 const BEFORE_INLINING: &str = "-g -finstrument-functions";
 
 /// `compiler` with the best flags that work, or as it is if none do.
@@ -31,7 +29,7 @@ pub(crate) fn instrumenting(compiler: Compiler, out: &Path) -> Result<Compiler, 
     let (source, object) = (out.join("scope-probe.f90"), out.join("scope-probe.o"));
     fs::write(&source, "      subroutine probe\n      end\n").map_err(at(&source))?;
     for flags in choices {
-        let candidate = compiler.with(&Vec::from_iter(flags.split(' ')));
+        let candidate = compiler.with(&Vec::from_iter(flags.split_whitespace()));
         let compiled = candidate.run(&["-c".as_ref(), &source, "-o".as_ref(), &object]);
         // Some compilers only warn of a flag that they do not know.
         if compiled.is_ok() && calls_hook(&fs::read(&object).map_err(at(&object))?) {

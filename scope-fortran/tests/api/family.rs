@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
-use scope_tests::{Run, Scratch, inspect};
+use scope_tests::{Run, Scratch, inspect, launch};
 use serde_json::json;
 
 use crate::program::Program;
@@ -19,7 +19,9 @@ static PLUGIN: LazyLock<Program> =
 /// In its steps, `$SELF` is the program.
 fn parent(directory: &Scratch, steps: &[&str]) -> Command {
     let mut command = FAMILY.case(directory, "parent");
-    command.args(steps).env("SELF", FAMILY.path());
+    command
+        .args(steps)
+        .env("SELF", launch(FAMILY.path()).join(OsStr::new(" ")));
     command
 }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
-use scope_tests::{Printed, Run, Scratch, inspect, scope_import};
+use scope_tests::{Printed, Run, Scratch, inspect, launch, scope_import};
 use serde_json::Value;
 
 use crate::support::source;
@@ -32,7 +32,7 @@ impl Counted {
         let mut command = scratch.command("timeout");
         command
             .args(["--signal=KILL", "120"])
-            .arg(&*PROGRAM)
+            .args(launch(&*PROGRAM))
             .arg(how);
         command.envs(settings.iter().copied());
         let printed = match how {

@@ -3,7 +3,6 @@
 use std::fs::{self, File};
 
 use scope_tests::{Run, Scratch, scope_import};
-use scope_trace::SampleSource::Perf;
 use scope_trace::spt;
 
 use crate::support::*;
@@ -72,7 +71,7 @@ fn assert_time_is_accounted_for(run: &Recorded, samples: usize) {
 #[test]
 fn samples_fall_in_their_calls_and_kernel_time_and_sleep_get_none() {
     let program = program();
-    for source in SOURCES {
+    for source in sources() {
         program.command(source).succeeds();
         assert_samples_fall_in_their_calls(&program);
         let run = program.recorded();
@@ -90,7 +89,7 @@ fn samples_fall_in_their_calls_and_kernel_time_and_sleep_get_none() {
 fn a_killed_run_has_its_samples_in_its_journal() {
     let program = program();
     program
-        .command(Perf)
+        .command(sources()[0])
         .arg("kill")
         .env("SCOPE_JOURNAL", "1")
         .fails();
@@ -104,7 +103,10 @@ fn a_killed_run_has_its_samples_in_its_journal() {
 #[test]
 fn a_summary_counts_samples_by_call_path_and_keeps_no_single_one() {
     let program = program();
-    program.command(Perf).env("SCOPE_SUMMARY", "1").succeeds();
+    program
+        .command(sources()[0])
+        .env("SCOPE_SUMMARY", "1")
+        .succeeds();
     let run = program.recorded();
     assert_eq!(run.samples, []);
     let (folded, trees) = (
@@ -135,7 +137,7 @@ fn a_summary_counts_samples_by_call_path_and_keeps_no_single_one() {
 #[test]
 fn a_flush_has_the_samples_so_far_and_a_reset_discards_them() {
     let program = program();
-    program.command(Perf).arg("flush").fails();
+    program.command(sources()[0]).arg("flush").fails();
     let flushed = program.recorded();
     assert_about(
         flushed.ms(flushed.samples_in("warm_up").len()),
@@ -143,7 +145,7 @@ fn a_flush_has_the_samples_so_far_and_a_reset_discards_them() {
         "before the flush",
     );
 
-    program.command(Perf).arg("reset").succeeds();
+    program.command(sources()[0]).arg("reset").succeeds();
     assert_eq!(program.recorded().samples_in("warm_up"), []);
     assert_samples_fall_in_their_calls(&program);
 }
@@ -151,7 +153,7 @@ fn a_flush_has_the_samples_so_far_and_a_reset_discards_them() {
 #[test]
 fn without_the_setting_nothing_is_sampled_and_a_wrong_rate_is_named() {
     let program = program();
-    let mut unsampled = program.command(Perf);
+    let mut unsampled = program.command(sources()[0]);
     unsampled
         .arg("flush")
         .env_remove("SCOPE_SAMPLE_RATE")
@@ -159,7 +161,7 @@ fn without_the_setting_nothing_is_sampled_and_a_wrong_rate_is_named() {
     assert_eq!(program.recorded().extras.sampling, None);
 
     let refused = program
-        .command(Perf)
+        .command(sources()[0])
         .env("SCOPE_SAMPLE_RATE", "0")
         .fails()
         .stderr;

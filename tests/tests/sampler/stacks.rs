@@ -36,7 +36,7 @@ fn program() -> Program {
 #[test]
 fn every_stack_is_unwound_to_its_end_or_keeps_its_top_from_either_source() {
     let program = program();
-    for source in SOURCES {
+    for source in sources() {
         assert_eq!(program.command(source).succeeds().stderr, "");
         let run = program.recorded();
         assert_eq!((run.sampling().source, run.sampling().lost), (source, 0));

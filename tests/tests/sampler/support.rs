@@ -6,12 +6,19 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use scope_tests::{Run, Scratch, command, root};
+use scope_tests::{Run, Scratch, command, is_emulated, launch, root};
 use scope_trace::side::{Sample, Side};
 use scope_trace::{Extras, SampleSource, Sampling, StackFrame, spx};
 
-pub const SOURCES: [SampleSource; 2] = [SampleSource::Perf, SampleSource::Timer];
 pub const CUT: &str = "(cut)";
+
+/// The sources that this system has, the better one first. QEMU has no `perf_event_open`.
+pub fn sources() -> Vec<SampleSource> {
+    match is_emulated() {
+        true => vec![SampleSource::Timer],
+        false => vec![SampleSource::Perf, SampleSource::Timer],
+    }
+}
 
 pub fn source(name: &str) -> PathBuf {
     root().join("tests/tests/sampler/programs").join(name)
@@ -40,10 +47,12 @@ impl Program {
         fs::create_dir(self.traces()).unwrap();
         let mut command = self.scratch.command("timeout");
         command.args(["--signal=KILL", "120"]);
-        if source == SampleSource::Timer {
+        if source != sources()[0] {
             command.arg("./without_perf");
         }
-        command.arg(&self.path).env("SCOPE_SAMPLE_RATE", "997");
+        command
+            .args(launch(&self.path))
+            .env("SCOPE_SAMPLE_RATE", "997");
         command
     }
 

@@ -8,7 +8,7 @@ use crate::support::*;
 /// Runs one case of `unnoticed.c` from each source, and hands `check` the run and its stderr.
 fn run(case: &str, check: impl Fn(SampleSource, &Recorded, &str)) {
     let program = Program::build(Scratch::new(), "unnoticed.c", &[]);
-    for source in SOURCES {
+    for source in sources() {
         let printed = program
             .command(source)
             .arg(case)

@@ -23,7 +23,9 @@ fn main() -> ExitCode {
 fn build() -> Result {
     let out = PathBuf::from(env::var_os("OUT_DIR").unwrap_or_default());
     fs::write(out.join("names.rs"), format!("{:?}", routine_names()))?;
-    if env::var_os("CARGO_FEATURE_BARE").is_some() {
+    // docs.rs has no MPI, and links nothing.
+    println!("cargo::rerun-if-env-changed=DOCS_RS");
+    if env::var_os("CARGO_FEATURE__BARE").is_some() || env::var_os("DOCS_RS").is_some() {
         return Ok(fs::write(out.join("scope-mpi.txt"), "no wrappers\n")?);
     }
     for variable in VARIABLES {

@@ -13,7 +13,7 @@ artifact() (
 
 # All of libscope_mpi.so that is the same for every MPI. The argument is more features.
 mpi_recorder() {
-    artifact libscope_mpi.a rustc -p scope-mpi --lib --crate-type staticlib --features "bare $1"
+    artifact libscope_mpi.a rustc -p scope-mpi --lib --crate-type staticlib --features "_bare $1"
 }
 
 mpi_builder() { artifact scope-build-mpi build -p scope-mpi-build; }

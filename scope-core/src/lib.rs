@@ -11,6 +11,8 @@
 //! also links `scope-sdk`, they record into its session, in one tree with its own.
 //!
 //! An application needs only `scope-sdk`, which offers all of this under the name `scope`.
+//!
+//! The one feature, `record`, is the recorder. `scope-sdk` turns it on, and a library never should.
 #![cfg_attr(not(feature = "record"), no_std)]
 
 mod future;

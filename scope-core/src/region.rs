@@ -62,6 +62,17 @@ impl Region {
 }
 
 /// One call of a region, which ends when this is dropped. It stays on its thread.
+///
+/// ```
+/// # use scope_core as scope;
+/// use scope::Region;
+///
+/// let mut guard = Region::new("assemble").enter();
+/// // the first phase
+/// guard.restart(Region::new("solve"));
+/// // the second
+/// guard.stop();
+/// ```
 #[derive(Debug)]
 #[must_use = "the call ends when the guard is dropped; bind it, as in `let _guard = ...`"]
 pub struct Guard(Call);

@@ -9,6 +9,10 @@
 //!
 //! and compiles its kernels with `scope-fortran-build`. A program with no Rust of its own links
 //! `libscope_fortran.a`.
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `hdf5` | the frame export as HDF5, for a program with no Rust of its own |
 
 mod abi;
 mod calls;

@@ -22,6 +22,8 @@
 //!
 //! `cli`, which is on by default, is the `scope-import` command with its exports, reports and
 //! plots. A program that only reads runs builds much less with `default-features = false`.
+//!
+//! `static` builds HDF5 from its source, which takes CMake 3.26, in place of the system's library.
 
 // The model and the analyses hold much that only the commands ask for. The default build checks it.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]

@@ -21,6 +21,9 @@
 //! | [`journal`] | logs in files, as a killed run leaves them |
 //! | [`steps`], [`export`] | times by frame: the timer table and the frame export |
 
+// The published documentation must not pass this off as an interface. `cargo doc` still shows it.
+#![cfg_attr(docsrs, doc(hidden))]
+
 pub mod binaries;
 pub mod counter;
 pub mod demangle;

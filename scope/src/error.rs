@@ -8,6 +8,14 @@ use scope_core::record::thread::unrecorded;
 use scope_trace::os::say;
 
 /// Why a session could not start or save.
+///
+/// ```
+/// # let directory = tempfile::tempdir()?;
+/// # std::env::set_current_dir(&directory)?;
+/// let _session = scope::init("first")?;
+/// assert_eq!(scope::init("second").unwrap_err(), scope::Error::AlreadyActive);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {

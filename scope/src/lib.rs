@@ -15,7 +15,7 @@
 //! }
 //! ```
 //!
-//! `scope-import inspect traces` then prints the call tree.
+//! `scope inspect traces` then prints the call tree.
 //!
 //! A call costs two reads of the processor's counter and 16 bytes, and takes no lock. Outside a
 //! [`Session`] it costs one load, and with `--cfg scope_off` nothing.
@@ -26,8 +26,9 @@
 //! |---|---|
 //! | `tracing` | `layer()`, which records spans as regions |
 //! | `rayon` | `ProfileIterator`, which puts the work of a parallel loop under its caller |
-//! | `serde` | `Deserialize` for [`Config`] and [`Profiling`] |
-//! | `hdf5` | the frame export as HDF5, at the finish |
+//! | `serde` | `Deserialize` for [`Config`] and [`FrameOptions`] |
+//! | `hdf5` | the frame export as HDF5, at the finish; it needs the HDF5 library |
+#![cfg_attr(docsrs, feature(doc_cfg))]
 
 mod attribute;
 #[cfg_attr(
@@ -89,4 +90,4 @@ pub use scope_core::{Adoption, Guard, Parent, ProfileFuture, Profiled, Region, r
 #[doc(inline)]
 pub use scope_trace::{steps::TableOptions, table::Across};
 pub use session::{Session, Stats, init};
-pub use settings::{Config, ExportFormat, Profiling};
+pub use settings::{Config, ExportFormat, FrameOptions, Profiling};

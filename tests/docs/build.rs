@@ -7,7 +7,9 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 fn main() -> std::io::Result<()> {
-    println!("cargo::rerun-if-changed=../../README.md");
+    for folder in pages::READMES {
+        println!("cargo::rerun-if-changed=../../{folder}/README.md");
+    }
     println!("cargo::rerun-if-changed=../../docs");
     let module = |(name, code)| format!("mod {name} {{\n{code}}}\n");
     let modules: String = if Path::new("../../README.md").exists() {

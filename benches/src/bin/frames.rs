@@ -10,7 +10,7 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
-use scope::{Config, Profiling, Region};
+use scope::{Config, FrameOptions, Region};
 use scope_benches::{Comparison, PAIRS, clock_floor, compare, time_each};
 
 const FRAMES: usize = 1_000_000;
@@ -25,7 +25,7 @@ fn main() -> Result<(), Box<dyn Error>> {
 
 /// Measures in a session of its own, so that page faults count.
 fn in_session(prefix: &Path, memory_samples: bool, measure: impl FnOnce() -> f64) -> f64 {
-    let profiling = Profiling::new().memory_samples(memory_samples);
+    let profiling = FrameOptions::new().memory_samples(memory_samples);
     let config = Config::new(prefix).profiling(profiling);
     let session = config.start().expect("a session starts");
     let ns = measure();

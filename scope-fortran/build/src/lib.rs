@@ -37,6 +37,14 @@ use options::Options;
 ///
 /// Relative paths start at the package's root. Optimisation and debug information follow Cargo's
 /// profile. Module files are written to `OUT_DIR`.
+///
+/// ```no_run
+/// scope_fortran_build::Build::new()
+///     .file("src/solver.F90")
+///     .define("NDIM", "3")
+///     .instrument(true)
+///     .compile("solver");
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Build {
     options: Options,

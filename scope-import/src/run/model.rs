@@ -27,6 +27,14 @@ pub(crate) const INFERRED: &str = "inferred: a thread's calls that have no paren
 /// All the ranks of one execution of a program.
 ///
 /// Times are nanoseconds on the clock of the first rank, to which the others are aligned.
+///
+/// ```
+/// # std::env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/fixtures"))?;
+/// let run = scope_import::Run::open(["cloverleaf/base"])?;
+/// assert_eq!(run.ranks().len(), 4);
+/// println!("{} calls in {} ns", run.call_count(), run.wall_ns());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug, Default)]
 pub struct Run {
     pub(super) regions: Vec<RegionInfo>,

@@ -18,6 +18,16 @@ use crate::input::{Companion, Rank};
 impl Rank {
     /// The calls of one of [`threads`](Self::threads), in start order and the longer first on a tie.
     ///
+    /// ```
+    /// # std::env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/fixtures"))?;
+    /// let run = scope_import::Run::open(["cloverleaf/base"])?;
+    /// for call in run.ranks()[0].calls(0)?.take(10) {
+    ///     let call = call?;
+    ///     println!("{} took {} ns", run.name(call.region), call.end - call.start);
+    /// }
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
     /// # Errors
     /// If a file can no longer be read, or has changed since the run was opened.
     pub fn calls(&self, thread: usize) -> Result<Calls<'_>> {

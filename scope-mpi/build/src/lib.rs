@@ -3,6 +3,7 @@
 //! The build script of `scope-mpi` links them into a Rust program. The command `scope-build-mpi`
 //! links them with a ready-made recorder into `libscope_mpi.so`, and needs no Rust. Those two are
 //! this library's only users, and its interface may change with any release.
+#![doc(hidden)]
 
 mod bindings;
 mod c;

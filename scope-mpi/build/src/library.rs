@@ -14,7 +14,7 @@ const EXPORTS: &str = "MPI_*; mpi_*; scope_*; *scope_profiler*; __libc_start_mai
 
 /// What the library is made of besides the wrappers. None of it depends on the MPI.
 pub struct Ingredients {
-    /// `scope-mpi` as a static library, built with its feature `bare`.
+    /// `scope-mpi` as a static library, built with its feature `_bare`.
     pub recorder: PathBuf,
     /// The source of the Fortran module.
     pub module: PathBuf,

@@ -4,6 +4,11 @@ use super::WALL_STEP;
 use crate::table::Across;
 
 /// How the timer table looks.
+///
+/// ```
+/// # use scope_trace::{steps::TableOptions, table::Across};
+/// let options = TableOptions::new().title("Heat").across(Across::Max);
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[must_use]
 #[non_exhaustive]

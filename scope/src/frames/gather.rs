@@ -15,7 +15,7 @@ use scope_trace::sync::Unpoisoned;
 
 use super::publish::{failure, publish, publish_alone};
 use crate::error::{Error, warn};
-use crate::settings::Profiling;
+use crate::settings::FrameOptions;
 
 const ROOT_TAKES_NO_PART: &str = "other ranks sent their frames, but rank 0 is not set up to \
     export or print them; `scope-import export frames-json` makes the file from the traces";
@@ -33,18 +33,18 @@ struct Gather {
     /// Set between `MPI_Init` and `MPI_Finalize`.
     barrier: Option<fn()>,
     /// The part of a session that has finished.
-    waiting: Option<(Profiling, Vec<u8>)>,
+    waiting: Option<(FrameOptions, Vec<u8>)>,
     /// The recording that was gathered while it was still active.
     sent_early: Option<u64>,
     /// Those of the part that was sent.
-    settings: Option<Profiling>,
+    settings: Option<FrameOptions>,
 }
 
 fn lock() -> Option<MutexGuard<'static, Gather>> {
     (ATTACHED_PID.load(Relaxed) == process::id()).then(|| GATHER.lock().unpoisoned())
 }
 
-pub(crate) fn is_wanted(settings: &Profiling) -> bool {
+pub(crate) fn is_wanted(settings: &FrameOptions) -> bool {
     settings.gather && (settings.exports() || settings.prints())
 }
 
@@ -61,7 +61,11 @@ pub(super) fn barrier() {
 }
 
 /// Takes charge of a finishing session's export and table, if they are rank 0's to make.
-pub(super) fn defer(settings: &Profiling, snapshot: &Snapshot, part: &Part) -> Result<bool, Error> {
+pub(super) fn defer(
+    settings: &FrameOptions,
+    snapshot: &Snapshot,
+    part: &Part,
+) -> Result<bool, Error> {
     let Some(mut gather) = lock() else {
         return Ok(false);
     };
@@ -79,7 +83,7 @@ pub(super) fn defer(settings: &Profiling, snapshot: &Snapshot, part: &Part) -> R
 }
 
 /// There is one gather, and it is for the last session. An earlier one is exported by each rank.
-fn give_up(earlier: Option<(Profiling, Vec<u8>)>) {
+fn give_up(earlier: Option<(FrameOptions, Vec<u8>)>) {
     if let Some((settings, bytes)) = earlier {
         let part = Part::unpack(&bytes).map_err(|error| failure(&settings.output, &error));
         if let Err(error) = part.and_then(|part| publish_alone(&settings, part, true)) {
@@ -90,7 +94,7 @@ fn give_up(earlier: Option<(Profiling, Vec<u8>)>) {
 
 /// The part to send: that of the `active` session, with its recording's id and its settings, or
 /// else the one that is waiting. No barrier is called after this.
-pub(crate) fn take_part(active: Option<(u64, Profiling, Vec<u8>)>) -> Option<Vec<u8>> {
+pub(crate) fn take_part(active: Option<(u64, FrameOptions, Vec<u8>)>) -> Option<Vec<u8>> {
     let mut gather = lock()?;
     gather.barrier = None;
     if let Some((recording, settings, bytes)) = active {

@@ -22,6 +22,14 @@ pub fn frame(step: impl TryInto<i64>) -> Frame {
 /// An open time step. See [`frame`].
 ///
 /// Once another frame has begun or the session has finished, its methods do nothing.
+///
+/// ```
+/// let frame = scope::frame(7);
+/// scope::Region::new("solve").enter().stop();
+/// frame.set_elapsed("solve_seconds");
+/// frame.set("iterations", 12);
+/// frame.end();
+/// ```
 #[derive(Debug)]
 #[must_use = "the frame ends when it is dropped; bind it, as in `let frame = ...`"]
 pub struct Frame(Which);

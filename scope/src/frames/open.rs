@@ -11,7 +11,7 @@ use scope_trace::steps::{Declared, HEAP_BYTES, RSS_BYTES};
 use scope_trace::sync::Unpoisoned;
 
 use super::{exact, gather, memory};
-use crate::settings::Profiling;
+use crate::settings::FrameOptions;
 
 static SAMPLES_MEMORY: AtomicBool = AtomicBool::new(false);
 static HAS_BARRIER: AtomicBool = AtomicBool::new(false);
@@ -24,7 +24,7 @@ const NO_FRAME: u64 = u64::MAX;
 static DECLARED: Mutex<Option<(Declared, bool)>> = Mutex::new(None);
 
 /// Takes on the settings of a session that starts.
-pub(super) fn configure(settings: &Profiling, ledger: &mut Ledger) {
+pub(super) fn configure(settings: &FrameOptions, ledger: &mut Ledger) {
     SAMPLES_MEMORY.store(settings.allows(settings.memory_samples), Relaxed);
     HAS_BARRIER.store(settings.allows(settings.barrier), Relaxed);
     AWAITED.store(NO_FRAME, Relaxed);
@@ -161,6 +161,12 @@ fn synchronise() {
 ///
 /// It raises the path's inclusive and exclusive time, and takes nothing from the enclosing
 /// region. Outside a frame it does nothing.
+///
+/// ```
+/// # let device_seconds = 0.25;
+/// let _frame = scope::frame(0);
+/// scope::record_time("device/kernel", device_seconds);
+/// ```
 #[inline]
 pub fn record_time(path: &str, seconds: f64) {
     Which::any().add(ValueKind::AddTime, path, seconds);

@@ -10,7 +10,7 @@ use scope_trace::output::{Draft, directory_of, stem, with_suffix};
 use scope_trace::steps::{Coverage, Part, Steps, TableOptions, join, timer_table};
 
 use crate::error::Error;
-use crate::settings::{ExportFormat, Profiling};
+use crate::settings::{ExportFormat, FrameOptions};
 
 pub(super) const NO_HDF5: &str = "profiling.format asks for HDF5, but scope was built without its feature \
     `hdf5`; `scope-import export frames-hdf5` makes the file from the trace";
@@ -20,7 +20,7 @@ pub(super) static FIRST_PID: OnceLock<u32> = OnceLock::new();
 
 /// Publishes one process's frames, under a name that no other process of the run uses.
 pub(super) fn publish_alone(
-    settings: &Profiling,
+    settings: &FrameOptions,
     part: Part,
     has_peers: bool,
 ) -> Result<(), Error> {
@@ -35,7 +35,7 @@ pub(super) fn publish_alone(
     publish(&settings, &[part])
 }
 
-pub(super) fn publish(settings: &Profiling, parts: &[Part]) -> Result<(), Error> {
+pub(super) fn publish(settings: &FrameOptions, parts: &[Part]) -> Result<(), Error> {
     let (mut steps, mut exported) = (None, Ok(()));
     if settings.exports() {
         let joined =
@@ -60,7 +60,7 @@ pub(crate) fn failure(path: &Path, error: &io::Error) -> Error {
     }
 }
 
-fn export(settings: &Profiling, steps: &Steps) -> Result<(), Error> {
+fn export(settings: &FrameOptions, steps: &Steps) -> Result<(), Error> {
     if settings.format != ExportFormat::Hdf5 {
         let path = with_suffix(&settings.output, ".json");
         replace(&path, |draft| json::write(steps, draft))?;

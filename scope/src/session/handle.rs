@@ -17,6 +17,18 @@ use crate::settings::Config;
 ///
 /// Short for `Config::new(prefix).start()`.
 ///
+/// ```
+/// # let directory = tempfile::tempdir()?;
+/// # std::env::set_current_dir(&directory)?;
+/// let session = scope::init("traces/profile")?;
+/// {
+///     scope::region!("solve");
+/// }
+/// session.finish()?;
+/// assert!(std::fs::exists("traces/profile_rank00000.spt")?);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
 /// # Errors
 ///
 /// If a session is active, a setting is wrong, or the directory cannot be created or written.
@@ -42,6 +54,21 @@ impl Config {
 /// While it lives, annotations on every thread record. Dropping it finishes it.
 ///
 /// With recording switched off, each method succeeds and does nothing.
+///
+/// ```
+/// # let directory = tempfile::tempdir()?;
+/// # std::env::set_current_dir(&directory)?;
+/// # fn step() {}
+/// let session = scope::init("profile")?;
+/// step();
+/// session.reset()?; // that was the warm-up
+/// for _ in 0..10 {
+///     step();
+///     session.flush()?; // the files can be read while the run goes on
+/// }
+/// session.finish()?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug)]
 #[must_use = "the session finishes when it is dropped; bind it, as in `let session = ...`"]
 pub struct Session {
@@ -112,6 +139,20 @@ impl Drop for Session {
 }
 
 /// The completed calls of one region, nested calls included. With none, every field is zero.
+///
+/// ```
+/// # let directory = tempfile::tempdir()?;
+/// # std::env::set_current_dir(&directory)?;
+/// let session = scope::init("profile")?;
+/// let sweep = scope::Region::new("sweep");
+/// for _ in 0..3 {
+///     let _guard = sweep.enter();
+/// }
+/// let stats = session.stats(sweep);
+/// assert_eq!(stats.calls, 3);
+/// println!("the slowest took {:?}", stats.max);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Stats {

@@ -80,6 +80,12 @@ impl Config {
     ///
     /// It does nothing while any session is active, so every test of a suite can begin with it.
     ///
+    /// ```no_run
+    /// scope::Config::new("traces/tests").start_detached()?;
+    /// scope::region!("first test");
+    /// # Ok::<(), scope::Error>(())
+    /// ```
+    ///
     /// # Errors
     ///
     /// If a setting is wrong, or the directory cannot be created or written.

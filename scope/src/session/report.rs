@@ -78,6 +78,18 @@ impl Session {
 
     /// The table that [`report`](Self::report) prints, as text and with other options.
     ///
+    /// ```
+    /// # let directory = tempfile::tempdir()?;
+    /// # std::env::set_current_dir(&directory)?;
+    /// use scope::TableOptions;
+    ///
+    /// let session = scope::init("profile")?;
+    /// scope::Region::new("sweep").enter().stop();
+    /// let table = session.timer_table(&TableOptions::new().title("Heat").ascii(true))?;
+    /// assert!(table.contains("Heat") && table.contains("sweep"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
     /// # Errors
     ///
     /// If memory runs out, or the session's journal cannot be read.

@@ -3,8 +3,8 @@
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
+use super::frame_options::FrameOptions;
 use super::instrument::Instrument;
-use super::profiling::Profiling;
 
 /// Low enough to cost under 1% in a virtual machine, where a sample can take 30 µs. A prime, so
 /// that it keeps in step with no loop that is timed in round numbers.
@@ -19,6 +19,18 @@ pub(crate) const DEFAULT_PREFIX: &str = "profile";
 ///
 /// When it starts, the file that `SCOPE_CONFIG` names overrides them, and the environment
 /// overrides both. Each method has a key of the same name.
+///
+/// ```
+/// # let directory = tempfile::tempdir()?;
+/// # std::env::set_current_dir(&directory)?;
+/// let session = scope::Config::new("traces/profile")
+///     .sample(true) // finds the slow lines
+///     .journal(true) // survives a kill
+///     .start()?;
+/// // the work to time
+/// session.finish()?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct Config {
@@ -37,7 +49,7 @@ pub struct Config {
     pub(crate) counters: Vec<String>,
     pub(crate) counter_regions: Vec<String>,
     pub(crate) instrument: Instrument,
-    pub(crate) profiling: Profiling,
+    pub(crate) profiling: FrameOptions,
 }
 
 impl Config {
@@ -59,7 +71,7 @@ impl Config {
             counters: Vec::new(),
             counter_regions: Vec::new(),
             instrument: Instrument::default(),
-            profiling: Profiling::default(),
+            profiling: FrameOptions::default(),
         }
     }
 
@@ -171,7 +183,7 @@ impl Config {
     }
 
     /// Sets up the frame export and the timer table.
-    pub fn profiling(self, profiling: Profiling) -> Self {
+    pub fn profiling(self, profiling: FrameOptions) -> Self {
         Self { profiling, ..self }
     }
 }

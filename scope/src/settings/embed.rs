@@ -7,7 +7,7 @@ use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor}
 
 use scope_trace::json::{Table, Value};
 
-use super::{Config, Profiling};
+use super::{Config, FrameOptions};
 
 /// Takes the keys of a settings file, with the same leniency and the same messages.
 impl<'de> Deserialize<'de> for Config {
@@ -17,7 +17,7 @@ impl<'de> Deserialize<'de> for Config {
 }
 
 /// Takes the keys under `profiling`.
-impl<'de> Deserialize<'de> for Profiling {
+impl<'de> Deserialize<'de> for FrameOptions {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         read_section("profiling.", deserializer).map(|config| config.profiling)
     }

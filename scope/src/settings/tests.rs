@@ -6,7 +6,7 @@ use scope_trace::json::Value;
 
 use super::convert::Convert;
 use super::layers::Environment;
-use super::{Config, ExportFormat, Profiling};
+use super::{Config, ExportFormat, FrameOptions};
 
 const TOML: &str = "output = \"tracés/run\"\njournal = true\n\n[profiling]\nformat = \"both\"\n\
     regions = [\"a/b\"]\n\n[profiling.export_metadata]\ndt = 0.1\n";
@@ -54,7 +54,9 @@ fn the_file_wins_over_the_code_and_the_environment_over_both() {
 
 #[test]
 fn a_file_reads_the_same_however_it_was_saved() {
-    let profiling = Profiling::new().format(ExportFormat::Both).regions(["a/b"]);
+    let profiling = FrameOptions::new()
+        .format(ExportFormat::Both)
+        .regions(["a/b"]);
     let profiling = profiling.export_metadata("dt", 0.1);
     let expected = Config::new("tracés/run").journal(true).profiling(profiling);
     for text in [TOML, JSON] {
@@ -233,11 +235,11 @@ fn serde_reads_the_settings_inside_an_applications_own() {
     #[derive(Debug, serde::Deserialize)]
     struct Input {
         cells: u32,
-        profiling: Profiling,
+        profiling: FrameOptions,
     }
     let json = r#"{"cells": 8, "profiling": {"enabled": true, "format": "BOTH", "run_id": null}}"#;
     let input: Input = serde_json::from_str(json).unwrap();
-    let expected = Profiling::new().enabled(true).format(ExportFormat::Both);
+    let expected = FrameOptions::new().enabled(true).format(ExportFormat::Both);
     assert_eq!((input.cells, input.profiling), (8, expected));
 
     let error = serde_json::from_str::<Input>(&json.replace("true", "\"ture\"")).unwrap_err();

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use scope::{ExportFormat, Profiling};
+use scope::{ExportFormat, FrameOptions};
 use scope_tests::{Run, Scratch, scope_import};
 use serde_json::json;
 
@@ -27,7 +27,7 @@ fn files(scratch: &Scratch) -> Vec<String> {
 fn nothing_is_exported_or_printed_unless_it_is_asked_for() {
     let scratch = Scratch::new();
     let mut program = program(&scratch, || {
-        let _session = start(Profiling::new());
+        let _session = start(FrameOptions::new());
         two_steps();
     });
     assert!(!program.succeeds().stdout.contains("ncalls"));
@@ -96,7 +96,7 @@ fn ranks_without_a_gather_write_a_file_each_and_only_rank_0_speaks() {
 #[test]
 fn a_lone_process_names_a_misspelt_setting_whatever_its_rank() {
     let scratch = Scratch::new();
-    let mut program = program(&scratch, || drop(start(Profiling::new())));
+    let mut program = program(&scratch, || drop(start(FrameOptions::new())));
     program.env("SCOPE_RANK", "3").env("SCOPE_JORNAL", "1");
     assert!(program.succeeds().stderr.contains("SCOPE_JORNAL"));
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
-use scope::Profiling;
+use scope::FrameOptions;
 use scope::internal::frames::{export_gathered, gather_blob, mpi_attach};
 use scope_tests::{Run, Scratch};
 
@@ -65,12 +65,12 @@ fn barriers_surround_each_frame_only_when_asked_for_and_while_mpi_is_up() {
     static BARRIERS: AtomicU32 = AtomicU32::new(0);
     program(&Scratch::new(), || {
         mpi_attach(|| _ = BARRIERS.fetch_add(1, Relaxed));
-        let session = start(Profiling::new());
+        let session = start(FrameOptions::new());
         step("a");
         session.finish().unwrap();
         assert_eq!(BARRIERS.load(Relaxed), 0);
 
-        let _session = start(Profiling::new().barrier(true));
+        let _session = start(FrameOptions::new().barrier(true));
         step("a");
         assert_eq!(gather_blob(), None);
         step("a");
@@ -84,7 +84,7 @@ fn an_end_that_ends_no_frame_waits_for_no_other_rank() {
     static BARRIERS: AtomicU32 = AtomicU32::new(0);
     program(&Scratch::new(), || {
         mpi_attach(|| _ = BARRIERS.fetch_add(1, Relaxed));
-        let _session = start(Profiling::new().barrier(true));
+        let _session = start(FrameOptions::new().barrier(true));
         scope::internal::frames::end();
         assert_eq!(BARRIERS.load(Relaxed), 0);
 

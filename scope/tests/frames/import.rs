@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::process::Command;
 
-use scope::{Config, Profiling};
+use scope::{Config, FrameOptions};
 use scope_tests::{Run, Scratch, inspect, root, scope_import};
 use serde_json::json;
 
@@ -160,7 +160,7 @@ fn a_wait_outside_all_regions_is_not_blamed_for_another_ranks_work() {
 fn frames_of_a_region_have_the_default_scalars_whatever_was_declared() {
     let scratch = Scratch::new();
     program(&scratch, || {
-        let _session = start(Profiling::new().scalars(&["energy"]));
+        let _session = start(FrameOptions::new().scalars(&["energy"]));
         let frame = scope::frame(0);
         frame.set("energy", 3);
         (0..2).for_each(|_| crate::work("sweep"));
@@ -180,7 +180,7 @@ fn frames_of_a_region_have_the_default_scalars_whatever_was_declared() {
 fn recursive_calls_make_one_frame() {
     let scratch = Scratch::new();
     program(&scratch, || {
-        let _session = start(Profiling::new());
+        let _session = start(FrameOptions::new());
         for _ in 0..3 {
             let _outer = scope::Region::new("step").enter();
             crate::work("step");
@@ -201,7 +201,7 @@ fn recursive_calls_make_one_frame() {
 fn an_hdf5_profile_gives_the_same_frames_as_its_traces() {
     let scratch = Scratch::new();
     program(&scratch, || {
-        let _session = start(Profiling::new().run_id("a").regions(["declared"]));
+        let _session = start(FrameOptions::new().run_id("a").regions(["declared"]));
         let frame = scope::frame(5);
         frame.set("residual", 0.5);
         crate::work("solve");

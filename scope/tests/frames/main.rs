@@ -12,7 +12,7 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 use std::{env, fs, process, thread};
 
-use scope::{Config, Profiling, Session};
+use scope::{Config, FrameOptions, Session};
 use scope_tests::{Run, Scratch, python};
 use serde_json::Value;
 
@@ -37,11 +37,11 @@ fn program(scratch: &Scratch, program: impl FnOnce()) -> Command {
 }
 
 /// The settings that write `steps.json`.
-fn exporting() -> Profiling {
-    Profiling::new().enabled(true).output("steps")
+fn exporting() -> FrameOptions {
+    FrameOptions::new().enabled(true).output("steps")
 }
 
-fn start(profiling: Profiling) -> Session {
+fn start(profiling: FrameOptions) -> Session {
     let config = Config::new("traces/run").profiling(profiling);
     config.start().unwrap()
 }

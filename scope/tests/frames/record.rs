@@ -3,7 +3,7 @@
 use std::hint::black_box;
 use std::thread;
 
-use scope::{Profiling, TableOptions};
+use scope::{FrameOptions, TableOptions};
 use scope_tests::{Run, Scratch, inspect};
 use serde_json::json;
 
@@ -80,7 +80,7 @@ fn the_times_of_all_threads_add_up_to_the_totals_of_the_trace() {
 fn a_guard_cannot_touch_a_later_frame_or_session() {
     let scratch = Scratch::new();
     program(&scratch, || {
-        let earlier = start(Profiling::new());
+        let earlier = start(FrameOptions::new());
         let stale = scope::frame(0);
         earlier.finish().unwrap();
 
@@ -165,7 +165,7 @@ fn calls<'a>(table: &'a str, name: &str) -> Option<&'a str> {
 fn the_table_covers_the_frames_or_else_the_whole_session() {
     let scratch = Scratch::new();
     let printed = program(&scratch, || {
-        let session = start(Profiling::new().table(TableOptions::new().title("Heat")));
+        let session = start(FrameOptions::new().table(TableOptions::new().title("Heat")));
         let table = || session.timer_table(&TableOptions::new()).unwrap();
         assert!(table().ends_with(" (no frames)\n"));
         work("setup");
@@ -189,7 +189,7 @@ fn the_table_covers_the_frames_or_else_the_whole_session() {
 #[test]
 fn after_the_finish_an_assigned_time_is_not_added_to_the_measured_one() {
     program(&Scratch::new(), || {
-        let session = start(Profiling::new());
+        let session = start(FrameOptions::new());
         for step in 0..3 {
             let _frame = scope::frame(step);
             work("fft");

@@ -5,7 +5,7 @@ use std::sync::Once;
 use std::{fs, process};
 
 use scope::internal::frames::{export_gathered, gather_blob, mpi_attach};
-use scope::{Config, Error, ExportFormat, Profiling, Region, TableOptions};
+use scope::{Config, Error, ExportFormat, FrameOptions, Region, TableOptions};
 use scope_tests::{Run, Scratch, inspect};
 
 use crate::{exporting, program, start};
@@ -99,7 +99,7 @@ fn short_of_memory_a_trace_of_many_frames_is_saved_once_there_is_enough() {
 #[test]
 fn short_of_memory_a_scalar_with_a_new_name_is_left_out() {
     program(&Scratch::new(), || {
-        let session = start(Profiling::new());
+        let session = start(FrameOptions::new());
         let (frame, name) = (scope::frame(0), "n".repeat(1 << 20));
         frame.set("residual", 1);
         with_memory(1 << 16, || frame.set(&name, 1));

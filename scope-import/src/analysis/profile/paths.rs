@@ -14,6 +14,16 @@ use crate::error::Result;
 use crate::run::Run;
 
 /// What the calls of a run add up to.
+///
+/// ```
+/// # std::env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/fixtures"))?;
+/// let run = scope_import::Run::open(["cloverleaf/base"])?;
+/// let regions = run.profile()?.regions().into_iter();
+/// if let Some((region, stats)) = regions.max_by_key(|(_, stats)| stats.exclusive_ns) {
+///     println!("{} has the most own time, in {} calls", run.name(region), stats.calls);
+/// }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Profile {
     pub(crate) tree: CallTree,

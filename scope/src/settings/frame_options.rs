@@ -6,6 +6,12 @@ use scope_trace::json::{Table, Value};
 use scope_trace::steps::TableOptions;
 
 /// Which files the frame export is written to.
+///
+/// ```
+/// use scope::{ExportFormat, FrameOptions};
+///
+/// let frames = FrameOptions::new().enabled(true).format(ExportFormat::Both);
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ExportFormat {
@@ -20,20 +26,21 @@ pub enum ExportFormat {
 
 /// What becomes of the frames when a session finishes. It has no effect on the trace.
 ///
-/// With the feature `serde`, it can be a field of the application's own configuration.
+/// In a settings file these are the keys under `profiling`. With the feature `serde`, it can be a
+/// field of the application's own configuration.
 ///
 /// ```
-/// use scope::{Config, Profiling};
+/// use scope::{Config, FrameOptions};
 ///
-/// let profiling = Profiling::new()
+/// let frames = FrameOptions::new()
 ///     .enabled(true)
 ///     .output("results/steps")
 ///     .export_metadata("cells", 4096);
-/// let config = Config::new("traces/profile").profiling(profiling);
+/// let config = Config::new("traces/profile").profiling(frames);
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
-pub struct Profiling {
+pub struct FrameOptions {
     /// Left unsaid, it stops the export alone: `print_report = true` works by itself.
     pub(crate) enabled: Option<bool>,
     pub(crate) format: ExportFormat,
@@ -52,7 +59,10 @@ pub struct Profiling {
     pub(crate) notices: Vec<String>,
 }
 
-impl Default for Profiling {
+/// Another name for [`FrameOptions`], after its block in a settings file.
+pub type Profiling = FrameOptions;
+
+impl Default for FrameOptions {
     fn default() -> Self {
         Self {
             enabled: None,
@@ -73,7 +83,7 @@ impl Default for Profiling {
     }
 }
 
-impl Profiling {
+impl FrameOptions {
     /// Exports nothing and prints nothing.
     pub fn new() -> Self {
         Self::default()

@@ -1,7 +1,7 @@
 // How long single calls took, on a logarithmic axis.
 import { bars, chart, explore } from "./chart.js";
 import { button, el } from "./dom.js";
-import { count, duration, moment } from "./format.js";
+import { countOf, duration, moment } from "./format.js";
 import { colourOf, report } from "./report.js";
 import { regionLink, select } from "./selection.js";
 
@@ -38,7 +38,7 @@ function histogramFigure(region, { first, perOctave, counts }) {
   explore(plot, {
     name: `Durations of ${name}`,
     columns: padded.length,
-    describe: (bar) => [`${duration(edge(bar))} to ${duration(edge(bar + 1))}`, `${count(padded[bar])} calls`],
+    describe: (bar) => [`${duration(edge(bar))} to ${duration(edge(bar + 1))}`, countOf(padded[bar], "call")],
     open: () => select(region),
   });
   const summary = `${duration(shortest)} – ${duration(longest)}, mean ${duration(perCall)}`;

@@ -38,6 +38,9 @@ export function count(amount) {
   return amount < 0.01 ? "<0.01" : fixed(amount, amount < 1 ? 2 : 1);
 }
 
+/** Such as `1 call` or `1,200 calls`. @param {number} amount @param {string} noun */
+export const countOf = (amount, noun) => `${count(amount)} ${noun}${amount === 1 ? "" : "s"}`;
+
 /** @param {number} fraction */
 export const percent = (fraction) => `${fixed(100 * fraction, 1)}%`;
 

@@ -4,6 +4,7 @@
 // calls that take turns become bands, each as high as its share. Columns that hold merged calls are hatched.
 import { NO_REGION } from "./blocks.js";
 import { mixInks } from "./inks.js";
+import { shortName } from "./labels.js";
 import { report } from "./report.js";
 import { paintRulers, RULERS_HEIGHT } from "./rulers.js";
 import { eachBlock, shareColumns } from "./shares.js";
@@ -63,13 +64,6 @@ export class Picture {
   }
 }
 
-/** @param {string} name @param {number} room in pixels */
-function fitted(name, room) {
-  const fits = Math.floor(room / 6);
-  const short = name.length > fits ? name.replace(/^.*::/, "") : name;
-  return short.length > fits ? `${short.slice(0, fits - 1)}…` : short;
-}
-
 /** Where stretches of merged calls begin that are wide enough for a mark. @param {Uint8Array} merged */
 function mergedMarks(merged) {
   const marks = [];
@@ -106,7 +100,7 @@ export function paintTimeline(context, view, selection) {
       if (to - from >= LINED_WIDTH) ends.add(to - 1);
       const room = Math.min(to, picture.width) - Math.max(0, from);
       if (room < NAMED_WIDTH || calls > 1 || region === NO_REGION) return;
-      write(picture.inks.text[picture.inks.of(region)], fitted(report.regions[region].name, room - 8), gutter + Math.max(0, from) + 4, middle, room - 6);
+      write(picture.inks.text[picture.inks.of(region)], shortName(report.regions[region].name, (room - 8) / 6), gutter + Math.max(0, from) + 4, middle, room - 6);
     });
     const merged = picture.paintStrip(strip, ends);
     for (const x of strip.height < LABEL_HEIGHT ? [] : mergedMarks(merged)) {

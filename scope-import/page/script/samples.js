@@ -1,7 +1,8 @@
 // The sampled lines and functions, and how an estimate is written.
 import { addressed, hrefOf } from "./address.js";
 import { el } from "./dom.js";
-import { count, percent } from "./format.js";
+import { countOf, percent } from "./format.js";
+import { shortName } from "./labels.js";
 import { functionNames, indexNamed, lineName, lineNamed, nodeNamed, pathName } from "./names.js";
 import { fileAndLine, report } from "./report.js";
 
@@ -22,7 +23,7 @@ export const spelledOut = ([samples, share, margin]) => `${about(percent(share))
 export const points = (margin) => percent(margin).slice(0, -1);
 
 /** @param {number} samples */
-export const counted = (samples) => `${count(samples)} sample${samples === 1 ? "" : "s"}`;
+export const counted = (samples) => countOf(samples, "sample");
 
 /** Where it is declared, or else its library. @param {number} index */
 export function functionPlace(index) {
@@ -48,7 +49,7 @@ export function selectedFunction() {
 /** A function's name, which leads to its source. @param {number} index @param {number | null} node */
 export function functionLink(index, node = null) {
   const { name } = functions[index];
-  return el("a", { class: "region estimate", href: functionAddress(index, node), title: name }, name);
+  return el("a", { class: "region estimate", href: functionAddress(index, node), title: name }, shortName(name));
 }
 
 /** @param {number} index in `hotLines` */

@@ -3,6 +3,7 @@ import { follow } from "./address.js";
 import { axis, bars, chart, columnTicks, curve, explore } from "./chart.js";
 import { el } from "./dom.js";
 import { bytes, duration, figure } from "./format.js";
+import { shortName } from "./labels.js";
 import { stepAddress, stepMarks } from "./marks.js";
 import { colourOf, report } from "./report.js";
 import { addressOf, select, swatch } from "./selection.js";
@@ -39,7 +40,7 @@ export function showSteps(host, { labels, longest, slowest, layers, scalars }) {
   host.append(
     el("div", { class: "legend" },
       ...layers.map(({ region, colour, name }) =>
-        (region === null ? el("span", {}, swatch(colour), name) : el("a", { class: "region", href: addressOf(region) }, swatch(colour), name))),
+        (region === null ? el("span", {}, swatch(colour), name) : el("a", { class: "region", href: addressOf(region), title: name }, swatch(colour), shortName(name)))),
       el("span", {}, el("span", { class: "swatch stroke" }), report.ranks > 1 ? "wall time on the slowest rank" : "wall time")),
     frame,
     ...(stepMarks.length > 1 ? [slowestSteps()] : []),

@@ -28,7 +28,7 @@ const STYLES: &[&str] =
 
 /// Each after those that it imports.
 const MODULES: &[&str] = &files!("script":
-    "dom.js", "format.js", "report.js", "theme.js", "address.js", "nodes.js", "names.js", "selection.js", "samples.js",
+    "dom.js", "format.js", "report.js", "labels.js", "theme.js", "address.js", "nodes.js", "names.js", "selection.js", "samples.js",
     "subjects.js", "marks.js", "chart.js", "heatmap.js", "findings.js", "tree.js", "flame.js", "blocks.js", "lanes.js",
     "shares.js", "inks.js", "rulers.js", "paint.js", "hits.js", "gestures.js", "viewport.js", "timeline.js", "steps.js",
     "durations.js", "balance.js", "mpi.js", "openmp.js", "runs.js", "source.js", "hot.js", "function.js", "panel.js", "main.js",

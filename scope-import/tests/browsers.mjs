@@ -1,37 +1,23 @@
 // Drives the browser that SCOPE_TEST_BROWSER names, `chromium` or `firefox`, and reads what it draws.
+// `browser-server.mjs` has started it, and SCOPE_TEST_BROWSER_AT is the address that it printed.
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
 import { after, afterEach, before, beforeEach, describe } from "node:test";
 import { pathToFileURL } from "node:url";
 import { chromium, firefox } from "playwright-core";
 import { PNG } from "pngjs";
 
-const QUIET = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync"];
 /** Long enough for a loaded machine. */
 const PATIENCE_MS = 60_000;
 
 export const isFirefox = process.env.SCOPE_TEST_BROWSER === "firefox";
 export let browser, page;
 
-function executable(variable, names) {
-  const candidates = names.flatMap((name) => process.env.PATH.split(delimiter).map((directory) => join(directory, name)));
-  const path = process.env[variable] ?? candidates.find(existsSync);
-  assert(path, `install ${names[0]}, or name a browser in ${variable}`);
-  return path;
-}
-
-// This channel speaks WebDriver BiDi to a stock Firefox, where the default needs Playwright's own build.
-const launch = () => (isFirefox
-  ? firefox.launch({ channel: "moz-firefox", executablePath: executable("FIREFOX", ["firefox-esr", "firefox"]) })
-  : chromium.launch({ executablePath: executable("CHROMIUM", ["chromium"]), args: QUIET }));
-
 /** Runs `tests` on one `page`. A console message, an error, a dialog or a request fails the test: a page of ours makes none. */
 export function describePage(title, viewport, tests) {
   describe(title, () => {
     let trouble = [];
     before(async () => {
-      browser = await launch();
+      browser = await (isFirefox ? firefox : chromium).connect(process.env.SCOPE_TEST_BROWSER_AT);
       page = await browser.newPage({ viewport, hasTouch: true });
       page.setDefaultTimeout(PATIENCE_MS);
       page.on("console", (message) => trouble.push(message.text()));

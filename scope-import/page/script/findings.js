@@ -1,12 +1,15 @@
+// The findings: each with its evidence, the line to look at, what to try, and the ways on.
 import { hrefOf } from "./address.js";
 import { el, table } from "./dom.js";
 import { duration, percent } from "./format.js";
 import { stepAddress, stepMarks } from "./marks.js";
+import { prose, rankAddress } from "./mentions.js";
 import { pathName } from "./names.js";
 import { nodeOfFunction } from "./nodes.js";
 import { locatedPath, pathsOf, report, shortPlace } from "./report.js";
-import { hotLines, lineLink } from "./samples.js";
+import { hotLines, lineAddress, lineLink } from "./samples.js";
 import { addressOf, regionLink } from "./selection.js";
+import { quote } from "./source.js";
 
 /** @param {HTMLElement} host */
 export function showFindings(host) {
@@ -37,19 +40,22 @@ function evidenceAddress({ section, region, path, line, rank }) {
 
 /** @param {import("./types").Finding} finding */
 function findingItem(finding) {
-  const { label, headline, evidence, region, path, line, rank, step, section } = finding;
+  const { label, headline, evidence, advice, region, path, line, rank, step, section } = finding;
   const located = locatedPath(path);
   const source = located === undefined ? region : report.paths[located].region;
-  // Sentences quote names in backticks, as the terminal shows them.
-  const name = region === null ? null : report.regions[region].name;
-  const words = (name === null ? [headline] : headline.split(`\`${name}\``))
-    .flatMap((text, at) => (at && region !== null ? [el("a", { class: "name", href: addressOf(region, path) }, name), text] : [text]));
   const title = document.querySelector(`#${section} h2`)?.textContent;
+  const text = line !== null && quote(hotLines[line].file, hotLines[line].line);
+  const hasStep = step !== null && stepMarks.length > 0;
+  const ofRank = rank !== null && report.ranks > 1 && !hasStep && section !== "timeline" && rankAddress(rank);
   return el("li", {},
+    el("p", { class: "headline" }, ...prose(headline, finding)),
     el("span", { class: "label" }, label),
-    el("div", {}, el("p", { class: "headline" }, ...words), el("p", { class: "evidence" }, evidence)),
+    text && el("a", { class: "quote", tabindex: -1, href: lineAddress(line) }, text),
+    el("p", { class: "evidence" }, ...prose(evidence, finding)),
+    advice && el("p", { class: "advice" }, el("strong", {}, "Try: "), ...prose(advice)),
     el("div", { class: "leads" },
       line !== null ? lineLink(line) : source !== null && shortPlace(source) && el("a", { class: "place", href: addressOf(source, located) }, shortPlace(source)),
-      step !== null && stepMarks.length > 0 && el("a", { href: stepAddress(step, rank) }, `Step ${stepMarks[step].number} in the timeline ↓`),
-      title ? el("a", { href: evidenceAddress(finding) }, `${title} ↓`) : null));
+      hasStep && el("a", { href: stepAddress(step, rank) }, `Step ${stepMarks[step].number} in the timeline ↓`),
+      title ? el("a", { href: evidenceAddress(finding) }, `${title} ↓`) : null,
+      ofRank && el("a", { href: ofRank }, `Rank ${rank} in the timeline ↓`)));
 }

@@ -1,6 +1,8 @@
-// The section that answers first: the hottest lines with their text, the hottest functions, and the time that has no lines.
+// The hottest lines with their text, the hottest functions, and the time that has no lines.
+import { THREAD_PARTS } from "./breakdown.js";
 import { button, choice, el, span, table } from "./dom.js";
 import { count, duration, percent } from "./format.js";
+import { shortName } from "./labels.js";
 import { report } from "./report.js";
 import { about, functionAddress, functionLink, functionPlace, functions, hotLines, lineAddress, lineLink, points } from "./samples.js";
 import { regionLink } from "./selection.js";
@@ -10,7 +12,6 @@ const FIRST_HOT_ROWS = 6;
 const MORE_HOT_ROWS = 50;
 /** A line names the library function that it calls from this part of its samples. */
 const NAMED_CALLEE = 0.25;
-const THREAD_PARTS = [["user", "In user code"], ["kernel", "In the kernel"], ["unsampled", "Off the CPU"]];
 
 /** @param {import("./types").Share} share */
 const shareCells = ([samples, share, margin]) => [
@@ -27,7 +28,7 @@ function lineTable(most) {
       el("div", { class: "quoted" },
         text && el("a", { class: "quote", tabindex: -1, href: lineAddress(at) }, text),
         el("div", {}, lineLink(at), " in ", functionLink(index),
-          callee && callee[1] >= NAMED_CALLEE && el("small", {}, ` · ${about(percent(callee[1]))} of it in ${functions[callee[0]].name}`))),
+          callee && callee[1] >= NAMED_CALLEE && el("small", {}, ` · ${about(percent(callee[1]))} of it in ${shortName(functions[callee[0]].name)}`))),
       ...(hasRegions ? [region && el("span", {}, regionLink(region[0]), region[1] < 1 && el("small", { title: "The part of the line's samples that is in this region" }, ` ${about(percent(region[1]))}`))] : []),
       ...shareCells(own)];
   });
@@ -48,9 +49,9 @@ function functionTable(most) {
 function threadTable(threads) {
   const rows = threads.map(({ title, parts }) => [
     title,
-    el("span", { class: "use" }, ...parts.map(([, share], at) => el("span", { class: THREAD_PARTS[at][0], style: `width:${span(share)}` }))),
-    ...parts.map(([ns, share], at) => el("span", {}, el("span", { class: `swatch ${THREAD_PARTS[at][0]}` }), `${duration(ns)} · ${percent(share)}`))]);
-  return el("div", { class: "threads" }, table(["Threads, with shares of the run", "", ...THREAD_PARTS.map(([, title]) => title)], rows));
+    el("span", { class: "use" }, ...parts.map(([, share], at) => el("span", { class: THREAD_PARTS[at][1], style: `width:${span(share)}` }))),
+    ...parts.map(([ns, share], at) => el("span", {}, el("span", { class: `swatch ${THREAD_PARTS[at][1]}` }), `${duration(ns)} · ${percent(share)}`))]);
+  return el("div", { class: "threads" }, table(["Threads, with shares of the run", "", ...THREAD_PARTS.map(([title]) => title)], rows));
 }
 
 /** @param {HTMLElement} host @param {import("./types").Samples} samples */

@@ -8,6 +8,7 @@ import { showFlame } from "./flame.js";
 import { showHot } from "./hot.js";
 import { showMpi } from "./mpi.js";
 import { showOpenMp } from "./openmp.js";
+import { showOverview } from "./overview.js";
 import { attachPanel } from "./panel.js";
 import { report } from "./report.js";
 import { showRuns } from "./runs.js";
@@ -23,7 +24,8 @@ addEventListener("scroll", hideTip);
 if (report.samples) showHot(byId("hot"), report.samples);
 showFindings(byId("findings"));
 if (report.runs) showRuns(byId("runs"), report.runs);
-if (report.paths.length || report.samples) {
+if (report.regions.length || report.samples) {
+  showOverview(byId("overview"), byId("findings"));
   showTree(byId("tree"));
   showFlame(byId("flame"));
   attachPanel();

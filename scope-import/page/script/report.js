@@ -13,7 +13,7 @@ if (report.nested && isNested) {
   regions.forEach((figures, region) => Object.assign(report.regions[region], figures));
   if (report.samples?.nested) [report.samples.branches, report.samples.teams] = report.samples.nested;
   // These name paths of the other tree, and still lead to their regions.
-  for (const each of [...report.findings, ...(report.mpi?.waits ?? [])]) each.path = null;
+  for (const each of [...report.findings, ...(report.mpi?.waits ?? []), ...(report.mpi?.volumes.rows ?? [])]) each.path = null;
 }
 
 /** The regions with the most own time have a colour each, and the rest are grey. @param {number | null} region */

@@ -6,7 +6,7 @@ import { nodeNamed } from "./names.js";
 import { callees, lineageOf, nodes, roots, teamTitles } from "./nodes.js";
 import { NESTED, isNested, report } from "./report.js";
 import { selectedFunction } from "./samples.js";
-import { selected } from "./selection.js";
+import { selected, swatch } from "./selection.js";
 import { subjectOf } from "./subjects.js";
 
 /**
@@ -20,6 +20,12 @@ import { subjectOf } from "./subjects.js";
 const ROW_BATCH = 300;
 
 const INFERRED = "This nesting is inferred, here and in the flame graph: a thread's calls that have no parent are under the main thread's call that contains them in time. The findings do not rest on it.";
+
+/** As people sort: `accelerate` before `PdV`, and `file2` before `file10`. */
+const ALPHABET = new Intl.Collator("en", { numeric: true });
+
+/** @param {number | string} a @param {number | string} b */
+const inOrder = (a, b) => (typeof a === "string" ? ALPHABET.compare(a, String(b)) : a - Number(b));
 
 const hasImbalance = report.paths.some(({ ownImbalance }) => ownImbalance !== null);
 
@@ -80,6 +86,8 @@ function nestingSwitch() {
   return el("div", { class: "choice", role: "group", id: "nesting" }, side(false, "Threads as recorded"), side(true, "Nested by time"));
 }
 
+const greyLegend = () => el("p", { class: "legend grey" }, el("span", {}, swatch(null), `regions other than the ${report.palette.length} with the most own time`));
+
 /** @param {HTMLElement} host */
 export function showTree(host) {
   const small = nodes.length <= 60;
@@ -99,7 +107,7 @@ export function showTree(host) {
   /** @param {Row[]} rows */
   function sorted(rows) {
     const { column: { key }, descending } = sorting;
-    return rows.sort((a, b) => (key(a) < key(b) ? -1 : Number(key(a) > key(b))) * (descending ? -1 : 1));
+    return rows.sort((a, b) => inOrder(key(a), key(b)) * (descending ? -1 : 1));
   }
 
   /** @returns {[row: Row, depth: number][]} */
@@ -150,7 +158,7 @@ export function showTree(host) {
       if (team !== previous) body.append(el("tr", { class: "team" }, el("th", { scope: "rowgroup", colspan: columns.length }, team)));
       previous = team;
       body.append(el("tr", { class: row.mark("") ? "estimate" : "", "data-region": row.region ?? "", "data-function": row.spent ?? "", "data-path": row.path ?? "" },
-        el("td", { style: `padding-left:${Math.min(depth, 24) * 16}px` }, folder(row.path), columns[0].cell(row)),
+        el("td", { style: `--depth:${Math.min(depth, 24)}` }, folder(row.path), columns[0].cell(row)),
         ...columns.slice(1).map(({ cell }) => el("td", {}, cell(row)))));
     }
     if (!rows.length) body.append(el("tr", {}, el("td", { colspan: columns.length }, report.samples ? "Nothing matches." : "No region matches.")));
@@ -173,12 +181,18 @@ export function showTree(host) {
     draw();
   }
 
+  // On a phone, the first figures fit whole, and the others would have to be scrolled to.
+  const tree = el("table", { class: "tree few" }, el("thead", {}, head), body);
+  const widths = choice(["Few columns", "All"], (mode) => tree.classList.toggle("few", mode === 0));
+  widths.classList.add("on-phones");
+
   search.addEventListener("input", () => draw());
   host.append(
     el("div", { class: "tools" }, search, report.paths.length > 0 && modes, report.nested && nestingSwitch(),
-      button({}, () => foldAll(true), "Unfold all"), button({}, () => foldAll(false), "Fold all")),
+      button({}, () => foldAll(true), "Unfold all"), button({}, () => foldAll(false), "Fold all"), widths),
     isNested ? el("p", { class: "muted", id: "inferred" }, INFERRED) : "",
-    el("div", { class: "scroll" }, el("table", { class: "tree" }, el("thead", {}, head), body)), more);
+    el("div", { class: "scroll" }, tree), more,
+    report.regions.length > report.palette.length ? greyLegend() : "");
   draw();
   watchAddress(SELECTION, mark);
   watchAddress(["row"], () => {

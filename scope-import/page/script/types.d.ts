@@ -22,7 +22,7 @@ export interface Report {
   timeline: Timeline | null;
   steps: Steps | null;
   balance: Balance | null;
-  mpi: Mpi | null;
+  mpi: import("./mpi-types").Mpi | null;
   openmp: OpenMp | null;
   runs: Runs | null;
   files: SourceFile[];
@@ -66,6 +66,8 @@ export interface Finding {
   label: string;
   headline: string;
   evidence: string;
+  /** What to try, unless the evidence says so already. */
+  advice: string;
   region: number | null;
   path: number | null;
   /** The sampled line that it names. */
@@ -181,28 +183,19 @@ export interface Balance {
   outsideMpi: { own: number[]; mean: number; imbalance: number } | null;
 }
 
-export interface Mpi {
-  figures: [name: string, share: number][];
-  labels: string[];
-  /** Sums, for the pairs that exchanged anything. */
-  traffic: [from: number, to: number, messages: number, bytes: number][];
-  waits: { kind: string; path: number | null; name: string; time: number; share: number; cause: number; causedPart: number; root: number; rootPart: number }[];
-  tables: Sheet[];
+/** A period, divided by what it was spent on. */
+export interface Breakdown {
+  title: string;
+  slices: { name: string; kind: Use; time: number; share: number }[];
 }
 
-/** A table whose cells are already words. */
-export interface Sheet {
-  title: string;
-  hint: string;
-  columns: [heading: string, isFigure: boolean][];
-  rows: string[][];
-  more: string | null;
-}
+export type Use = "work" | "wait" | "overhead" | "serial" | "unknown";
 
 export interface OpenMp {
   figures: [name: string, share: number][];
-  /** A row's first cell names its region, if it has one. */
-  tables: { heads: string[]; rows: [region: number | null, cells: string[]][]; rest: string | null }[];
+  breakdown: Breakdown;
+  /** The efficiencies come first. A row's first cell names its region, if it has one. */
+  tables: { title: string; meaning: string; heads: string[]; rows: [region: number | null, cells: string[]][]; rest: string | null }[];
 }
 
 export interface Runs {

@@ -12,6 +12,9 @@ use crate::analysis::openmp::{Member, OpenMpUse};
 
 /// A table whose first column names something, and whose others are figures.
 pub(super) struct Listing {
+    /// The report's caption, and the line under it.
+    pub title: &'static str,
+    pub meaning: &'static str,
     pub heads: &'static [&'static str],
     pub rows: Vec<Line>,
     /// Says how many rows are left out, if any are.
@@ -67,6 +70,7 @@ pub(super) fn listings(numbers: &Numbers, analysis: &OpenMpUse, most: usize) -> 
 }
 
 fn listing(
+    (title, meaning): (&'static str, &'static str),
     heads: &'static [&'static str],
     mut rows: impl Iterator<Item = Line>,
     most: usize,
@@ -75,6 +79,8 @@ fn listing(
     let shown = rows.by_ref().take(most).collect();
     let left = rows.count() as u64;
     Listing {
+        title,
+        meaning,
         heads,
         rows: shown,
         rest: (left > 0).then(|| format!("and {}", counted(left, noun))),
@@ -99,6 +105,8 @@ fn efficiencies(analysis: &OpenMpUse) -> Listing {
         None => vec![("OpenMP", analysis.openmp)],
     };
     Listing {
+        title: "Efficiency",
+        meaning: "Parallel efficiency is the part of all threads' time that is work",
         heads: &[
             "POP efficiency",
             "parallel",
@@ -131,7 +139,14 @@ fn regions(numbers: &Numbers, analysis: &OpenMpUse, most: usize) -> Listing {
     let heads = &[
         "parallel region", "calls", "threads", "time", "of the run", "work", "wait", "load balance",
     ];
-    listing(heads, rows, most, "shorter region")
+    let meaning = "From fork to join. Work and wait are those of the mean thread";
+    listing(
+        ("Parallel regions", meaning),
+        heads,
+        rows,
+        most,
+        "shorter region",
+    )
 }
 
 fn loops(numbers: &Numbers, analysis: &OpenMpUse, most: usize) -> Listing {
@@ -157,7 +172,8 @@ fn loops(numbers: &Numbers, analysis: &OpenMpUse, most: usize) -> Listing {
         "uneven work that ends with", "calls", "mean", "slowest", "load balance", "lost",
         "of the run",
     ];
-    listing(heads, rows, most, "smaller one")
+    let meaning = "The work between two barriers. What is lost, an even split would save";
+    listing(("Uneven loops", meaning), heads, rows, most, "smaller one")
 }
 
 /// If not all fit, those that wait the most and the least stand for the others.
@@ -189,5 +205,6 @@ fn members(numbers: &Numbers, analysis: &OpenMpUse, most: usize) -> Listing {
         "wait at fork and join",
         "waiting",
     ];
-    listing(heads, rows, most, "more thread")
+    let meaning = "The thread that waits least holds the others up";
+    listing(("Threads", meaning), heads, rows, most, "more thread")
 }

@@ -94,14 +94,7 @@ fn the_mpi_matrix_has_the_traffic_and_the_waits() {
     let page = Project::with(exchange(50)).report(&["run"]);
     assert_eq!(page.data["mpi"]["traffic"], json!([[1, 0, 1, 800]]));
     assert_eq!(page.column("/mpi/waits", "cause"), json!([1]));
-    let titles = json!([
-        "Time in MPI",
-        "Root causes",
-        "Critical path",
-        "Volumes",
-        "Message sizes"
-    ]);
-    assert_eq!(page.column("/mpi/tables", "title"), titles);
+    assert_eq!(page.column("/mpi/causes/rows", "rank")[0], 1);
     let outside = page.list("/balance/outsideMpi/own");
     assert!(outside[1].as_i64().unwrap() > outside[0].as_i64().unwrap() + 39 * MS);
 }

@@ -18,6 +18,7 @@ const WAITING: Rule = Rule {
     name: "waiting",
     label: "Waiting",
     section: "tree",
+    advice: "",
 };
 
 /// A wait is reported from this part of the run.

@@ -11,11 +11,13 @@ const OVERSUBSCRIBED: Rule = Rule {
     name: "oversubscribed",
     label: "Too few CPUs",
     section: "tree",
+    advice: "",
 };
 const DESCHEDULED: Rule = Rule {
     name: "descheduled",
     label: "Descheduled",
     section: "tree",
+    advice: "Measure again on CPUs that nothing else uses, with each thread bound to its own.",
 };
 
 /// Threads must have waited for this part of the time that they were ready to run.

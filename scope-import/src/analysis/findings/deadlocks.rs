@@ -11,6 +11,7 @@ const DEADLOCK: Rule = Rule {
     name: "deadlock",
     label: "Deadlock",
     section: "mpi",
+    advice: "Let one of these ranks make its calls in the other order, or use `MPI_Sendrecv` or nonblocking calls.",
 };
 
 /// A job can have a cycle for each pair of ranks.

@@ -19,6 +19,8 @@ pub struct Rule {
     pub label: &'static str,
     /// The section of the report that shows the evidence.
     pub section: &'static str,
+    /// What to try. Empty if the evidence says so already.
+    pub advice: &'static str,
 }
 
 /// Something about a run that is worth acting on.
@@ -29,6 +31,8 @@ pub struct Finding {
     pub headline: String,
     /// The numbers behind it.
     pub evidence: String,
+    /// What to try: the rule's advice, unless the case has better.
+    pub advice: &'static str,
     /// The region to look at.
     pub region: Option<RegionId>,
     /// The call path to look at, as a node of the profile.
@@ -41,9 +45,17 @@ pub struct Finding {
     pub step: Option<usize>,
 }
 
-/// Users' text as one printable line of bounded length.
+/// Users' text as one printable line of bounded length. It loses its middle, because the end of a
+/// name or a path is what tells it from others.
 pub fn shown(text: &str) -> String {
-    shortened(&plain(text), LONGEST_NAME).into_owned()
+    let text = plain(text);
+    if shortened(&text, LONGEST_NAME) == text {
+        return text.into_owned();
+    }
+    let backwards = String::from_iter(text.chars().rev());
+    let end = shortened(&backwards, LONGEST_NAME / 2);
+    let end = String::from_iter(end.chars().rev().skip("...".len()));
+    format!("{}{end}", shortened(&text, LONGEST_NAME / 2))
 }
 
 /// What a series calls the layer that holds all the regions without one of their own.

@@ -18,6 +18,7 @@ pub const HOTSPOT: Rule = Rule {
     name: "hotspot",
     label: "Hotspot",
     section: "tree",
+    advice: "Sample the run, with SCOPE_SAMPLE=1, to see which of its lines are hot.",
 };
 
 /// A hotspot has at least this part of the run.
@@ -82,7 +83,7 @@ fn by_own_time(subject: &Subject, row: &Row, remark: &str) -> Finding {
         duration(per_call_ns),
     );
     evidence.extend(callers::describe(subject, row).map(|sentence| format!(" {sentence}")));
-    subject.finding(HOTSPOT, Some(row.key), headline, evidence)
+    hotspot(subject, row, headline, evidence)
 }
 
 fn by_total(subject: &Subject, row: &Row) -> Finding {
@@ -98,5 +99,22 @@ fn by_total(subject: &Subject, row: &Row) -> Finding {
         subject.of_time(&row.total),
         duration(row.own.ns),
     );
-    subject.finding(HOTSPOT, Some(row.key), headline, evidence)
+    hotspot(subject, row, headline, evidence)
+}
+
+fn hotspot(subject: &Subject, row: &Row, headline: String, evidence: String) -> Finding {
+    let advice = match (
+        is_mpi(subject.run.name_of(row.key)),
+        subject.run.is_sampled(),
+    ) {
+        (true, _) => {
+            "See whether it waits for other ranks or moves data, before you change the call."
+        }
+        (false, true) => "",
+        (false, false) => HOTSPOT.advice,
+    };
+    Finding {
+        advice,
+        ..subject.finding(HOTSPOT, Some(row.key), headline, evidence)
+    }
 }

@@ -20,6 +20,7 @@ const UNSAMPLED: Rule = Rule {
     name: "unsampled",
     label: "Not computing",
     section: "tree",
+    advice: "Look for file access, sleeps, locks and page faults. `strace -c` counts the system calls.",
 };
 
 /// Fewer samples than this name nothing with any confidence.
@@ -28,6 +29,7 @@ const FEWEST_SAMPLES: u64 = 10;
 const NAMED_FUNCTIONS: usize = 3;
 /// A line is said to be hot for what it calls from this part of its samples.
 const CALLEE_SHARE: f64 = 0.5;
+const CALL_LESS: &str = "Make that call less often, for instance by moving it out of a loop.";
 
 /// Completes the findings about regions, and adds those that only samples can make.
 pub fn add_lines(subject: &Subject, samples: &Samples, findings: &mut Vec<Finding>) {
@@ -159,12 +161,15 @@ fn hot_function(subject: &Subject, samples: &Samples) -> Option<Finding> {
     let mut finding = subject.finding(HOTSPOT, None, headline, evidence);
     let has_source = samples.stacks.is_programs(row.function)
         && run.names().function(row.function).declared.is_some();
+    finding.advice = "Build it with -g, or install its debug symbols, to see which lines are hot.";
     let opening = match has_source {
         true => "Its hottest line is",
         false => "The line that calls it most is",
     };
     let keep = |count: &Count| computes(count) && is_in_it(count);
-    point_at_line(run, samples, keep, opening, &mut finding);
+    if point_at_line(run, samples, keep, opening, &mut finding) && !has_source {
+        finding.advice = CALL_LESS;
+    }
     Some(finding)
 }
 
@@ -197,6 +202,12 @@ fn point_at_line(
     }
     finding.evidence.push('.');
     finding.location = Some(location);
+    finding.advice = match callee {
+        Some(_) => CALL_LESS,
+        None => {
+            "Check that this loop is vectorised, reads memory in order, and computes nothing twice."
+        }
+    };
     true
 }
 

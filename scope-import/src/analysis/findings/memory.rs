@@ -12,6 +12,7 @@ const MEMORY_GROWTH: Rule = Rule {
     name: "memory_growth",
     label: "Memory",
     section: "steps",
+    advice: "Look for what each step allocates and keeps.",
 };
 
 const GAUGES: [(&str, &str); 3] = [

@@ -14,16 +14,19 @@ const LOAD_IMBALANCE: Rule = Rule {
     name: "load_imbalance",
     label: "Load imbalance",
     section: "ranks",
+    advice: "Give that rank less of the work, or divide the work by its cost and not by its size.",
 };
 const MPI_WAIT: Rule = Rule {
     name: "mpi_wait",
     label: "MPI wait",
     section: "mpi",
+    advice: "",
 };
 const ROOT_CAUSE: Rule = Rule {
     name: "root_cause",
     label: "Root cause",
     section: "mpi",
+    advice: "Shorten that work or spread it over the ranks. A faster network would not help.",
 };
 
 /// A root cause is named from this part of the waits, and a function from this part of the cause.
@@ -83,6 +86,17 @@ pub fn wait(subject: &Subject, mpi: &MpiUse) -> Option<Finding> {
         WaitKind::Scan => "for lower ranks to arrive",
         WaitKind::Neighbourhood => "for neighbours to arrive",
     };
+    let advice = match wait.kind {
+        WaitKind::LateSender => {
+            "Even out the work before the send, or use `MPI_Irecv` and compute until the data is needed."
+        }
+        WaitKind::LateReceiver => {
+            "Even out the work before the receive, post it earlier with `MPI_Irecv`, or use `MPI_Isend`."
+        }
+        WaitKind::Collective | WaitKind::Scan | WaitKind::Neighbourhood => {
+            "Even out the work before the call, make it less often, or overlap its nonblocking form with work."
+        }
+    };
     let (region, part) = (region_of(wait.node), percent(wait.caused_part(), 1.0));
     let (rank, root) = (wait.caused_by, wait.root_rank);
     let is_passed_on = root != rank && wait.root_part() > 0.5;
@@ -115,6 +129,7 @@ pub fn wait(subject: &Subject, mpi: &MpiUse) -> Option<Finding> {
         rule: MPI_WAIT,
         headline: format!("{} waits {reason}{blame}.", subject.quoted(region)),
         evidence,
+        advice,
         region: Some(region),
         node: Some(wait.node),
         location: subject.location(wait.node),
@@ -181,6 +196,10 @@ pub fn root_cause(subject: &Subject, mpi: &MpiUse) -> Option<Finding> {
     let region = name.and_then(|name| subject.run.region_named(name));
     Some(Finding {
         rank: is_one_rank.then_some(first.rank),
+        advice: match name.is_some_and(is_mpi) {
+            true => "",
+            false => ROOT_CAUSE.advice,
+        },
         ..subject.finding(ROOT_CAUSE, region, headline, evidence)
     })
 }

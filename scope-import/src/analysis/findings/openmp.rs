@@ -16,10 +16,12 @@ const UNEVEN_LOOP: Rule = Rule {
     name: "openmp_imbalance",
     label: "Uneven loop",
     section: "openmp",
+    advice: "Use `schedule(dynamic)` or `schedule(guided)`, or `nowait` if what follows does not need the results.",
 };
 const MEASURED_SERIAL: Rule = Rule {
     label: "Serial",
     section: "openmp",
+    advice: "Put the costliest serial loops into parallel regions before you add threads.",
     ..SERIAL
 };
 

@@ -11,6 +11,7 @@ const IMBALANCE: Rule = Rule {
     name: "imbalance",
     label: "Imbalance",
     section: "ranks",
+    advice: "Divide that region's work by its cost and not by its size.",
 };
 /// The section about ranks does not tell threads apart.
 pub const THREAD_IMBALANCE: Rule = Rule {

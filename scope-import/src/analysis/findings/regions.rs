@@ -11,11 +11,13 @@ pub const UNRECORDED: Rule = Rule {
     name: "unrecorded",
     label: "Unrecorded",
     section: "timeline",
+    advice: "",
 };
 const SHORT_CALLS: Rule = Rule {
     name: "short_calls",
     label: "Too short",
     section: "durations",
+    advice: "",
 };
 
 /// With less of the run in regions than this, the profile cannot say where the time goes.

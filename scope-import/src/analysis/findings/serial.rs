@@ -16,6 +16,7 @@ pub const SERIAL: Rule = Rule {
     name: "serial",
     label: "Serial?",
     section: "timeline",
+    advice: "If the other threads do idle, share that work among them.",
 };
 
 /// A region is reported when it runs alone for this part of the run.

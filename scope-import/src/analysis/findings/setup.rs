@@ -10,6 +10,7 @@ const MPI_SETUP: Rule = Rule {
     name: "mpi_setup",
     label: "Short run",
     section: "tree",
+    advice: "",
 };
 
 /// From this part of the run, every other share in the tables looks like nothing.

@@ -13,11 +13,13 @@ const OUTLIER_STEP: Rule = Rule {
     name: "outlier_step",
     label: "Slow step",
     section: "steps",
+    advice: "Open the step in the timeline, and look for what the others lack: output, a rebuild, a late rank.",
 };
 const SLOWING_STEPS: Rule = Rule {
     name: "slowing_steps",
     label: "Slowing",
     section: "steps",
+    advice: "Look for something that grows with the steps: a list, a mesh, a solver's iterations.",
 };
 
 /// With fewer steps there is no telling what is usual.

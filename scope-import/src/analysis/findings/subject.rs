@@ -154,6 +154,7 @@ impl<'a> Subject<'a> {
             rule,
             headline,
             evidence,
+            advice: rule.advice,
             region,
             node,
             location: node.and_then(|node| self.location(node)),

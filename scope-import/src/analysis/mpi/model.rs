@@ -366,6 +366,18 @@ impl MpiUse {
         ratio(sum(|rank| rank.mpi_ns), sum(|rank| rank.run_ns)).unwrap_or(0.0)
     }
 
+    /// The mean rank's part of a sum over the shown ranks.
+    pub fn per_rank_ns(&self, sum_ns: i64) -> i64 {
+        (sum_ns as f64 / self.ranks.len() as f64).round_ties_even() as i64
+    }
+
+    /// Whether several threads of a rank spent time in MPI, so that [`split`](Self::split), which
+    /// adds them up, holds noticeably more than the ranks' own times.
+    pub fn adds_threads(&self) -> bool {
+        let busiest: f64 = self.ranks.iter().map(|rank| rank.mpi_ns as f64).sum();
+        self.split.total_ns() as f64 > 1.01 * busiest
+    }
+
     /// Whether some ranks were analysed and are not shown.
     pub fn hides_ranks(&self) -> bool {
         self.job.len() > self.ranks.len()

@@ -1,4 +1,4 @@
-//! The words and tables about MPI that the terminal and the report share.
+//! The terminal's tables about MPI, and the words that the report shares with them.
 
 mod sheet;
 mod sites;
@@ -7,5 +7,5 @@ mod words;
 
 pub(crate) use sheet::Sheet;
 pub(crate) use sites::sites;
-pub(crate) use tables::{causes, critical_path, sizes, split, volumes};
+pub(crate) use tables::{causes, critical_path, sizes, split, volumes, worth_a_row};
 pub(crate) use words::{base, caveats, efficiency_scope};

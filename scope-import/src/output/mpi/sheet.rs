@@ -2,9 +2,7 @@
 
 use scope_trace::table::Align;
 use scope_trace::table::units::counted;
-use serde::Serialize;
 
-#[derive(Serialize)]
 pub(crate) struct Sheet {
     pub title: &'static str,
     /// What its figures mean.

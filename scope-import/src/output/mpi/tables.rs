@@ -38,7 +38,10 @@ pub(crate) fn split(mpi: &MpiUse) -> Option<Sheet> {
         ("of MPI", Right),
         ("most of it in", Left),
     ];
-    let hint = format!("{} per rank", per_rank(mpi, split.total_ns()));
+    let mut hint = format!("{} per rank", per_rank(mpi, split.total_ns()));
+    if mpi.adds_threads() {
+        hint += ", with its threads added up. A call's time and wait, below, are a mean thread's";
+    }
     Sheet::new(("Time in MPI", hint), columns, rows.into_iter(), usize::MAX)
 }
 
@@ -65,14 +68,14 @@ pub(crate) fn causes(run: &Run, mpi: &MpiUse, most: usize) -> Option<Sheet> {
         ("passed on", Right),
         (FUNCTIONS, Left),
     ];
-    let large = (mpi.causes).partition_point(|it| it.wait_ns as f64 >= LEAST_PART * total);
+    let large = worth_a_row(mpi.causes.iter().map(|it| it.wait_ns), mpi.split.wait_ns());
     let hint = "the work that others waited for, be it through ranks that passed the wait on";
     let heading = ("Root causes", hint.to_owned());
     Sheet::new(
         heading,
         columns,
         mpi.causes.iter().map(row),
-        most.min(large.max(3)),
+        most.min(large),
     )
 }
 
@@ -96,17 +99,12 @@ pub(crate) fn critical_path(run: &Run, mpi: &MpiUse, most: usize) -> Option<Shee
         ("most of it on", Left),
         (FUNCTIONS, Left),
     ];
-    let large = (path.regions).partition_point(|it| it.path_ns as f64 >= LEAST_PART * length);
+    let large = worth_a_row(path.regions.iter().map(|it| it.path_ns), path.length_ns);
     let hint = format!(
         "the {} of work that never waits, and decides how long the run takes",
         duration(length)
     );
-    Sheet::new(
-        ("Critical path", hint),
-        columns,
-        rows,
-        most.min(large.max(3)),
-    )
+    Sheet::new(("Critical path", hint), columns, rows, most.min(large))
 }
 
 pub(crate) fn volumes(run: &Run, mpi: &MpiUse, most: usize) -> Option<Sheet> {
@@ -167,8 +165,14 @@ pub(crate) fn sizes(mpi: &MpiUse) -> Option<Sheet> {
     )
 }
 
+/// How many of `times`, which fall, get a row.
+pub(crate) fn worth_a_row(times: impl Iterator<Item = i64>, whole_ns: i64) -> usize {
+    let large = times.take_while(|&ns| ns as f64 >= LEAST_PART * whole_ns as f64);
+    large.count().max(3)
+}
+
 fn per_rank(mpi: &MpiUse, ns: i64) -> String {
-    duration(ns as f64 / mpi.ranks.len() as f64)
+    duration(mpi.per_rank_ns(ns) as f64)
 }
 
 fn activity(run: &Run, region: Option<&str>) -> String {

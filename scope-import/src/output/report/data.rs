@@ -6,12 +6,13 @@
 use serde::Serialize;
 
 use super::figures::{CallPath, Figures};
+use super::mpi::Mpi;
+use super::openmp::OpenMp;
 use super::samples::Sampled;
 use super::source::SourceFile;
 use super::timeline::Timeline;
 use crate::analysis::compare::Scaling;
 use crate::analysis::counters::Cell;
-use crate::output::mpi::Sheet;
 
 /// The colours of the regions with the most own time: Paul Tol's "light" scheme, which is made
 /// for colour-blind readers and for dark text on top.
@@ -87,6 +88,7 @@ pub struct Finding {
     pub label: &'static str,
     pub headline: String,
     pub evidence: String,
+    pub advice: &'static str,
     pub region: Option<usize>,
     pub path: Option<usize>,
     /// The sampled line that it names, as an index into [`Sampled::lines`].
@@ -191,51 +193,6 @@ pub struct OutsideMpi {
     pub own: Vec<i64>,
     pub mean: i64,
     pub imbalance: f64,
-}
-
-#[derive(Serialize)]
-pub struct Mpi {
-    #[serde(skip)]
-    pub hint: String,
-    #[serde(skip)]
-    pub notices: Vec<String>,
-    pub tables: Vec<Sheet>,
-    pub figures: Vec<(&'static str, f64)>,
-    pub labels: Vec<String>,
-    /// Sender's column, receiver's column, messages and bytes, for the pairs that have any.
-    pub traffic: Vec<(usize, usize, u64, u64)>,
-    pub waits: Vec<Wait>,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Wait {
-    pub kind: &'static str,
-    pub path: Option<usize>,
-    pub name: String,
-    pub time: i64,
-    pub share: f64,
-    pub cause: u32,
-    pub caused_part: f64,
-    pub root: u32,
-    pub root_part: f64,
-}
-
-#[derive(Serialize)]
-pub struct OpenMp {
-    #[serde(skip)]
-    pub overview: String,
-    pub figures: Vec<(&'static str, f64)>,
-    pub tables: Vec<OpenMpTable>,
-}
-
-#[derive(Serialize)]
-pub struct OpenMpTable {
-    pub heads: &'static [&'static str],
-    /// The region that the first cell names, and the cells.
-    pub rows: Vec<(Option<usize>, Vec<String>)>,
-    /// Says how many rows are left out, if any are.
-    pub rest: Option<String>,
 }
 
 #[derive(Serialize)]

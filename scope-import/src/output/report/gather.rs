@@ -7,6 +7,7 @@ use super::samples::{self, Sampled};
 use super::selection::Selection;
 use super::source::{self, Root, Wishes};
 use super::timeline::timeline;
+use super::words::typeset;
 use super::{files, nested, openmp, ranks, regions, runs, steps};
 use crate::analysis::examination::{Examination, Questions};
 use crate::analysis::findings::{Finding, Subject, shown};
@@ -97,7 +98,7 @@ pub fn gather(run: &Run, earlier: &[Run], options: &Options) -> Result<Report> {
         steps,
         step_region: step_region.map(|region| shown(run.name_of(region))),
         balance: ranks::balance(&subject, &selection, mpi.as_ref()),
-        mpi: mpi.map(|analysis| ranks::mpi(&subject, &selection, &analysis, &sites)),
+        mpi: mpi.map(|analysis| super::mpi::gather(&subject, &selection, &analysis, &sites)),
         openmp: openmp.map(|analysis| openmp::openmp(numbers, &selection, &analysis)),
         runs: (!earlier.is_empty())
             .then(|| runs::compare(earlier, &subject, &selection))
@@ -151,8 +152,9 @@ fn linked(
         section: finding.rule.section,
         region: finding.region.and_then(|region| selection.region(region)),
         path: finding.node.and_then(|node| selection.path(node)),
-        headline: finding.headline,
-        evidence: finding.evidence,
+        headline: typeset(&finding.headline),
+        evidence: typeset(&finding.evidence),
+        advice: finding.advice,
     }
 }
 

@@ -3,11 +3,13 @@
 //! [`gather`] reduces a run to the [`data`] that is shown, and `page` embeds that beside the script
 //! and the style in the crate's `page/` directory.
 
+mod breakdown;
 mod columns;
 pub(crate) mod data;
 mod figures;
 mod files;
 mod gather;
+mod mpi;
 mod nested;
 mod openmp;
 mod pack;
@@ -21,6 +23,7 @@ mod selection;
 mod source;
 mod steps;
 pub(crate) mod timeline;
+mod words;
 
 pub(crate) use gather::{Options, gather};
 pub(crate) use page::write;

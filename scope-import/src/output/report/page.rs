@@ -9,6 +9,7 @@ use scope_trace::table::units::{count, duration};
 use super::data::Report;
 use super::sections::{Section, sections};
 use super::source::Root;
+use super::words::typeset;
 use crate::analysis::findings::shown;
 use crate::error::Result;
 use crate::output::usage;
@@ -23,15 +24,16 @@ macro_rules! files {
     };
 }
 
-const STYLES: &[&str] =
-    &files!("style": "theme.css", "layout.css", "charts.css", "source.css", "samples.css");
+const STYLES: &[&str] = &files!("style": "theme.css", "layout.css", "charts.css", "source.css", "samples.css", "tree.css", "overview.css");
 
 /// Each after those that it imports.
 const MODULES: &[&str] = &files!("script":
     "dom.js", "format.js", "report.js", "labels.js", "theme.js", "address.js", "nodes.js", "names.js", "selection.js", "samples.js",
-    "subjects.js", "marks.js", "chart.js", "heatmap.js", "findings.js", "tree.js", "flame.js", "blocks.js", "lanes.js",
+    "subjects.js", "marks.js", "chart.js", "heatmap.js", "tree.js", "flame.js", "blocks.js", "lanes.js",
     "shares.js", "inks.js", "rulers.js", "paint.js", "hits.js", "gestures.js", "viewport.js", "timeline.js", "steps.js",
-    "durations.js", "balance.js", "mpi.js", "openmp.js", "runs.js", "source.js", "hot.js", "function.js", "panel.js", "main.js",
+    "durations.js", "balance.js", "runs.js", "source.js", "function.js", "panel.js",
+    "sheets.js", "mentions.js", "breakdown.js", "findings.js", "overview.js", "hot.js", "waits.js", "causes.js", "traffic.js",
+    "mpi.js", "openmp.js", "main.js",
 );
 
 #[derive(Template)]
@@ -61,11 +63,14 @@ pub fn write(
         .map(|rank| rank.threads.len())
         .sum::<usize>();
     let mut figures = vec![
-        ("Wall time", duration(report.wall as f64)),
+        ("Wall time", typeset(&duration(report.wall as f64))),
         ("Ranks", count(report.ranks as u64)),
     ];
     figures.extend(run.ending().map(|ending| ("Ended", ending)));
-    figures.extend(run.window().map(|window| ("Window", shown(window))));
+    figures.extend(
+        run.window()
+            .map(|window| ("Window", typeset(&shown(window)))),
+    );
     figures.extend((threads > report.ranks).then(|| ("Threads", count(threads as u64))));
     if report.samples.is_none() || run.call_count() > 0 {
         figures.push(("Regions", count(run.recorded_regions().len() as u64)));
@@ -91,7 +96,7 @@ pub fn write(
         .take(MOST_FACTS)
         .map(|(key, value)| (shown(key), shown(value)));
     let usage = usage::facts(run).into_iter();
-    let usage = usage.map(|(name, fact)| (name.to_owned(), shown(&fact)));
+    let usage = usage.map(|(name, fact)| (name.to_owned(), typeset(&shown(&fact))));
     let facts = usage.chain(metadata).chain([
         (
             "ranks".to_owned(),

@@ -4,6 +4,7 @@ use scope_trace::table::units::counted;
 
 use super::data::Report;
 use super::source::Root;
+use super::words::typeset;
 use crate::analysis::findings::shown;
 use crate::output::usage::LOWER_BOUNDS;
 
@@ -22,13 +23,31 @@ pub fn sections(report: &Report, root: &Root) -> Vec<Section> {
         sections.push(Section {
             id,
             title,
-            hint: hint.to_owned(),
-            notices: notices.to_vec(),
+            hint: typeset(hint),
+            notices: notices.iter().map(|it| typeset(it)).collect(),
         });
     };
     let if_ranks = |text| if report.ranks > 1 { text } else { "" };
 
     let is_empty = report.regions.is_empty() && report.samples.is_none();
+    if report.runs.is_some() {
+        add(
+            "runs",
+            "Runs",
+            "The largest changes come first. The rest of this page is about the last run.",
+            &[],
+        );
+    }
+    let verdict = match (is_empty, report.findings.is_empty()) {
+        (true, _) => "No calls were recorded.",
+        (false, true) => "Nothing stands out.",
+        (false, false) => "",
+    };
+    add("findings", "Findings", verdict, &[]);
+    if is_empty {
+        return sections;
+    }
+    add("overview", "Where the time goes", "", &[]);
     if let Some(samples) = &report.samples {
         let (count, method) = (counted(samples.count, "sample"), &samples.method);
         let hint = match samples.count {
@@ -43,23 +62,6 @@ pub fn sections(report: &Report, root: &Root) -> Vec<Section> {
             "Hot lines"
         };
         add("hot", title, &hint, &samples.notices);
-    }
-    let verdict = match (is_empty, report.findings.is_empty()) {
-        (true, _) => "No calls were recorded.",
-        (false, true) => "Nothing stands out.",
-        (false, false) => "",
-    };
-    add("findings", "Findings", verdict, &[]);
-    if report.runs.is_some() {
-        add(
-            "runs",
-            "Runs",
-            "The largest changes come first. The rest of this page is about the last run.",
-            &[],
-        );
-    }
-    if is_empty {
-        return sections;
     }
 
     let if_threads = |text| if report.threaded { text } else { "" };

@@ -16,7 +16,10 @@ pub(super) fn section(numbers: &Numbers, analysis: &OpenMpUse, view: &View) -> S
     Vec::from_iter([overview(numbers, analysis)].into_iter().chain(tables)).join("\n")
 }
 
-fn table(numbers: &Numbers, Listing { heads, rows, rest }: Listing) -> String {
+fn table(numbers: &Numbers, listing: Listing) -> String {
+    let Listing {
+        heads, rows, rest, ..
+    } = listing;
     let location = |region| Some(numbers.run.location_of(region?)?.to_string());
     let is_located = rows.iter().any(|row| location(row.region).is_some());
     let aligns = [Left].into_iter().chain(std::iter::repeat(Right));

@@ -1,0 +1,55 @@
+// Turns what a sentence or a table mentions into links: regions, functions and ranks.
+import { hrefOf } from "./address.js";
+import { el } from "./dom.js";
+import { shortName } from "./labels.js";
+import { chainOf, regionOf, report } from "./report.js";
+import { functionAddress, functionLink, functions } from "./samples.js";
+import { addressOf, regionLink } from "./selection.js";
+
+const NAME_IN_SENTENCE = 60;
+
+/** @param {string} name */
+const functionCalled = (name) => functions.findIndex((each) => each.name === name);
+
+/** @param {string} name @param {string | null} href */
+const quotedName = (name, href) => el(href ? "a" : "code", { class: "name", title: name, ...(href && { href }) }, shortName(name, NAME_IN_SENTENCE));
+
+/** @param {string} name */
+function addressOfName(name) {
+  const [region, index] = [report.regions.findIndex((each) => each.name === name), functionCalled(name)];
+  return region >= 0 ? addressOf(region) : index >= 0 ? functionAddress(index) : null;
+}
+
+/**
+ * Sentences quote names in backticks, as the terminal shows them.
+ * @param {string} text
+ * @param {{region: number | null, path: number | null}} [about] what it is about, whose name may hold a backtick itself
+ * @returns {import("./dom.js").Child[]}
+ */
+export function prose(text, { region, path } = { region: null, path: null }) {
+  if (region === null) return text.split(/`([^`]+)`/).map((part, at) => (at % 2 ? quotedName(part, addressOfName(part)) : part));
+  const { name } = report.regions[region];
+  return text.split(`\`${name}\``).flatMap((part, at) => [at > 0 && quotedName(name, addressOf(region, path)), ...prose(part)]);
+}
+
+/** @param {string} name */
+export function functionMention(name) {
+  const index = functionCalled(name);
+  return index < 0 ? el("span", { class: "region", title: name }, shortName(name)) : functionLink(index);
+}
+
+/** @param {number} rank */
+export const rankAddress = (rank) => (report.timeline?.lanes.some((lane) => lane.rank === rank) ? hrefOf({ section: "timeline", rank: String(rank) }) : null);
+
+/** Leads to the rank in the timeline, if it is there. @param {number} rank */
+export function rankMention(rank) {
+  const href = rankAddress(rank);
+  return href ? el("a", { href, title: "Show it in the timeline" }, `rank ${rank}`) : `rank ${rank}`;
+}
+
+/** A region, and its nearest callers if it is on a call path. @param {import("./mpi-types").Named} named */
+export function regionMention({ name, region, path }) {
+  if (region === null) return el("em", {}, shortName(name));
+  const callers = path === null ? [] : chainOf(path).slice(0, -1).map((caller) => shortName(regionOf(caller).name, 28));
+  return el("span", {}, regionLink(region, path), callers.length > 0 && el("small", {}, ` in ${callers.length > 2 ? "… › " : ""}${callers.slice(-2).join(" › ")}`));
+}

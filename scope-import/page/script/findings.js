@@ -3,7 +3,7 @@ import { hrefOf } from "./address.js";
 import { el, table } from "./dom.js";
 import { duration, percent } from "./format.js";
 import { stepAddress, stepMarks } from "./marks.js";
-import { prose, rankAddress } from "./mentions.js";
+import { functionCalled, prose, rankAddress, withQuotes } from "./mentions.js";
 import { pathName } from "./names.js";
 import { nodeOfFunction } from "./nodes.js";
 import { locatedPath, pathsOf, report, shortPlace } from "./report.js";
@@ -31,10 +31,10 @@ function regionTable(regions) {
 }
 
 /** Leads to the finding's section: in the call tree to its row, and in the timeline to its rank. @param {import("./types").Finding} finding */
-function evidenceAddress({ section, region, path, line, rank }) {
+function evidenceAddress({ section, headline, region, path, rank }) {
   if (section === "timeline" && rank !== null) return hrefOf({ section, rank: String(rank) });
   if (section !== "tree") return hrefOf({ section });
-  const row = path ?? (region !== null ? pathsOf(region).at(0) : line === null ? null : nodeOfFunction(hotLines[line].function));
+  const row = path ?? (region === null ? nodeOfFunction(functionCalled(headline.split("`")[1])) : pathsOf(region).at(0));
   return hrefOf({ section, row: pathName(row ?? null) });
 }
 
@@ -52,10 +52,10 @@ function findingItem(finding) {
     el("span", { class: "label" }, label),
     text && el("a", { class: "quote", tabindex: -1, href: lineAddress(line) }, text),
     el("p", { class: "evidence" }, ...prose(evidence, finding)),
-    advice && el("p", { class: "advice" }, el("strong", {}, "Try: "), ...prose(advice)),
     el("div", { class: "leads" },
+      advice && el("p", { class: "advice" }, el("strong", {}, "Try: "), ...withQuotes(advice)),
       line !== null ? lineLink(line) : source !== null && shortPlace(source) && el("a", { class: "place", href: addressOf(source, located) }, shortPlace(source)),
       hasStep && el("a", { href: stepAddress(step, rank) }, `Step ${stepMarks[step].number} in the timeline ↓`),
       title ? el("a", { href: evidenceAddress(finding) }, `${title} ↓`) : null,
-      ofRank && el("a", { href: ofRank }, `Rank ${rank} in the timeline ↓`)));
+      ofRank && el("a", { href: ofRank, title: "Show it in the timeline" }, `Rank ${rank} ↓`)));
 }

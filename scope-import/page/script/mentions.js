@@ -8,17 +8,21 @@ import { addressOf, regionLink } from "./selection.js";
 
 const NAME_IN_SENTENCE = 60;
 
-/** @param {string} name */
-const functionCalled = (name) => functions.findIndex((each) => each.name === name);
+/** Its index, or -1. @param {string} name */
+export const functionCalled = (name) => functions.findIndex((each) => each.name === name);
 
 /** @param {string} name @param {string | null} href */
-const quotedName = (name, href) => el(href ? "a" : "code", { class: "name", title: name, ...(href && { href }) }, shortName(name, NAME_IN_SENTENCE));
+const quotedName = (name, href) => el(href ? "a" : "code", { class: "name", ...(href && { href }), ...(name.length > NAME_IN_SENTENCE && { title: name }) }, shortName(name, NAME_IN_SENTENCE));
 
 /** @param {string} name */
 function addressOfName(name) {
   const [region, index] = [report.regions.findIndex((each) => each.name === name), functionCalled(name)];
   return region >= 0 ? addressOf(region) : index >= 0 ? functionAddress(index) : null;
 }
+
+/** @param {string} text @param {(name: string) => string | null} addressOfQuoted */
+export const withQuotes = (text, addressOfQuoted = () => null) =>
+  text.split(/`([^`]+)`/).map((part, at) => (at % 2 ? quotedName(part, addressOfQuoted(part)) : part));
 
 /**
  * Sentences quote names in backticks, as the terminal shows them.
@@ -27,7 +31,7 @@ function addressOfName(name) {
  * @returns {import("./dom.js").Child[]}
  */
 export function prose(text, { region, path } = { region: null, path: null }) {
-  if (region === null) return text.split(/`([^`]+)`/).map((part, at) => (at % 2 ? quotedName(part, addressOfName(part)) : part));
+  if (region === null) return withQuotes(text, addressOfName);
   const { name } = report.regions[region];
   return text.split(`\`${name}\``).flatMap((part, at) => [at > 0 && quotedName(name, addressOf(region, path)), ...prose(part)]);
 }

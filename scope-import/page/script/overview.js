@@ -1,17 +1,18 @@
 // Beside the findings: the costliest regions and functions, and how much of the time is work at all.
-import { hrefOf } from "./address.js";
+import { follow, hrefOf } from "./address.js";
 import { breakdownFigure, THREAD_PARTS } from "./breakdown.js";
-import { el } from "./dom.js";
+import { bars, chart, columnTicks, explore } from "./chart.js";
+import { el, span } from "./dom.js";
 import { duration, percent } from "./format.js";
+import { rankAddress } from "./mentions.js";
 import { report } from "./report.js";
 import { about, functionLink, functions } from "./samples.js";
 import { regionLink } from "./selection.js";
-import { meter } from "./sheets.js";
 
 /** What has less than this share says nothing about where the time goes, unless nothing has more. */
 const NOTABLE_SHARE = 0.01;
 /** The rankings divide this many rows between them. */
-const RANKED_ROWS = 8;
+const RANKED_ROWS = 10;
 
 /** @typedef {{share: number, cells: import("./dom.js").Child[]}} Ranked */
 
@@ -20,23 +21,40 @@ const sectionLink = (section, title) => el("a", { href: hrefOf({ section }) }, `
 
 /** @returns {Ranked[]} */
 const rankedRegions = () => report.regions.slice(0, RANKED_ROWS).map(({ own, ownShare }, region) =>
-  ({ share: ownShare, cells: [regionLink(region), el("small", {}, duration(own)), meter(ownShare)] }));
+  ({ share: ownShare, cells: [regionLink(region), el("small", {}, duration(own)), el("span", {}, percent(ownShare))] }));
 
 /** @returns {Ranked[]} */
 const rankedFunctions = () => functions.slice(0, Math.min(RANKED_ROWS, report.samples?.listed ?? 0)).map(({ own: [, share] }, index) =>
-  ({ share, cells: [functionLink(index), meter(share, "hot", about(percent(share)))] }));
+  ({ share, cells: [functionLink(index), el("span", { class: "estimate" }, about(percent(share)))] }));
 
 function rankings() {
   const all = [
     { caption: sectionLink("tree", "Regions"), base: "Own time, of the run", rows: rankedRegions() },
     { caption: sectionLink("hot", "Functions"), base: "Own share of samples", rows: rankedFunctions() },
   ].filter(({ rows }) => rows.length > 0);
-  // Regions are measured, so they come first, unless most of the run is outside them.
-  if (report.teams.every(({ recorded }) => 2 * recorded < report.wall)) all.reverse();
+  // Regions are measured, so they come first, unless they hold little of the program's own work.
+  const covered = report.regions.reduce((sum, { name, own }) => sum + (/^mpi_/i.test(name) ? 0 : own), 0);
+  if (2 * covered < report.wall) all.reverse();
   return all.map(({ caption, base, rows }) => {
     const shown = rows.filter(({ share }, at) => at === 0 || share >= NOTABLE_SHARE).slice(0, RANKED_ROWS / all.length);
-    return el("figure", { class: "ranking" }, el("figcaption", {}, caption, el("small", {}, base)), el("ol", {}, ...shown.map(({ cells }) => el("li", {}, ...cells))));
+    return el("figure", { class: "ranking" }, el("figcaption", {}, caption, el("small", {}, base)),
+      el("ol", {}, ...shown.map(({ share, cells }) => el("li", { style: `--share:${span(Math.min(1, share))}` }, ...cells))));
   });
+}
+
+/** A bar for each rank, in which a straggler stands out. */
+function rankStrip() {
+  if (!report.balance?.outsideMpi) return null;
+  const { labels, outsideMpi: { own } } = report.balance;
+  const most = Math.max(1, ...own);
+  const { frame, plot } = chart(columnTicks(labels, 8), [], 36, [bars([], own.map((time) => time / most), "var(--work)")]);
+  explore(plot, {
+    name: "Time outside MPI by rank",
+    columns: labels.length,
+    describe: (at) => [labels[at].includes("–") ? `The slowest of ranks ${labels[at]}` : `Rank ${labels[at]}`, `${duration(own[at])} outside MPI`],
+    open: (at) => follow(rankAddress(parseInt(labels[at])) ?? hrefOf({ section: "ranks" })),
+  });
+  return el("figure", { class: "strip" }, el("figcaption", {}, sectionLink("ranks", "Ranks"), el("small", {}, `Time outside MPI, up to ${duration(most)}`)), frame);
 }
 
 /** How the busiest threads used their CPUs, which says how much of the run the samples see. */
@@ -54,6 +72,7 @@ export function showOverview(host, findings) {
     mpi && breakdownFigure(sectionLink("mpi", "MPI"), mpi.breakdown),
     openmp && breakdownFigure(sectionLink("openmp", "OpenMP"), openmp.breakdown),
     ...rankings(),
+    rankStrip(),
     !mpi && !openmp && cpuBreakdown()));
   const both = el("div", { class: "first-screen" });
   findings.before(both);

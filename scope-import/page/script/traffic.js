@@ -61,6 +61,7 @@ export function matrixFigure(labels, traffic) {
       rows: size,
       describe: (to, from) => [`Rank ${labels[from]} to rank ${labels[to]}`, `${countOf(messages[at(to, from)], "message")}, ${bytes(volume[at(to, from)])}`],
     });
+    area.style.width = `min(100%, ${Math.min(420, 80 * size)}px)`;
     map.replaceChildren(area);
     key.replaceChildren(heatKey(0, "0", text(most)));
   }

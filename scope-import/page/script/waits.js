@@ -53,5 +53,5 @@ export const siteSheet = ({ sites: { rows, more }, siteAdvice }) => sheet({
     ["Sent", ({ sent }) => sent > 0 && bytes(sent)],
     ["Received", ({ received }) => received > 0 && bytes(received)],
   ],
-  notes: [smallerRows(more), siteAdvice && capitalised(siteAdvice)],
+  notes: [smallerRows(more), siteAdvice],
 });

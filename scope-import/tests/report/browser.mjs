@@ -43,7 +43,7 @@ describePage("the report", { width: 1400, height: 900 }, () => {
   });
 
   test("an MPI call shows the source of its caller", async () => {
-    await page.locator("#mpi").getByRole("link", { name: "MPI_Recv" }).click();
+    await page.locator("#mpi").getByRole("link", { name: "MPI_Recv" }).first().click();
     await opened("MPI_Recv");
     assert.equal(await page.locator(".line.current code").first().textContent(), "fn advance() {");
   });

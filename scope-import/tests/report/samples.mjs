@@ -11,7 +11,8 @@ describePage("the report of a sampled run", { width: 1280, height: 720 }, () => 
     const hottest = page.locator("#hot tbody tr").first();
     assert.equal(await hottest.locator(".quote").textContent(), "  u = u + exp(v) ! <b>hot</b>");
     assert.deepEqual((await hottest.locator("td").allTextContents()).slice(1), ["~91.7%", "5.2", "110"]);
-    assert((await hottest.boundingBox()).y < 360);
+    assert.equal(await page.locator("#findings .quote").textContent(), await hottest.locator(".quote").textContent());
+    assert((await page.locator("#findings .quote").boundingBox()).y < 360);
 
     await hottest.getByRole("link", { name: "solver.f90:3" }).click();
     await opened("sweep");

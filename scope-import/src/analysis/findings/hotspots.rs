@@ -18,7 +18,7 @@ pub const HOTSPOT: Rule = Rule {
     name: "hotspot",
     label: "Hotspot",
     section: "tree",
-    advice: "Sample the run, with SCOPE_SAMPLE=1, to see which of its lines are hot.",
+    advice: "Sample the run, with `SCOPE_SAMPLE=1`, to see which of its lines are hot.",
 };
 
 /// A hotspot has at least this part of the run.
@@ -108,7 +108,7 @@ fn hotspot(subject: &Subject, row: &Row, headline: String, evidence: String) -> 
         subject.run.is_sampled(),
     ) {
         (true, _) => {
-            "See whether it waits for other ranks or moves data, before you change the call."
+            "Record the MPI calls, with `scope run`, to see whether it waits and for whom."
         }
         (false, true) => "",
         (false, false) => HOTSPOT.advice,

@@ -161,7 +161,8 @@ fn hot_function(subject: &Subject, samples: &Samples) -> Option<Finding> {
     let mut finding = subject.finding(HOTSPOT, None, headline, evidence);
     let has_source = samples.stacks.is_programs(row.function)
         && run.names().function(row.function).declared.is_some();
-    finding.advice = "Build it with -g, or install its debug symbols, to see which lines are hot.";
+    finding.advice =
+        "Build it with `-g`, or install its debug symbols, to see which lines are hot.";
     let opening = match has_source {
         true => "Its hottest line is",
         false => "The line that calls it most is",

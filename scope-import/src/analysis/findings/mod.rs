@@ -44,6 +44,7 @@ pub(crate) fn find(
     findings.extend(asleep.finding(subject));
     findings.extend(ranks::imbalance(subject));
     if let Some(mpi) = mpi {
+        mpi::advise_on_hot_calls(subject, mpi, &mut findings);
         findings.extend(mpi::load_imbalance(subject, mpi, &findings));
         findings.extend(mpi::wait(subject, mpi));
         findings.extend(mpi::root_cause(subject, mpi));

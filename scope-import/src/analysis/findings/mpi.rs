@@ -6,6 +6,7 @@ use scope_trace::ids::NodeId;
 use scope_trace::table::units::{duration, percent};
 
 use super::finding::{Finding, MOST, Rule, shown};
+use super::hotspots::HOTSPOT;
 use super::ranks::{LOSS, UNEVEN};
 use super::subject::Subject;
 use crate::analysis::mpi::{Cause, MpiUse, WaitKind, is_mpi, outside};
@@ -31,6 +32,28 @@ const ROOT_CAUSE: Rule = Rule {
 
 /// A root cause is named from this part of the waits, and a function from this part of the cause.
 const NOTABLE: f64 = 1.0 / 3.0;
+
+/// What helps an MPI call that is a hotspot depends on whether it waits or moves data.
+pub fn advise_on_hot_calls(subject: &Subject, mpi: &MpiUse, findings: &mut [Finding]) {
+    for finding in findings.iter_mut().filter(|it| it.rule == HOTSPOT) {
+        let row = finding.region.and_then(|region| subject.row(region));
+        let Some(row) = row.filter(|row| is_mpi(subject.run.name_of(row.key))) else {
+            continue;
+        };
+        let waits = mpi.waits.iter();
+        let waits = waits.filter(|it| subject.profile.node(it.node).region() == row.key);
+        let wait_ns: f64 = waits.map(|it| it.wait_ns as f64).sum();
+        let moves_data = (mpi.volumes.iter().flat_map(|it| &it.rows))
+            .any(|it| subject.profile.node(it.node).region() == row.key);
+        finding.advice = if 2.0 * wait_ns > subject.own_sum(row) {
+            "Look at the work before it: most of its time is a wait for other ranks."
+        } else if moves_data && mpi.missing_ranks == 0 {
+            "Send less, or in fewer messages: most of its time is not a wait for late ranks."
+        } else {
+            ""
+        };
+    }
+}
 
 /// The rank that spends longest outside MPI. `earlier` may have found its imbalance in a region.
 pub fn load_imbalance(subject: &Subject, mpi: &MpiUse, earlier: &[Finding]) -> Option<Finding> {
@@ -117,9 +140,15 @@ pub fn wait(subject: &Subject, mpi: &MpiUse) -> Option<Finding> {
         let part = percent(wait.root_part(), 1.0);
         cause += &format!(" Through ranks that were waiting too, {part} goes back to rank {root}.");
     }
+    let it = match subject.profile.node(wait.node).parent() {
+        Some(_) => format!(
+            "On the call path {}, it",
+            subject.chain(subject.outwards(wait.node))
+        ),
+        None => "Outside any region, it".to_owned(),
+    };
     let evidence = format!(
-        "On the call path {}, it waited {}{}, {} of the run. {cause} All waits together are {} of the run.",
-        subject.chain(subject.outwards(wait.node)),
+        "{it} waited {}{}, {} of the run. {cause} All waits together are {} of the run.",
         duration(wait.row_wait_ns as f64),
         subject.of_team(wait.team),
         percent(wait.share, 1.0),

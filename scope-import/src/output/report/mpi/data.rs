@@ -33,9 +33,12 @@ pub struct Mpi {
     /// The least size of a class, and the messages and bytes in it.
     pub sizes: Vec<(u64, u64, u64)>,
     pub labels: Vec<String>,
-    /// Sender's column, receiver's column, messages and bytes, for the pairs that have any.
-    pub traffic: Vec<(usize, usize, u64, u64)>,
+    /// The pairs that exchanged anything.
+    pub traffic: Vec<Pair>,
 }
+
+/// Sender's column, receiver's column, messages and bytes.
+pub type Pair = (usize, usize, u64, u64);
 
 /// The largest rows of a table, and how many more it has.
 #[derive(Serialize)]

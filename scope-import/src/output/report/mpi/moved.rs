@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use scope_trace::ids::RankId;
 
-use super::data::{MOST_ROWS, Rows, Volume};
+use super::data::{MOST_ROWS, Pair, Rows, Volume};
 use super::names::Names;
 use crate::analysis::findings::shown;
 use crate::analysis::mpi::{MpiUse, SizeClass};
@@ -37,7 +37,7 @@ pub fn sizes(mpi: &MpiUse) -> Vec<(u64, u64, u64)> {
 }
 
 /// The names of the matrix's columns, and its cells.
-pub fn matrix(run: &Run, mpi: &MpiUse) -> (Vec<String>, Vec<(usize, usize, u64, u64)>) {
+pub fn matrix(run: &Run, mpi: &MpiUse) -> (Vec<String>, Vec<Pair>) {
     // A receiver is in the matrix even if its own trace is not in the run.
     let mut ranks = Vec::from_iter(run.ranks().iter().map(|rank| rank.id()));
     ranks.extend(mpi.traffic.iter().flat_map(|pair| [pair.from, pair.to]));

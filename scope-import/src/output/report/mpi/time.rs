@@ -74,7 +74,11 @@ pub fn kinds_and_waits(names: Names, mpi: &MpiUse) -> (Vec<Kind>, Vec<Wait>) {
     }
     let waits = (split.waits.iter()).map(|&(it, ns)| kind(it.label(), meaning(it), ns));
     let mut kinds = Vec::from_iter(waits.chain([
-        kind("transfer", "All partners were there", split.transfer_ns),
+        kind(
+            "transfer",
+            "Moving data, once all partners were there",
+            split.transfer_ns,
+        ),
         kind("unexplained", &unexplained, split.unexplained_ns),
     ]));
     kinds.retain(|kind| kind.time > 0);

@@ -33,7 +33,8 @@ unsafe extern "C" {
 /// Where the launcher has no name service, or a parent job has used it, all are taken to have them.
 pub fn all_have_wrappers(rank: usize, size: usize) -> bool {
     // SAFETY: MPI is initialised.
-    if size == 1 || unsafe { scope_mpi_team_was_spawned() } || !publish("here", rank, YES) {
+    let was_spawned = || unsafe { scope_mpi_team_was_spawned() };
+    if size == 1 || was_spawned() || !may_ask() || !publish("here", rank, YES) {
         return true;
     }
     let missing = if rank == 0 {
@@ -58,6 +59,12 @@ pub fn all_have_wrappers(rank: usize, size: usize) -> bool {
         ));
     }
     missing.is_none()
+}
+
+/// Slurm's PMIx server has no name service, and Open MPI then prints an error on each rank that
+/// asks for it. So of the PMIx launchers, only Open MPI's own is asked.
+fn may_ask() -> bool {
+    env::var_os("PMIX_NAMESPACE").is_none() || env::var_os("OMPI_COMM_WORLD_SIZE").is_some()
 }
 
 fn wait_for(what: &str, rank: usize, patience: Duration, size: usize) -> Option<u8> {

@@ -215,6 +215,17 @@ fn without_sync_only_some_ranks_need_the_wrappers() {
     assert_eq!(calls(&job.inspect("traces"), "MPI_Isend"), 600);
 }
 
+#[test]
+fn another_launcher_than_open_mpis_own_is_not_asked_for_its_name_service() {
+    let job = OPEN_MPI.job();
+    job.compile("no_name_service.c", &["-rdynamic"]);
+    let asked = |command: &[&str]| alone(|| job.preloading(2).args(command).succeeds()).stdout;
+    assert_eq!(asked(&["./program"]), "asked\nasked\n");
+    let as_under_srun = ["env", "-u", "OMPI_COMM_WORLD_SIZE", "./program"];
+    assert_eq!(asked(&as_under_srun), "");
+    assert_eq!(job.inspect("traces")["ranks"], json!([0, 1]));
+}
+
 fn a_job_in_which_only_some_ranks_have_the_wrappers_runs_and_says_so(job: Job) {
     job.compile("late.c", &[]);
     let bare = "[ $OMPI_COMM_WORLD_RANK$PMI_RANK = 2 ] && unset LD_PRELOAD; exec ./program";

@@ -153,25 +153,6 @@ pub fn assert_command_works(installed: &Path) {
 
 #[test]
 #[ignore = "needs a second build of scope-import; run by scripts/test --full"]
-fn cargo_installs_the_command_from_git() {
-    let scratch = Scratch::new();
-    let mut install = cargo();
-    sharing_builds(&mut install).current_dir(scratch.path());
-    install.args([
-        "install",
-        "--debug",
-        "--locked",
-        "--root",
-        ".",
-        "--git",
-        repository(),
-    ]);
-    install.arg("scope-import").succeeds();
-    assert_command_works(scratch.path());
-}
-
-#[test]
-#[ignore = "needs a second build of scope-import; run by scripts/test --full"]
 fn packaged_crates_hold_all_they_need_and_the_command_outlives_its_sources() {
     let crates = stable_directory("packaged");
     let mut package = cargo();

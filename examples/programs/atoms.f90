@@ -34,7 +34,7 @@ program atoms
       x(:, i + 1) = 1.1d0*[mod(i, side), mod(i/side, side), i/side**2]
    end do
    v = 0
-   do step = 1, 200
+   do step = 1, 100
       call forces(x, f)
       v = v + dt*f
       x = x + dt*v

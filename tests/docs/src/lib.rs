@@ -1,9 +1,10 @@
 //! The code in the README and the manual compiles, and their links lead somewhere.
 //!
 //! A fence tagged `rust`, `fortran`, `c` or `cpp` holds complete code. Tag a fragment
-//! `rust,ignore` or `text`.
+//! `rust,ignore` or `text`. The `console` blocks of the guide are run.
 #![cfg(test)]
 
+mod guide;
 mod pages;
 
 #[allow(dead_code)]

@@ -8,8 +8,8 @@ export const SELECTION = /** @type {const} */ (["region", "path", "place", "func
 export const PERIOD = /** @type {const} */ (["time", "step", "rank"]);
 
 /**
- * `zoom` is the flame graph's, `row` is marked in the call tree, and `section` is scrolled to.
- * @typedef {typeof SELECTION[number] | typeof PERIOD[number] | "zoom" | "row" | "section"} Key
+ * `zoom` is the flame graph's and `change` the differential one's, `row` is marked in the call tree, and `section` is scrolled to.
+ * @typedef {typeof SELECTION[number] | typeof PERIOD[number] | "zoom" | "change" | "row" | "section"} Key
  */
 /** @typedef {Partial<Record<Key, string | null>>} Address A null removes its key. */
 
@@ -109,7 +109,7 @@ export function attachAddress() {
     stopResting();
     showAddress(parseAddress(location.hash));
   });
-  const implied = shown.time || shown.step ? "timeline" : shown.zoom && "flame";
+  const implied = shown.time || shown.step ? "timeline" : shown.zoom ? "flame" : shown.change && "runs";
   const section = shown.section ?? implied;
   if (section && !shown.row) document.getElementById(section)?.scrollIntoView();
 }

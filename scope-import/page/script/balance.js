@@ -10,7 +10,7 @@ import { regionLink, select } from "./selection.js";
  * @param {HTMLElement} host
  * @param {import("./types").Balance} balance
  */
-export function showBalance(host, { labels, rows: regions, outsideMpi }) {
+export function showBalance(host, { labels, rows: regions, outsideMpi, full }) {
   const rows = [
     ...(outsideMpi ? [{ ...outsideMpi, region: null, name: "outside MPI" }] : []),
     ...regions.map(({ region, own }) => {
@@ -28,8 +28,7 @@ export function showBalance(host, { labels, rows: regions, outsideMpi }) {
   /** @param {boolean} relative */
   function draw(relative) {
     const value = relative ? above : own;
-    // One scale for all rows, so that a large ratio in a tiny region does not outshine what costs time.
-    const most = Math.max(1, ...rows.map((_, row) => Math.max(...labels.map((_label, column) => Math.abs(value(column, row))))));
+    const most = relative ? full : Math.max(1, ...rows.map((row) => Math.max(...row.own)));
     const ratio = (/** @type {number} */ column, /** @type {number} */ row) => signedPercent(above(column, row) / (meanOf(row) || 1));
     const area = heatMap(labels, rows.length, (column, row) => value(column, row) / most,
       relative ? ratio : (column, row) => duration(own(column, row)));
@@ -37,7 +36,7 @@ export function showBalance(host, { labels, rows: regions, outsideMpi }) {
       name: "Own time by rank and region",
       columns: labels.length,
       rows: rows.length,
-      describe: (column, row) => [rows[row].name, `Rank ${labels[column]}: ${duration(own(column, row))}`,
+      describe: (column, row) => [rows[row].name, `${labels[column].includes("–") ? "The slowest of ranks" : "Rank"} ${labels[column]}: ${duration(own(column, row))}`,
         `${ratio(column, row)} against the mean of ${duration(meanOf(row))}`],
       open: (_column, row) => {
         const { region } = rows[row];
@@ -47,7 +46,7 @@ export function showBalance(host, { labels, rows: regions, outsideMpi }) {
     const names = rows.map(({ region, name, imbalance }, row) => el("div", {}, region === null ? el("em", {}, name) : regionLink(region),
       el("small", {}, `${duration(meanOf(row))} · imbalance ${percent(imbalance)}`)));
     map.replaceChildren(el("div", { class: "names" }, ...names), area);
-    key.replaceChildren(relative ? heatKey(-1, `−${duration(most)}`, `+${duration(most)}`) : heatKey(0, "0", duration(most)));
+    key.replaceChildren(relative ? heatKey(-1, `${duration(most)} under the mean`, `${duration(most)} over`) : heatKey(0, "0", duration(most)));
   }
 
   host.append(el("div", { class: "tools" }, choice(["Against the mean", "Own time"], (mode) => draw(mode === 0)), key),

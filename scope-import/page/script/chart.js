@@ -72,17 +72,19 @@ export function curve(points, kind) {
 }
 
 /**
- * Lets the pointer and the arrow keys visit the cells of an even grid over `area`.
+ * Lets the pointer and the arrow keys visit the cells of an even grid over `area`, or the points of a curve.
  * @param {HTMLElement} area
  * @param {object} grid
  * @param {string} grid.name
  * @param {number} grid.columns
  * @param {number} [grid.rows]
+ * @param {[x: number, y: number][]} [grid.points] one for each column, as for `curve`
  * @param {(column: number, row: number) => string[]} grid.describe
  * @param {(column: number, row: number, height: number | null) => void} [grid.open] `height` is the pointer's, from 0 to 1
  */
-export function explore(area, { name, columns, rows = 1, describe, open }) {
-  const cursor = el("div", { class: "cursor", hidden: "", style: `width:${span(1 / columns)};height:${span(1 / rows)}` });
+export function explore(area, { name, columns, rows = 1, points, describe, open }) {
+  const [width, height] = points ? ["13px", "13px"] : [span(1 / columns), span(1 / rows)];
+  const cursor = el("div", { class: points ? "cursor point" : "cursor", hidden: "", style: `width:${width};height:${height}` });
   let [column, row] = [0, 0];
 
   /** @param {number} toColumn @param {number} toRow @param {MouseEvent} [pointer] */
@@ -90,8 +92,8 @@ export function explore(area, { name, columns, rows = 1, describe, open }) {
     column = Math.max(0, Math.min(columns - 1, Math.floor(toColumn)));
     row = Math.max(0, Math.min(rows - 1, Math.floor(toRow)));
     cursor.hidden = false;
-    cursor.style.left = span(column / columns);
-    cursor.style.top = span(row / rows);
+    cursor.style.left = span(points ? points[column][0] : column / columns);
+    cursor.style.top = span(points ? 1 - points[column][1] : row / rows);
     const cell = cursor.getBoundingClientRect();
     showTip(describe(column, row), pointer?.clientX ?? cell.right, pointer?.clientY ?? cell.top);
   }
@@ -99,8 +101,9 @@ export function explore(area, { name, columns, rows = 1, describe, open }) {
   /** @param {MouseEvent} pointer */
   function point(pointer) {
     const box = area.getBoundingClientRect();
-    const down = (pointer.clientY - box.top) / box.height;
-    visit((columns * (pointer.clientX - box.left)) / box.width, rows * down, pointer);
+    const [across, down] = [(pointer.clientX - box.left) / box.width, (pointer.clientY - box.top) / box.height];
+    const distances = points?.map(([x, y]) => Math.abs(x - across) + Math.abs(1 - y - down) / 100);
+    visit(distances ? distances.indexOf(Math.min(...distances)) : columns * across, rows * down, pointer);
     return 1 - down;
   }
 
@@ -118,8 +121,8 @@ export function explore(area, { name, columns, rows = 1, describe, open }) {
   area.addEventListener("pointerleave", leave);
   area.addEventListener("blur", leave);
   area.addEventListener("click", (event) => {
-    const height = point(event);
-    open?.(column, row, height);
+    const up = point(event);
+    open?.(column, row, up);
   });
   area.addEventListener("keydown", (event) => {
     /** @type {Record<string, number[] | undefined>} */

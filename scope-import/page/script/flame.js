@@ -1,17 +1,15 @@
 // The flame graph, callers on top. Its boxes are buttons, so the keyboard reaches them.
 import { addressed, follow, go, watchAddress } from "./address.js";
-import { button, el, hideTip, showTip, span } from "./dom.js";
-import { count, duration, percent } from "./format.js";
+import { BOX_HEIGHT, boxesOf, boxStyle, depthBelow, NARROWEST_BOX, onNewWidth, roomIn } from "./boxes.js";
+import { button, el, hideTip, showTip } from "./dom.js";
+import { countOf, duration, percent } from "./format.js";
+import { shortName } from "./labels.js";
 import { nodeNamed, pathName } from "./names.js";
 import { callees, lineageOf, nodes, roots, teamTitles } from "./nodes.js";
 import { report } from "./report.js";
 import { counted } from "./samples.js";
 import { swatch } from "./selection.js";
 import { lookOf, subjectOf } from "./subjects.js";
-
-const BOX_HEIGHT = 24;
-/** Boxes narrower than this part of the graph appear only after zooming in. */
-const NARROWEST_BOX = 0.001;
 
 /** Each team's time in the graph. Without samples, that is its time inside regions. */
 const teamTimes = roots.map((paths, team) => (report.samples ? paths.reduce((sum, path) => sum + nodes[path].total, 0) : report.teams[team].recorded));
@@ -28,7 +26,7 @@ function describePath(path) {
   const node = nodes[path];
   const { name, place, mark } = subjectOf(node, path);
   const time = (/** @type {number} */ ns, /** @type {number} */ share) => `${mark(duration(ns))}, ${mark(percent(share))} of the run`;
-  const basis = "calls" in node ? `${count(node.calls)} calls` : node.samples ? `Estimated from ${counted(node.samples)}` : "Samples do not see this time";
+  const basis = "calls" in node ? countOf(node.calls, "call") : node.samples ? `Estimated from ${counted(node.samples)}` : "Samples do not see this time";
   return [name, `Total ${time(node.total, node.totalShare)}`, `Own ${time(node.own, node.ownShare)}`, basis, place];
 }
 
@@ -41,34 +39,17 @@ export function showFlame(host) {
     const above = focus === null ? [] : lineageOf(focus);
     // Teams are stacked on one scale, on which the busiest fills the width.
     const whole = focus === null ? teamTimes.reduce((most, time) => Math.max(most, time), 0) : nodes[focus].total;
+    const [tree, pixels] = [{ below: callees, size: (/** @type {number} */ path) => nodes[path].total }, graph.clientWidth];
     let depths = 0;
-
-    /**
-     * Threads that outlast their parent, or work beside its thread, are squeezed into its `room`.
-     * @param {number[]} paths @param {number} left @param {number} room @param {number} depth
-     */
-    function layOut(paths, left, room, depth) {
-      const scale = Math.min(1 / whole, room / paths.reduce((sum, path) => sum + nodes[path].total, 0));
-      for (const path of paths) {
-        const width = nodes[path].total * scale || 0;
-        if (width >= NARROWEST_BOX) {
-          graph.append(box(path, left, width, depth));
-          depths = Math.max(depths, depth + 1);
-          layOut(callees[path], left, width, depth + 1);
-        }
-        left += width;
-      }
-    }
-
     graph.replaceChildren();
     teamTimes.forEach((time, team) => {
       if (focus === null ? time < NARROWEST_BOX * whole : team !== nodes[focus].team) return;
       const top = depths && depths + 0.5;
-      graph.append(
-        button({ class: "all", style: `width:100%;top:${top * BOX_HEIGHT}px` }, () => go({ zoom: null }), teamHeading(team)),
-        ...above.map((path, depth) => box(path, 0, 1, top + depth + 1)));
-      depths = top + above.length + 1;
-      layOut(focus === null ? roots[team] : callees[focus], 0, 1, depths);
+      const boxes = [...above.map((node, depth) => ({ node, left: 0, width: 1, depth: top + depth + 1 })),
+        ...boxesOf(tree, focus === null ? roots[team] : callees[focus], whole, top + above.length + 1)];
+      graph.append(button({ class: "all", style: `width:100%;top:${top * BOX_HEIGHT}px` }, () => go({ zoom: null }), teamHeading(team)),
+        ...boxes.map((each) => pathBox(each, pixels)));
+      depths = depthBelow(boxes, top + 1);
     });
     graph.style.height = `${depths * BOX_HEIGHT}px`;
   }
@@ -82,16 +63,17 @@ export function showFlame(host) {
     hideTip();
   }
 
-  /** @param {number} path @param {number} left @param {number} width @param {number} depth */
-  function box(path, left, width, depth) {
+  /** @param {import("./boxes.js").Box} box @param {number} pixels */
+  function pathBox(box, pixels) {
+    const path = box.node;
     const { name, address, mark } = subjectOf(nodes[path], path);
     const { kind, colour } = lookOf(nodes[path]);
-    const style = `left:${span(left)};width:${span(width)};top:${depth * BOX_HEIGHT}px;${colour}`;
+    const style = boxStyle(box) + colour;
     const element = button({ id: `box-${path}`, class: kind, style, "aria-label": describePath(path).join(", ") }, () => {
       const zoomed = { zoom: pathName(path) };
       if (address) follow(address(), zoomed);
       else go(zoomed);
-    }, width > 0.02 && el("span", {}, name, el("small", {}, `${mark(percent(nodes[path].totalShare))} total`)));
+    }, box.width > 0.02 && el("span", {}, shortName(name, roomIn(box, pixels)), el("small", {}, `${mark(percent(nodes[path].totalShare))} total`)));
     element.addEventListener("pointermove", (event) => showTip(describePath(path), event.clientX, event.clientY));
     return element;
   }
@@ -102,4 +84,5 @@ export function showFlame(host) {
     host.append(el("p", { class: "legend" }, el("span", {}, swatch(null), `regions other than the ${report.palette.length} with the most own time`)));
   }
   watchAddress(["zoom"], zoom);
+  onNewWidth(graph, zoom);
 }

@@ -5,6 +5,9 @@ import { el, span } from "./dom.js";
 /** Orange above zero and blue below: a pair that every kind of colour vision tells apart. @param {number} heat from -1 to 1 */
 export const shade = (heat) => `rgb(${heat < 0 ? "58 138 222" : "238 119 34"} / ${(0.8 * Math.min(1, Math.abs(heat))).toFixed(3)})`;
 
+/** A cell with too little room for its text shows none, and never a part. @param {number} heat @param {string} text */
+const heatCell = (heat, text) => el("div", { class: "cell", style: `background:${shade(heat)}` }, el("span", { class: text.length > 4 ? "long" : "" }, text));
+
 /**
  * Few columns get their figures written in; many become one pixel each of a stretched canvas.
  * @param {string[]} labels of the columns
@@ -22,7 +25,7 @@ export function heatMap(labels, rows, heat, text) {
   for (let row = 0; row < rows; row++) {
     for (let column = 0; column < columns; column++) {
       const value = heat(column, row);
-      if (!context) area.append(el("div", { class: "cell", style: `background:${shade(value)}` }, text(column, row)));
+      if (!context) area.append(heatCell(value, text(column, row)));
       else if (value !== 0) {
         context.fillStyle = shade(value);
         context.fillRect(column, row, 1, 1);
@@ -41,5 +44,5 @@ export function heatMap(labels, rows, heat, text) {
  */
 export function heatKey(from, low, high) {
   const stops = [from, (from + 1) / 2, 1].map(shade).join();
-  return el("span", { class: "key" }, low, el("span", { style: `background:linear-gradient(90deg,${stops})` }), high);
+  return el("span", { class: "key" }, low, el("span", { style: `background-image:linear-gradient(90deg,${stops})` }), high);
 }

@@ -1,15 +1,19 @@
 // The side panel of the selected region or function. A region has its figures, its call paths with their chains of locations, and its source.
 import { addressed, follow, go, SELECTION, watchAddress, without } from "./address.js";
+import { ownChangeInWords, regionChanges } from "./changes.js";
 import { button, byId, el } from "./dom.js";
-import { count, duration, percent } from "./format.js";
+import { count, countOf, duration, percent } from "./format.js";
 import { functionView } from "./function.js";
+import { shortName } from "./labels.js";
+import { growing } from "./more.js";
 import { pathName } from "./names.js";
-import { chainOf, locatedPath, pathsOf, regionOf, report } from "./report.js";
+import { chainOf, fileAndLine, locatedPath, pathsOf, regionOf, report } from "./report.js";
 import { hotLines, lineLink, selectedFunction } from "./samples.js";
-import { addressOf, selected, swatch } from "./selection.js";
+import { addressOf, placesOf, selected, sitesOf, swatch } from "./selection.js";
+import { calledFrom, sitesOnPath } from "./sites.js";
 import { listing } from "./source.js";
 
-const LISTED_PATHS = 40;
+const FIRST_PATHS = 40;
 const NAMED_LINES = 3;
 
 /** How many of its heights each key scrolls the panel's text by. @type {Record<string, number | undefined>} */
@@ -87,27 +91,45 @@ function absentView() {
 
 /** @param {import("./selection.js").Selected} selection */
 function regionView(selection) {
-  const { name, places } = report.regions[selection.region];
-  const paths = pathsOf(selection.region);
+  const { region } = selection;
+  const paths = pathsOf(region);
   const teams = new Set(paths.map((each) => report.paths[each].team)).size;
   const path = selection.path ?? paths.at(0) ?? null;
-  const caller = places.length ? undefined : locatedPath(path);
-  const place = caller === undefined ? places.at(selection.place) : regionOf(caller).places[0];
-  const hottest = [...hotLines.keys()].filter((at) => hotLines[at].region?.[0] === selection.region).slice(0, NAMED_LINES);
+  const hottest = [...hotLines.keys()].filter((at) => hotLines[at].region?.[0] === region).slice(0, NAMED_LINES);
+  const change = regionChanges.get(region);
+  const firstPaths = Math.max(FIRST_PATHS, path === null ? 0 : paths.indexOf(path) + 1);
   return {
-    title: [swatch(selection.region), name],
+    title: [swatch(region), report.regions[region].name],
     node: path,
     facts: [
-      regionFigures(selection.region),
+      regionFigures(region),
+      change !== undefined && el("p", { class: "muted" }, ownChangeInWords(change)),
       paths.length > 1 && el("p", { class: "muted" }, `These figures are of the whole region${teams > 1 ? ", and its times of the team of threads that spent the most in it" : ""}. ` +
         `The totals of its ${count(paths.length)} call paths are:`),
-      el("div", { class: "paths" }, ...paths.slice(0, LISTED_PATHS).map((each) => pathDetails(each, each === path))),
+      el("div", { class: "paths" }, growing(paths.length, firstPaths, "call paths", (most) => paths.slice(0, most).map((each) => pathDetails(each, each === path)))),
       hottest.length > 0 && el("p", { class: "muted" }, "Hot lines:", ...hottest.flatMap((at) => [" ", lineLink(at)]))],
-    places: places.map(({ text }, index) =>
-      el("a", { class: "place", href: addressOf(selection.region, selection.path, index), "aria-current": String(index === selection.place) }, text)),
+    ...regionSource(selection, path),
+  };
+}
+
+/** The places of a region, and the source of the chosen one. @param {import("./selection.js").Selected} selection @param {number | null} path */
+function regionSource({ region, path: named, place: chosen }, path) {
+  const places = placesOf(region);
+  const { allPlaces = report.regions[region].places.length } = report.regions[region];
+  const site = sitesOnPath(region, path).at(0);
+  // A path whose site has no line must not be shown at the line of another.
+  const current = chosen ?? (site && places.at(0)?.site ? places.findIndex((each) => each.site === site) : 0);
+  const own = current < 0 ? undefined : places.at(current);
+  const caller = own ? undefined : locatedPath(path);
+  const place = caller === undefined ? own : regionOf(caller).places[0];
+  return {
+    places: places.map((each, index) => el("div", { "aria-current": String(index === current) },
+      el("a", { class: "place", href: addressOf(region, named, index), title: each.text }, each.site ? fileAndLine(each.file, each.line) : each.text),
+      each.site !== undefined && el("small", {}, ` ${duration(each.site.time)} · ${percent(each.site.share)} · in ${shortName(each.site.function)}`))),
     source: [
-      places.length > 1 && el("p", { class: "muted" }, `The figures are for all ${places.length} places that use this name.`),
-      caller !== undefined && el("p", { class: "muted" }, `It has no location of its own. Shown is its caller, at ${place?.text}.`),
+      allPlaces > 1 && el("p", { class: "muted" },
+        `The figures are for all ${count(allPlaces)} places that use this name${allPlaces > places.length ? `, of which the first ${places.length} are listed` : ""}.`),
+      caller !== undefined && el("p", { class: "notice" }, `Its own line is not known. Shown is its caller ${regionOf(caller).name}, at ${place?.text}.`),
       ...(place ? listing(place) : [el("p", { class: "notice" }, "No source location was recorded for this region.")])],
   };
 }
@@ -133,19 +155,20 @@ function regionFigures(region) {
  */
 function pathDetails(path, open) {
   const chain = chainOf(path);
-  const callers = chain.slice(0, -1).map((caller) => regionOf(caller).name).join(" › ");
+  const callers = chain.slice(0, -1).map((caller) => shortName(regionOf(caller).name)).join(" › ");
   const { total, totalShare, calls, team } = report.paths[path];
   const { title } = report.teams[team];
   const links = chain.map((link) => el("li", {},
-    el("a", { href: addressOf(report.paths[link].region, link) }, regionOf(link).name),
-    el("span", { class: "place" }, regionOf(link).places.at(0)?.text ?? "")));
-  const summary = el("summary", {}, el("small", {}, `${duration(total)} · ${percent(totalShare)} · ${count(calls)} calls`),
+    el("a", { href: addressOf(report.paths[link].region, link), title: regionOf(link).name }, shortName(regionOf(link).name)),
+    el("span", { class: "place" }, calledFrom(report.paths[link].region, link) || (regionOf(link).places.at(0)?.text ?? ""))));
+  const summary = el("summary", {}, el("small", {}, `${duration(total)} · ${percent(totalShare)} · ${countOf(calls, "call")}`),
     callers ? `from ${callers}` : "at the top level", title && ` (${title})`);
   // Opening a path chooses it, so that "In tree" and the address follow.
   summary.addEventListener("click", (event) => {
     if (open) return;
     event.preventDefault();
-    follow(addressOf(report.paths[path].region, path, selected()?.place));
+    const { region } = report.paths[path];
+    follow(addressOf(region, path, sitesOf(region).length ? null : selected()?.place));
   });
   return el("details", open ? { open: "" } : {}, summary, el("ol", { class: "chain" }, ...links));
 }

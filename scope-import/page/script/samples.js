@@ -9,10 +9,6 @@ import { fileAndLine, report } from "./report.js";
 export const hotLines = report.samples?.lines ?? [];
 export const functions = report.samples?.functions ?? [];
 
-/** @type {Map<number, number>[]} For each file, the hottest entry of `hotLines` on each line that has one. */
-export const hotLinesIn = report.files.map(() => new Map());
-hotLines.forEach(({ file, line }, index) => hotLinesIn[file].has(line) || hotLinesIn[file].set(line, index));
-
 /** Marks a figure as an estimate. @param {string} figure */
 export const about = (figure) => (figure === "0" ? figure : `~${figure}`);
 

@@ -1,107 +1,68 @@
-// The source heat map: each line is shaded by its samples, or else by the own time of the innermost region around it.
-import { el, span, table } from "./dom.js";
-import { duration, percent } from "./format.js";
-import { shade } from "./heatmap.js";
+// A file's text with its costs, and what is not known of it.
+import { costsIn } from "./costs.js";
+import { el } from "./dom.js";
+import { count } from "./format.js";
+import { gutterOf } from "./gutter.js";
 import { report } from "./report.js";
-import { about, functionLink, hotLines, hotLinesIn, lineAddress, spelledOut } from "./samples.js";
-import { addressOf, regionLink } from "./selection.js";
 
-const LISTED_FILES = 200;
-
-// A trace can name a file but no line. The first line that quotes the region's name then stands in.
-for (const { name, places } of report.regions) {
-  for (const place of places.filter(({ line }) => line === 0)) {
-    const quotes = (/** @type {string} */ token) => token[0] === "s" && token.slice(2, -1) === name;
-    const excerpt = report.files[place.file].excerpts.at(0);
-    const at = excerpt?.lines.findIndex((tokens) => tokens.some(quotes)) ?? -1;
-    if (excerpt && at >= 0) place.line = place.lastLine = excerpt.first + at;
-  }
-}
-
-/** @type {{region: number, index: number, line: number, lastLine: number}[][]} The places in each file, hottest first. */
-const placesIn = report.files.map(() => []);
-report.regions.forEach(({ places }, region) =>
-  places.forEach(({ file, line, lastLine }, index) => placesIn[file].push({ region, index, line, lastLine })));
-
-/** Lists the files by the own time of their regions. @param {HTMLElement} host */
-export function showFiles(host) {
-  const rows = report.fileTimes.slice(0, LISTED_FILES).map(({ files, hottest, own, ownShare }) => [
-    el("div", {}, ...files.map((file) => fileLink(file, hottest)),
-      files.length > 1 && el("small", {}, "These use the same name, so its time cannot be divided among them.")),
-    regionLink(hottest),
-    duration(own),
-    el("span", { class: "share" },
-      el("span", { class: "bar" }, el("span", { class: "own", style: `width:${span(ownShare)}` })), percent(ownShare)),
-  ]);
-  if (rows.length) host.append(table(["File", "Hottest region", "Own", "Own share"], rows));
-  const sampled = hotLinesIn.flatMap((lines) => [...lines.values()].slice(0, 1)).slice(0, LISTED_FILES).map((at) => {
-    const { file, function: index, own } = hotLines[at];
-    const { name, problem } = report.files[file];
-    return [el("div", {}, el("a", { class: "place", href: lineAddress(at) }, name), problem && el("small", {}, ` ${problem}`)),
-      functionLink(index), el("span", { class: "estimate" }, about(percent(own[1])))];
-  });
-  if (sampled.length) host.append(table(["Sampled file", "Its hottest line is in", "That line's share of samples"], sampled));
-}
+/** @typedef {Pick<import("./types").Place, "file" | "line" | "lastLine">} Stretch */
 
 /** @param {string[]} tokens */
 const coloured = (tokens) => tokens.map((token) => (token[0] === " " ? token.slice(1) : el("span", { class: `token-${token[0]}` }, token.slice(1))));
 
 /** One line's text, if the report has it. @param {number} file @param {number} line */
 export function quote(file, line) {
-  const excerpt = report.files[file].excerpts.findLast(({ first }) => first <= line);
-  const tokens = excerpt?.lines[line - excerpt.first];
+  const { fits, excerpts } = report.files[file];
+  const excerpt = excerpts.findLast(({ first }) => first <= line);
+  const tokens = fits && excerpt?.lines[line - excerpt.first];
   return tokens ? el("span", {}, ...coloured(tokens)) : null;
 }
 
-/** Leads to a region's place in a file. @param {number} file @param {number} region */
-function fileLink(file, region) {
-  const { name, problem } = report.files[file];
-  const place = report.regions[region].places.findIndex((each) => each.file === file);
-  return el("div", {}, el("a", { class: "place", href: addressOf(region, null, place) }, name), problem && el("small", {}, ` ${problem}`));
+/** @param {number} first @param {number} last */
+const linesInWords = (first, last) => (first === last ? `Line ${count(first)} is` : `Lines ${count(first)} to ${count(last)} are`);
+
+/** The lines before each excerpt that the report lacks, and then those after the last. @param {import("./types").SourceFile} file */
+function gapsIn({ excerpts, length }) {
+  const ends = [0, ...excerpts.map(({ first, lines }) => first + lines.length - 1)];
+  return ends.map((end, at) => ({ first: end + 1, last: (excerpts.at(at)?.first ?? length + 1) - 1 }));
 }
 
-/**
- * The text of a place's file, with the place marked.
- * @param {{file: number, line: number, lastLine: number}} current
- */
-export function listing(current) {
-  const { name, problem, excerpts } = report.files[current.file];
-  const narrowestFirst = [...placesIn[current.file]].sort((a, b) => a.lastLine - a.line - (b.lastLine - b.line));
-  const hottest = report.regions.at(0)?.own || 1;
-  const sampled = hotLinesIn[current.file];
-  const hasRegions = narrowestFirst.length > 0 || !sampled.size;
+/** Why what is marked may be less than the reader expects. @param {Stretch} current */
+function doubtsOn({ file, line, lastLine }) {
+  const { name, problem, fits, excerpts } = report.files[file];
+  const hasText = excerpts.length > 0;
+  const lacking = gapsIn(report.files[file]).map(({ first, last }) => [Math.max(first, line), Math.min(last, lastLine ?? line)]).filter(([first, last]) => first <= last);
+  const edited = new Set([...costsIn[file].changes.values()].flat().filter(({ mayHaveMoved }) => mayHaveMoved).map((change) => change.function));
+  return [
+    problem && `${name} ${problem}.${hasText && !fits ? " So no line is shaded, and a figure may stand beside the wrong one." : ""}`,
+    line === 0 && "Only its file was recorded, and not its line, so nothing is marked or shaded for it.",
+    line > 0 && lastLine === null && "Where it ends was not recorded, so only its first line is marked.",
+    ...lacking.map(([first, last]) => hasText && `${linesInWords(first, last)} left out, as the report has no room for more source.`),
+    edited.size > 0 && `${[...edited].join(", ")} may have been edited between the runs. A change marked ? may hold a line against another.`,
+  ].map((text) => text && el("p", { class: "notice" }, text));
+}
 
-  /** @param {number | undefined} at in `hotLines` @param {number} heat */
-  const sampleCell = (at, heat) => el("span", { class: "cost sampled", style: `background:${shade(0.7 * heat)}` }, at !== undefined &&
-    el("a", { class: "badge estimate", href: lineAddress(at), title: spelledOut(hotLines[at].own) }, hotLines[at].own[1] ? about(percent(hotLines[at].own[1])) : "<0.1%"));
+/** The text of a file, with some of its lines marked. @param {Stretch} current */
+export function listing(current) {
+  const { name, excerpts } = report.files[current.file];
+  if (!excerpts.length) return doubtsOn(current);
+  const { beside, titles, key } = gutterOf(current.file);
 
   /** @param {string[]} tokens @param {number} number */
   function sourceLine(tokens, number) {
-    const around = narrowestFirst.filter(({ line, lastLine }) => line <= number && number <= lastLine);
-    const regionHeat = around.length ? Math.sqrt(report.regions[around[0].region].own / hottest) : 0;
-    const hot = sampled.get(number);
-    const sampleHeat = hot === undefined ? 0 : Math.sqrt(hotLines[hot].own[0] / hotLines[0].own[0]);
-    const heat = sampled.size ? sampleHeat : regionHeat;
-    const badges = around.filter(({ line }) => line === number).map(({ region, index }) => {
-      const { name: title, own, ownShare, places } = report.regions[region];
-      // Calls do not say which of a name's places made them, so one place has at most the whole.
-      const [bound, where] = places.length > 1 ? ["≤", ` in its ${places.length} places together`] : ["", ""];
-      return el("a", { class: "badge", href: addressOf(region, null, index), title: `${title}: ${duration(own)} own${where}` }, bound + percent(ownShare));
-    });
-    const inside = current.line <= number && number <= current.lastLine;
-    return el("div", { class: inside ? "line current" : "line", "data-line": number, style: `background:${shade(0.36 * heat)}` },
-      hasRegions && el("span", { class: "cost", style: `background:${shade(0.7 * regionHeat)}` }, ...badges),
-      sampled.size > 0 && sampleCell(hot, sampleHeat),
-      el("span", { class: "number" }, String(number)),
-      el("code", {}, ...coloured(tokens)));
+    const { shade, cells, remark } = beside(number);
+    const inside = current.line <= number && number <= (current.lastLine ?? current.line);
+    return el("div", { class: inside ? "line current" : "line", "data-line": number, style: `background:${shade}` },
+      ...cells, el("span", { class: "number" }, String(number)), el("code", {}, ...coloured(tokens)), remark && el("span", { class: "remark" }, remark));
   }
 
-  const parts = excerpts.map(({ first, lines }) =>
-    el("div", { class: "excerpt" }, ...lines.map((tokens, at) => sourceLine(tokens, first + at))));
+  const parts = gapsIn(report.files[current.file]).flatMap(({ first, last }, at) => [
+    first <= last && el("div", { class: "gap" }, `${linesInWords(first, last)} left out`),
+    at < excerpts.length && el("div", {}, ...excerpts[at].lines.map((tokens, index) => sourceLine(tokens, excerpts[at].first + index)))]);
   return [
-    problem && el("p", { class: "notice" }, `${name} ${problem}.`),
-    parts.length > 0 && sampled.size > 0 && el("p", { class: "muted" },
-      hasRegions ? "First a region's own share of the run, then a line's share of all samples." : "Each line's share of all samples, with the libraries that it calls."),
-    parts.length > 0 && el("div", { class: "listing", tabindex: 0, role: "group", "aria-label": `Source of ${name}` }, el("div", {}, ...parts)),
+    ...doubtsOn(current),
+    key && el("p", { class: "muted" }, key),
+    el("div", { class: "listing", tabindex: 0, role: "group", "aria-label": `Source of ${name}` },
+      el("div", {}, key && el("div", { class: "column-titles" }, ...titles), ...parts)),
   ];
 }

@@ -68,7 +68,7 @@ const COLUMNS = [
 /** @param {number} path @returns {Row} */
 const pathRow = (path) => ({ ...nodes[path], ...subjectOf(nodes[path], path), path });
 
-/** The paths that match, and their callers. @param {(subject: {name: string, place: string}) => boolean} matches */
+/** The paths that match, and their callers. @param {(subject: {terms: () => string}) => boolean} matches */
 function pathsLeadingTo(matches) {
   const kept = nodes.map((node, path) => matches(subjectOf(node, path)));
   for (let path = kept.length - 1; path >= 0; path--) {
@@ -113,7 +113,7 @@ export function showTree(host) {
   /** @returns {[row: Row, depth: number][]} */
   function visibleRows() {
     const query = search.value.trim().toLowerCase();
-    const matches = (/** @type {{name: string, place: string}} */ { name, place }) => `${name} ${place}`.toLowerCase().includes(query);
+    const matches = (/** @type {{terms: () => string}} */ { terms }) => !query || terms().toLowerCase().includes(query);
     if (flat) {
       const rows = report.regions.map((region, at) => ({ ...region, ...subjectOf({ region: at }, null), region: at, path: null }));
       return sorted(rows.filter(matches)).map((row) => [row, 0]);

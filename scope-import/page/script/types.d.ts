@@ -25,6 +25,8 @@ export interface Report {
   mpi: import("./mpi-types").Mpi | null;
   openmp: OpenMp | null;
   runs: Runs | null;
+  /** The longest first. */
+  sites: Site[];
   files: SourceFile[];
   /** By own time, the largest first. No region is in two of them. */
   fileTimes: FileTime[];
@@ -81,8 +83,9 @@ export interface Finding {
 
 export interface Place {
   file: number;
+  /** 0 if it is not known. */
   line: number;
-  lastLine: number;
+  lastLine: number | null;
   text: string;
 }
 
@@ -91,6 +94,8 @@ export interface Region extends Figures {
   shortest: number;
   longest: number;
   places: Place[];
+  /** How many places it has, if `places` lacks some. */
+  allPlaces?: number;
   histogram: Histogram | null;
 }
 
@@ -181,6 +186,8 @@ export interface Balance {
   labels: string[];
   rows: { region: number; own: number[] }[];
   outsideMpi: { own: number[]; mean: number; imbalance: number } | null;
+  /** The distance from a row's mean that gets the full colour. */
+  full: number;
 }
 
 /** A period, divided by what it was spent on. */
@@ -198,19 +205,79 @@ export interface OpenMp {
   tables: { title: string; meaning: string; heads: string[]; rows: [region: number | null, cells: string[]][]; rest: string | null }[];
 }
 
+/** The calls of one MPI routine from one place. */
+export interface Site {
+  region: number | null;
+  function: string;
+  place: [file: number, line: number] | null;
+  time: number;
+  share: number;
+  /** Of all ranks. */
+  calls: number;
+  /** The regions that it is directly in, if any, and the sum of its calls' times in each. A summary has none. */
+  within: [region: number | null, time: number][];
+  /** The samples of its line that are in no MPI call. */
+  otherSamples: [samples: number, share: number];
+}
+
 export interface Runs {
   runs: { label: string; ranks: number; threads: number; wall: number }[];
-  /** Own time in each run. */
-  changes: { name: string; region: number | null; own: number[] }[];
-  scaling: { ranks: number; threads: number; size: number; speedup: number; ideal: number; strong: number; weak: number }[];
+  /** Of the regions, of the sampled functions and of the lines, each with the largest first. */
+  changes: Change[];
+  functions: Change[];
+  lines: LineChange[];
+  /** In each, a parent comes before its children. */
+  regionPaths: PathChange[];
+  functionPaths: PathChange[];
+  notices: string[];
+  /** Each efficiency is there if the runs can be a study of its kind. */
+  scaling: { ranks: number; threads: number; size: number; speedup: number; ideal: number; strong: number | null; weak: number | null }[];
   /** What a size counts. */
   unit: string;
+}
+
+/** A time in the first run and in the last. `error` is what chance can change, and 0 for what was measured. */
+export interface Delta {
+  before: number | null;
+  after: number | null;
+  error: number;
+  verdict: "new" | "gone" | "throttled" | "same" | "chance" | "slower" | "faster";
+}
+
+export interface Change {
+  name: string;
+  region: number | null;
+  /** Own time in each run that has it. */
+  own: (number | null)[];
+  delta: Delta;
+}
+
+export interface LineChange {
+  file: number;
+  line: number;
+  function: string;
+  /** The MPI routine that it is the time of, or null for the line's other samples. */
+  routine: string | null;
+  mayHaveMoved: boolean;
+  delta: Delta;
+}
+
+export interface PathChange {
+  name: string;
+  region: number | null;
+  parent: number | null;
+  own: Delta;
+  total: Delta;
 }
 
 export interface SourceFile {
   name: string;
   /** Why the text is absent or may not be what ran. */
   problem: string | null;
+  /** Whether the text can be taken for the one that ran. */
+  fits: boolean;
+  /** How many lines it has. */
+  length: number;
   /** Each line is a list of tokens, and a token's first letter is its class. */
   excerpts: { first: number; lines: string[][] }[];
 }

@@ -90,6 +90,7 @@ impl<'a> Examination<'a> {
         if let Some(samples) = &samples {
             findings::add_lines(&subject, samples, &mut findings);
         }
+        findings::add_sites(&subject, &sites, &mut findings);
         findings.splice(..0, findings::deadlocks::deadlocks(&subject, &hang));
         Ok(Self {
             run,

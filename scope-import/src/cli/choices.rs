@@ -5,7 +5,7 @@ use std::ffi::OsStr;
 use clap::ValueEnum;
 use clap::builder::{EnumValueParser, PossibleValue, TypedValueParser};
 
-use crate::analysis::compare::{By, Metric};
+use crate::analysis::compare::{By, Metric, Study};
 use crate::analysis::numbers::{Sort, Threads};
 use crate::output::exports::{FORMATS, Format};
 
@@ -26,6 +26,11 @@ macro_rules! choices {
         }
     };
 }
+
+choices!(Study {
+    Strong = "strong": "The problem stayed the same",
+    Weak = "weak": "The problem grew with the ranks or threads",
+});
 
 choices!(Metric {
     Own = "own" | "exclusive": "Time in the region and in no region nested in it",

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use regex_lite::Regex;
 use scope_trace::Message;
 
+use super::labels;
 use super::values::rank_range;
 use super::window::Window;
 use crate::error::Result;
@@ -69,16 +70,15 @@ impl Runs {
 
     fn open_with(&self, options: &Options) -> Result<Opened> {
         let first = Some(self.inputs.as_slice()).filter(|inputs| !inputs.is_empty());
+        let inputs = Vec::from_iter(first.into_iter().chain(self.runs.chunks(1)));
         let mut runs = Opened(Vec::new());
-        for inputs in first.into_iter().chain(self.runs.chunks(1)) {
+        for inputs in &inputs {
             runs.0.push(self.part.open(inputs, options)?);
         }
-        let labels: Vec<_> = runs.iter().map(|run| run.label.clone()).collect();
-        for (number, run) in (1..).zip(&mut runs.0) {
-            if labels.iter().filter(|&label| *label == run.label).count() > 1 {
-                run.label = format!("{} ({number})", run.label);
-            }
-        }
+        labels::tell_apart(
+            &mut runs.0,
+            &Vec::from_iter(inputs.iter().map(|it| &*it[0])),
+        );
         Ok(runs)
     }
 }

@@ -8,6 +8,7 @@ mod import;
 mod info;
 mod input;
 mod inspect;
+mod labels;
 mod nesting;
 mod plot;
 mod progress_bar;

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::input::Runs;
+use crate::analysis::compare::Study;
 use crate::error::Result;
 use crate::output::plots;
 use crate::output::report::{self, Options};
@@ -14,6 +15,9 @@ pub(crate) struct Args {
     /// The directory to write to; it is created if need be
     #[arg(short, long, value_name = "DIR", default_value = "plots")]
     output: PathBuf,
+    /// The kind of study that runs of different sizes are [default: any that their times allow]
+    #[arg(long, value_enum, value_name = "KIND")]
+    scaling: Option<Study>,
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
@@ -24,6 +28,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         detail: plots::DETAIL,
         root: None,
         offers_nesting: false,
+        study: args.scaling,
     };
     plots::write(&report::gather(run, earlier, &options)?, run, &args.output)
 }

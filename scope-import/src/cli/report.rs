@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::input::Runs;
 use super::nesting::Nesting;
+use crate::analysis::compare::Study;
 use crate::error::{At, Result};
 use crate::output::report::{self, Options, Root};
 use crate::output::sink;
@@ -20,6 +21,9 @@ pub(crate) struct Args {
     /// Embed sources from this directory only [default: the git checkout around the working directory, or that directory]
     #[arg(long, value_name = "DIR")]
     source_root: Option<PathBuf>,
+    /// The kind of study that runs of different sizes are [default: any that their times allow]
+    #[arg(long, value_enum, value_name = "KIND")]
+    scaling: Option<Study>,
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
@@ -34,6 +38,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         detail: report::DETAIL,
         root: Some(&root),
         offers_nesting: true,
+        study: args.scaling,
     };
     let report = report::gather(run, earlier, &options)?;
     sink::write(&args.output, |out| {

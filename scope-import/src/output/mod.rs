@@ -5,6 +5,7 @@ pub(crate) mod exports;
 pub(crate) mod hdf5;
 pub(crate) mod json;
 mod mpi;
+mod narrowing;
 mod openmp;
 pub(crate) mod plots;
 pub(crate) mod report;

@@ -130,7 +130,30 @@ impl<'a> Comparison<'a> {
     }
 }
 
-impl Difference<'_> {
+impl<'a> Difference<'a> {
+    /// Between two single runs, each of which has a time for it or lacks it.
+    pub(super) fn measured(name: &'a str, times: [Option<f64>; 2]) -> Self {
+        let [base, candidate] = times.map(|ns| Values::of(ns.as_slice(), 0));
+        Self {
+            name,
+            location: None,
+            base,
+            candidate,
+            sampling_error: 0.0,
+            share: 0.0,
+            is_throttled: false,
+        }
+    }
+
+    /// Takes out a side that lacks it. What only one side happened to sample is neither new nor gone.
+    pub(super) fn found_in(mut self, [base, candidate]: [bool; 2]) -> Self {
+        if !self.is_within_sampling_error() {
+            self.base = self.base.filter(|_| base);
+            self.candidate = self.candidate.filter(|_| candidate);
+        }
+        self
+    }
+
     /// The base and the candidate, if both have the region.
     pub(crate) fn sides(&self) -> Option<(Values, Values)> {
         self.base.zip(self.candidate)

@@ -39,7 +39,10 @@ impl<'a> Estimates<'a> {
         for row in samples.functions(run, |_| true) {
             let function = names.function(row.function);
             if run.filter.shows(&function.name) {
-                let location = function.declared;
+                // A library's source is not at hand, and not the user's to change.
+                let location = function
+                    .declared
+                    .filter(|_| samples.stacks.is_programs(row.function));
                 let location = location.map(|it| Location::new(names.file(it.file), Some(it.line)));
                 // Only its name follows a function from one build to the next.
                 let sum = functions.entry(function.name.as_str());
@@ -60,6 +63,12 @@ impl<'a> Estimates<'a> {
             },
             is_chosen: !run.filter.include.is_empty(),
         }
+    }
+
+    /// The time of each function, by name.
+    pub(super) fn times(&self) -> BTreeMap<&'a str, f64> {
+        let functions = self.functions.iter();
+        BTreeMap::from_iter(functions.map(|(&name, it)| (name, it.0.ns as f64 / self.ranks)))
     }
 
     fn tally(&self, name: &str) -> Tally {
@@ -89,56 +98,64 @@ pub(super) fn compare<'a>(
         large.map(|(name, _)| *name)
     });
     let rows = BTreeSet::from_iter(large).into_iter().map(|name| {
-        let mut row = difference(name, base, candidate, |run| run.tally(name));
+        let mut row = difference(name, [base, candidate], |_, run| run.tally(name));
         let location = runs().find_map(|run| run.functions.get(name)?.1.clone());
         row.location = location.map(Cow::Owned);
-        // A function that only one side happened to sample is neither new nor gone.
-        if !row.is_within_sampling_error() {
-            let has = |side: &[Estimates]| side.iter().any(|run| run.functions.contains_key(name));
-            row.base = row.base.filter(|_| has(base));
-            row.candidate = row.candidate.filter(|_| has(candidate));
-        }
-        row
+        let has = |side: &[Estimates]| side.iter().any(|run| run.functions.contains_key(name));
+        row.found_in([base, candidate].map(has))
     });
     let mut rows = Vec::from_iter(rows);
     rows.sort_by(|a, b| b.change().abs().total_cmp(&a.change().abs()));
-    rows.push(difference("(all functions)", base, candidate, |run| {
-        run.shown
-    }));
+    rows.push(difference(
+        "(all functions)",
+        [base, candidate],
+        |_, run| run.shown,
+    ));
     rows
 }
 
+/// The same for anything else that two single runs have samples of, such as a line.
+pub(super) fn between<'a>(
+    name: &'a str,
+    runs: [&Estimates; 2],
+    tallies: [Tally; 2],
+) -> Difference<'a> {
+    difference(name, runs.map(std::slice::from_ref), |side, _| {
+        tallies[side]
+    })
+}
+
+/// `tally` is given the number of a side, and one of its runs.
 fn difference<'a>(
     name: &'a str,
-    base: &[Estimates],
-    candidate: &[Estimates],
-    tally: impl Fn(&Estimates) -> Tally,
+    sides: [&[Estimates]; 2],
+    tally: impl Fn(usize, &Estimates) -> Tally,
 ) -> Difference<'a> {
-    let values = |side: &[Estimates]| {
-        let times = side.iter().map(|run| tally(run).ns as f64 / run.ranks);
+    let tally = &tally;
+    let runs = |side: usize| sides[side].iter().map(move |run| (run, tally(side, run)));
+    let values = |side| {
+        let times = runs(side).map(|(run, tally)| tally.ns as f64 / run.ranks);
         Values::of(&Vec::from_iter(times), 0)
     };
-    let variance = |side: &[Estimates]| {
-        let sum: f64 = side.iter().map(|run| run.variance(tally(run))).sum();
+    let variance = |side: usize| {
+        let sum: f64 = runs(side).map(|(run, tally)| run.variance(tally)).sum();
+        let count = sides[side].len();
         // A median of three or more varies by up to this much more than their mean.
-        let of_median = if side.len() > 2 {
+        let of_median = if count > 2 {
             std::f64::consts::FRAC_PI_2
         } else {
             1.0
         };
-        of_median * sum / (side.len() * side.len()) as f64
+        of_median * sum / (count * count) as f64
     };
+    let shares = runs(0).chain(runs(1)).map(|(run, it)| it.share(run.all));
     Difference {
         is_throttled: false,
         name,
         location: None,
-        share: base
-            .iter()
-            .chain(candidate)
-            .map(|run| tally(run).share(run.all))
-            .fold(0.0, f64::max),
-        base: values(base),
-        candidate: values(candidate),
-        sampling_error: DEVIATIONS * (variance(base) + variance(candidate)).sqrt(),
+        share: shares.fold(0.0, f64::max),
+        base: values(0),
+        candidate: values(1),
+        sampling_error: DEVIATIONS * (variance(0) + variance(1)).sqrt(),
     }
 }

@@ -66,7 +66,7 @@ impl<'a> Measures<'a> {
     }
 
     /// Only a percentile needs the `durations`.
-    pub(crate) fn of(
+    pub(super) fn of(
         run: &'a Run,
         profile: &Profile,
         durations: &Durations,

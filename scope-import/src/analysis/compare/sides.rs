@@ -67,16 +67,25 @@ impl<'a> Sides<'a> {
                 estimates.push(Estimates::of(run, &samples, self.metric, self.across));
             }
         }
+        Ok(self.judge(&measures, &estimates))
+    }
+
+    /// Both have an entry for each run, but `estimates` is empty unless functions are compared.
+    pub(super) fn judge(
+        &self,
+        measures: &[Measures<'a>],
+        estimates: &[Estimates<'a>],
+    ) -> Comparison<'a> {
         let mut comparison = Comparison::default();
         if self.has_regions() {
             let (base, candidate) = measures.split_at(self.base.len());
             comparison = Comparison::new(base, candidate, self.metric);
         }
-        if has_functions {
+        if !estimates.is_empty() {
             let (base, candidate) = estimates.split_at(self.base.len());
             comparison.functions = functions::compare(base, candidate);
         }
         comparison.doubts = doubts(self.runs(), self.metric, &comparison);
-        Ok(comparison)
+        comparison
     }
 }

@@ -37,7 +37,7 @@ pub struct Finding {
     pub region: Option<RegionId>,
     /// The call path to look at, as a node of the profile.
     pub node: Option<NodeId>,
-    /// The innermost location on that path. MPI calls have none, so theirs is a caller's.
+    /// Its hottest line, the line of its MPI call, or else the innermost location on that path.
     pub location: Option<Location>,
     /// The rank to look at.
     pub rank: Option<RankId>,

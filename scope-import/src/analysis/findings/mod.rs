@@ -16,6 +16,7 @@ mod ranks;
 mod regions;
 mod serial;
 mod setup;
+mod sites;
 mod steps;
 mod subject;
 mod subtree;
@@ -23,6 +24,7 @@ mod subtree;
 pub(crate) use finding::{Finding, OTHER_REGIONS, shown};
 pub(crate) use lines::add_lines;
 pub(crate) use openmp::add_openmp;
+pub(crate) use sites::add_sites;
 pub(crate) use steps::step_region;
 pub(crate) use subject::Subject;
 

@@ -3,7 +3,9 @@
 mod count;
 mod origin;
 mod rows;
+mod samples;
 
 pub(crate) use count::SiteCounter;
 pub(crate) use origin::Origin;
 pub(crate) use rows::{Site, sites};
+pub(crate) use samples::lines_outside;

@@ -22,9 +22,15 @@ pub(crate) struct Site {
     pub time: Time,
     /// The part of `sum.total_ns` that was spent waiting for other ranks. A summary cannot tell.
     pub wait_ns: Option<i64>,
+    /// `sum.total_ns` by the region that the calls were directly in. A summary cannot tell.
+    pub within: BTreeMap<Option<RegionId>, i64>,
 }
 
 impl Site {
+    pub(crate) fn ns_within(&self, region: Option<RegionId>) -> i64 {
+        self.within.get(&region).copied().unwrap_or(0)
+    }
+
     /// The part of `time` that was spent waiting.
     pub(crate) fn row_wait_ns(&self) -> Option<f64> {
         Some(self.time.ns * self.wait_ns? as f64 / self.sum.total_ns.max(1) as f64)
@@ -43,6 +49,7 @@ impl Site {
 struct Sums {
     all: CallSite,
     wait_ns: i64,
+    within: BTreeMap<Option<RegionId>, i64>,
     /// By the index of a rank, and a thread.
     ns: FxHashMap<(usize, ThreadId), i64>,
 }
@@ -59,15 +66,23 @@ pub(crate) fn sites(
     for (index, rank) in run.ranks().iter().enumerate() {
         for thread in rank.thread_ids() {
             let sites = match rank.is_summary() {
-                true => share_of_summary(rank, thread),
+                true => Vec::from_iter(
+                    share_of_summary(rank, thread)
+                        .into_iter()
+                        .map(|it| (None, it)),
+                ),
                 false => counted.remove(&(rank.id(), thread)).unwrap_or_default(),
             };
-            for site in sites {
+            for (within, site) in sites {
                 if let Some(origin) = Origin::of(run, rank, site.address) {
                     let sums = rows.entry((RegionId(site.region), origin)).or_default();
                     sums.all.add(&site);
                     let ns = sums.ns.entry((index, thread)).or_default();
                     *ns = ns.saturating_add(site.total_ns);
+                    if !rank.is_summary() {
+                        let ns = sums.within.entry(within).or_default();
+                        *ns = ns.saturating_add(site.total_ns);
+                    }
                 }
             }
         }
@@ -89,6 +104,7 @@ pub(crate) fn sites(
         sum: sums.all,
         time: numbers.time(|rank, thread| sums.ns.get(&(rank, thread)).copied()),
         wait_ns: (!run.is_summary()).then_some(sums.wait_ns.min(sums.all.total_ns)),
+        within: sums.within,
     }));
     sites.sort_by(|a, b| b.time.ns.total_cmp(&a.time.ns));
     sites

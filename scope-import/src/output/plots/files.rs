@@ -8,11 +8,10 @@ use rayon::prelude::*;
 
 use super::canvas::{Canvas, Captioned, Chart, Drawn, FONT, SCALE, WIDTH};
 use super::{durations, flame, ranks, scaling, steps, timeline};
-use crate::analysis::findings::shown;
 use crate::analysis::timeline::Detail;
 use crate::error::{At, Error, Result};
 use crate::output::report::data::Report;
-use crate::output::sink;
+use crate::output::{narrowing, sink};
 use crate::run::Run;
 
 /// About as much as a printed page can show.
@@ -35,10 +34,9 @@ pub(crate) fn write(report: &Report, run: &Run, directory: &Path) -> Result<()> 
         .map_err(|_| Error::usage("the embedded font could not be read"))?;
     fs::create_dir_all(directory).at(directory)?;
 
-    let window = run
-        .window()
-        .map(|window| format!("window: {}", shown(window)));
-    let caption = Vec::from_iter(window.into_iter().chain(run.early_ending())).join("; ");
+    let mut caption = narrowing::of(run);
+    caption.extend(run.early_ending());
+    let caption = caption.join("; ");
     let caption = Some(caption.as_str()).filter(|caption| !caption.is_empty());
     let charts = [
         (

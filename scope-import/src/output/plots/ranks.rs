@@ -34,22 +34,31 @@ impl<'a> Ranks<'a> {
 
 impl Chart for Ranks<'_> {
     fn height(&self) -> u32 {
-        (64 + 22 * self.rows.len() as u32).max(130)
+        (64 + 22 * self.rows.len() as u32).max(150)
     }
 
     fn draw<B: DrawingBackend>(&self, canvas: &Canvas<B>) -> Drawn<B> {
         let Balance {
-            labels, per_column, ..
+            labels,
+            per_column,
+            full,
+            ..
         } = self.balance;
         let rows = &self.rows;
-        let deviations =
-            (rows.iter()).flat_map(|(_, mean, own)| own.iter().map(move |own| (own - mean).abs()));
-        let most = deviations.fold(1, i64::max) as f64;
+        let most = *full as f64;
 
         let (canvas, key) = canvas.split(WIDTH - 180);
-        let [above, below] =
-            ["over", "under"].map(|side| format!("{} {side} the mean", time_label(&most)));
-        key.legend([(ORANGE, above.as_str()), (BLUE, below.as_str())])?;
+        let steps = [
+            (1.0, "over"),
+            (0.5, "over"),
+            (-0.5, "under"),
+            (-1.0, "under"),
+        ];
+        let steps = steps.map(|(heat, side): (f64, _)| {
+            let distance = time_label(&(most * heat.abs()));
+            (shade(heat), format!("{distance} {side} the mean"))
+        });
+        key.legend(steps.iter().map(|(colour, text)| (*colour, text.as_str())))?;
         let room = label_room(rows.iter().map(|row| row.0));
         let mut axes = canvas.axes(
             room,
@@ -72,7 +81,7 @@ impl Chart for Ranks<'_> {
             canvas.row_label(&axes, y + 0.5, name)?;
             for (column, &own) in own.iter().enumerate() {
                 let (x, heat) = (column as f64, (own - mean) as f64 / most);
-                let fill = if heat < 0.0 { BLUE } else { ORANGE }.mix(heat.abs());
+                let fill = shade(heat).to_rgba();
                 canvas.block(&axes, [(x - 0.5, y), (x + 0.5, y + 1.0)], fill, "")?;
                 if labels.len() <= MOST_LABELLED {
                     canvas.text(
@@ -86,4 +95,11 @@ impl Chart for Ranks<'_> {
         }
         Ok(())
     }
+}
+
+/// From full blue at -1, through white, to full orange at 1.
+fn shade(heat: f64) -> RGBColor {
+    let RGBColor(red, green, blue) = if heat < 0.0 { BLUE } else { ORANGE };
+    let pale = |full: u8| 255 - (f64::from(255 - full) * heat.abs().min(1.0)).round() as u8;
+    RGBColor(pale(red), pale(green), pale(blue))
 }

@@ -1,4 +1,4 @@
-//! Strong and weak scaling, side by side.
+//! Strong or weak scaling, or both side by side if the runs can be either.
 
 use plotters::prelude::*;
 
@@ -62,18 +62,28 @@ impl Chart for Scalings<'_> {
     }
 
     fn draw<B: DrawingBackend>(&self, canvas: &Canvas<B>) -> Drawn<B> {
+        let [is_strong, is_weak] = [self.0[0].strong, self.0[0].weak].map(|it| it.is_some());
         let (left, right) = canvas.split(WIDTH / 2);
+        let (left, right) = match is_strong && is_weak {
+            true => (&left, &right),
+            false => (canvas, canvas),
+        };
         let strong = Scale {
             title: "strong scaling: speed-up",
             ticks: 6,
             label: &|y| format!("{y:.1}"),
         };
-        self.panel(&left, strong, |point| [point.speedup, point.ideal])?;
+        if is_strong {
+            self.panel(left, strong, |point| [point.speedup, point.ideal])?;
+        }
         let weak = Scale {
             title: "weak scaling: efficiency",
             ticks: 6,
             label: &|y| format!("{:.0}%", 100.0 * y),
         };
-        self.panel(&right, weak, |point| [point.weak, 1.0])
+        if is_weak {
+            self.panel(right, weak, |point| [point.speedup, 1.0])?;
+        }
+        Ok(())
     }
 }

@@ -8,10 +8,11 @@ use serde::Serialize;
 use super::figures::{CallPath, Figures};
 use super::mpi::Mpi;
 use super::openmp::OpenMp;
+use super::runs::Runs;
 use super::samples::Sampled;
+use super::sites::CallSite;
 use super::source::SourceFile;
 use super::timeline::Timeline;
-use crate::analysis::compare::Scaling;
 use crate::analysis::counters::Cell;
 
 /// The colours of the regions with the most own time: Paul Tol's "light" scheme, which is made
@@ -44,6 +45,8 @@ pub struct Report {
     pub mpi: Option<Mpi>,
     pub openmp: Option<OpenMp>,
     pub runs: Option<Runs>,
+    /// The longest first.
+    pub sites: Vec<CallSite>,
     pub files: Vec<SourceFile>,
     /// By own time, the largest first. No region is in two of them.
     pub file_times: Vec<FileTime>,
@@ -106,7 +109,7 @@ pub struct Place {
     pub file: usize,
     /// 0 if it is not known.
     pub line: u32,
-    pub last_line: u32,
+    pub last_line: Option<u32>,
     pub text: String,
 }
 
@@ -120,6 +123,9 @@ pub struct Region {
     pub shortest: i64,
     pub longest: i64,
     pub places: Vec<Place>,
+    /// How many places it has, if `places` lacks some.
+    #[serde(rename = "allPlaces", skip_serializing_if = "Option::is_none")]
+    pub all_places: Option<usize>,
     pub histogram: Option<Histogram>,
 }
 
@@ -177,6 +183,8 @@ pub struct Balance {
     pub labels: Vec<String>,
     pub rows: Vec<BalanceRow>,
     pub outside_mpi: Option<OutsideMpi>,
+    /// The distance from a row's mean that gets the full colour.
+    pub full: i64,
     #[serde(skip)]
     pub per_column: usize,
 }
@@ -193,31 +201,4 @@ pub struct OutsideMpi {
     pub own: Vec<i64>,
     pub mean: i64,
     pub imbalance: f64,
-}
-
-#[derive(Serialize)]
-pub struct Runs {
-    pub runs: Vec<RunHeading>,
-    pub changes: Vec<Change>,
-    /// By size, the smallest first.
-    pub scaling: Vec<Scaling>,
-    /// What a size counts.
-    pub unit: &'static str,
-}
-
-#[derive(Serialize)]
-pub struct RunHeading {
-    pub label: String,
-    pub ranks: usize,
-    /// Per rank.
-    pub threads: usize,
-    pub wall: i64,
-}
-
-#[derive(Serialize)]
-pub struct Change {
-    pub name: String,
-    pub region: Option<usize>,
-    /// Own time in each run.
-    pub own: Vec<i64>,
 }

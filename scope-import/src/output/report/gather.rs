@@ -8,7 +8,8 @@ use super::selection::Selection;
 use super::source::{self, Root, Wishes};
 use super::timeline::timeline;
 use super::words::typeset;
-use super::{files, nested, openmp, ranks, regions, runs, steps};
+use super::{files, nested, openmp, ranks, regions, runs, sites, steps};
+use crate::analysis::compare::{Reading, Study};
 use crate::analysis::examination::{Examination, Questions};
 use crate::analysis::findings::{Finding, Subject, shown};
 use crate::analysis::numbers::Numbers;
@@ -23,6 +24,8 @@ pub struct Options<'a> {
     pub root: Option<&'a Root>,
     /// Whether to add the tree with inferred parents, for which the calls are read again.
     pub offers_nesting: bool,
+    /// What runs of different sizes are, if the user has said.
+    pub study: Option<Study>,
 }
 
 /// The report on `run`, compared with the `earlier` runs if there are any.
@@ -58,12 +61,21 @@ pub fn gather(run: &Run, earlier: &[Run], options: &Options) -> Result<Report> {
         let subject = Subject::new(run, profile);
         (selection.in_other_tree(&subject), subject.numbers, samples)
     });
-    let samples = samples.map(|it| {
+    let reading = Reading {
+        numbers,
+        samples: samples.as_ref(),
+        sites: &sites,
+    };
+    let samples = reading.samples.map(|it| {
         let nested = (nested.as_ref()).and_then(|(selection, numbers, samples)| {
             Some((numbers, samples.as_ref()?, selection))
         });
-        samples::gather(numbers, &it, &selection, nested, &mut wishes)
+        samples::gather(numbers, it, &selection, nested, &mut wishes)
     });
+    let call_sites = sites::sites(reading, &selection, &mut wishes);
+    let runs = (!earlier.is_empty())
+        .then(|| runs::compare(earlier, reading, options.study, &selection, &mut wishes))
+        .transpose()?;
     let regions = regions::regions(&subject, &selection, &durations, &mut wishes);
     let steps = series.map(|series| steps::steps(run, &series, &selection));
 
@@ -100,9 +112,8 @@ pub fn gather(run: &Run, earlier: &[Run], options: &Options) -> Result<Report> {
         balance: ranks::balance(&subject, &selection, mpi.as_ref()),
         mpi: mpi.map(|analysis| super::mpi::gather(&subject, &selection, &analysis, &sites)),
         openmp: openmp.map(|analysis| openmp::openmp(numbers, &selection, &analysis)),
-        runs: (!earlier.is_empty())
-            .then(|| runs::compare(earlier, &subject, &selection))
-            .transpose()?,
+        runs,
+        sites: call_sites,
         files: options.root.map_or(Vec::new(), |root| {
             source::embed(&wishes.files, root, start_of(run))
         }),

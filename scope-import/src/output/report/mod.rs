@@ -20,6 +20,7 @@ mod runs;
 mod samples;
 mod sections;
 mod selection;
+mod sites;
 mod source;
 mod steps;
 pub(crate) mod timeline;

@@ -12,7 +12,7 @@ use super::source::Root;
 use super::words::typeset;
 use crate::analysis::findings::shown;
 use crate::error::Result;
-use crate::output::usage;
+use crate::output::{narrowing, usage};
 use crate::run::{Run, rank_list};
 
 const MOST_WARNINGS: usize = 20;
@@ -24,14 +24,16 @@ macro_rules! files {
     };
 }
 
-const STYLES: &[&str] = &files!("style": "theme.css", "layout.css", "charts.css", "source.css", "samples.css", "tree.css", "overview.css");
+const STYLES: &[&str] = &files!("style": "theme.css", "layout.css", "charts.css", "source.css", "samples.css", "changes.css", "tree.css", "overview.css");
 
 /// Each after those that it imports.
 const MODULES: &[&str] = &files!("script":
     "dom.js", "format.js", "report.js", "labels.js", "theme.js", "address.js", "nodes.js", "names.js", "selection.js", "samples.js",
+    "sites.js", "more.js", "boxes.js",
     "subjects.js", "marks.js", "chart.js", "heatmap.js", "tree.js", "flame.js", "blocks.js", "lanes.js",
     "shares.js", "inks.js", "rulers.js", "paint.js", "hits.js", "gestures.js", "viewport.js", "timeline.js", "steps.js",
-    "durations.js", "balance.js", "runs.js", "source.js", "function.js", "panel.js",
+    "durations.js", "balance.js", "changes.js", "costs.js", "gutter.js", "source.js", "files.js",
+    "differential.js", "scaling.js", "runs.js", "function.js", "panel.js",
     "sheets.js", "mentions.js", "breakdown.js", "findings.js", "overview.js", "hot.js", "waits.js", "causes.js", "traffic.js",
     "mpi.js", "openmp.js", "main.js",
 );
@@ -41,6 +43,8 @@ const MODULES: &[&str] = &files!("script":
 struct Page {
     title: String,
     figures: Vec<(&'static str, String)>,
+    /// The options that left a part of the run out.
+    narrowing: String,
     warnings: Vec<String>,
     sections: Vec<Section>,
     facts: Vec<(String, String)>,
@@ -66,6 +70,8 @@ pub fn write(
         ("Wall time", typeset(&duration(report.wall as f64))),
         ("Ranks", count(report.ranks as u64)),
     ];
+    let title = program(run).unwrap_or(run.label());
+    figures.extend((title != run.label()).then(|| ("Run", shown(run.label()))));
     figures.extend(run.ending().map(|ending| ("Ended", ending)));
     figures.extend(
         run.window()
@@ -108,7 +114,8 @@ pub fn write(
         ),
     ]);
     let page = Page {
-        title: shown(run.label()),
+        title: shown(title),
+        narrowing: typeset(&narrowing::of(run).join("; ")),
         figures,
         warnings: warnings.take(MOST_WARNINGS).collect(),
         sections: sections(report, root),
@@ -121,6 +128,16 @@ pub fn write(
             .replace('<', "\\u003c"),
     };
     Ok(page.write_into(out)?)
+}
+
+/// The file name of the program, from the command line that the run has recorded.
+fn program(run: &Run) -> Option<&str> {
+    let command = run.metadata().get("command")?;
+    let path = match command.strip_prefix('\'') {
+        Some(quoted) => quoted.split('\'').next()?,
+        None => command.split(' ').next()?,
+    };
+    path.rsplit(['/', '\\']).next().filter(|it| !it.is_empty())
 }
 
 /// Joins the modules into one, in which they no longer need their imports.

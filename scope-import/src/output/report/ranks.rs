@@ -9,6 +9,9 @@ use crate::analysis::mpi::MpiUse;
 
 const MOST_ROWS: usize = 24;
 const MOST_COLUMNS: usize = 256;
+/// A rank gets the full colour only if it is this part of the run from the mean, so that a balanced
+/// run looks calm.
+const LEAST_FULL_SHARE: f64 = 0.1;
 
 /// A column of several ranks shows the slowest, so that a straggler is not averaged away.
 pub fn balance(subject: &Subject, selection: &Selection, mpi: Option<&MpiUse>) -> Option<Balance> {
@@ -33,10 +36,20 @@ pub fn balance(subject: &Subject, selection: &Selection, mpi: Option<&MpiUse>) -
             imbalance: rounded((slowest(&times) as f64 - mean) / mean.max(1.0)),
         }
     };
+    let (rows, outside_mpi) = (Vec::from_iter(rows), mpi.map(outside));
+    // One scale for all rows, so that a large ratio in a tiny region does not outshine what costs time.
+    let means = (rows.iter().zip(shown)).map(|(row, it)| (&row.own, it.own.whole_ns()));
+    let means = means.chain(outside_mpi.iter().map(|it| (&it.own, it.mean)));
+    let distances = means.flat_map(|(own, mean)| {
+        own.iter()
+            .map(move |it| it.saturating_sub(mean).saturating_abs())
+    });
+    let least = (LEAST_FULL_SHARE * subject.numbers.run_ns as f64) as i64;
     Some(Balance {
-        outside_mpi: mpi.map(outside),
+        full: distances.fold(least.max(1), i64::max),
+        outside_mpi,
         labels: columns.labels(|index| ranks[index].id),
-        rows: rows.collect(),
+        rows,
         per_column: columns.width,
     })
 }

@@ -28,9 +28,12 @@ pub fn regions<'a>(
         let info = &subject.run.region(region);
         let places = info.locations.iter().take(MOST_PLACES).map(|location| {
             let line = location.line.unwrap_or(0);
-            let last_line = location.end_line.map_or(line, |last| last.max(line));
+            let last_line = location
+                .line
+                .and(location.end_line)
+                .map(|last| last.max(line));
             Place {
-                file: wishes.add(location),
+                file: wishes.add(location, row.own.share),
                 line,
                 last_line,
                 text: shown(&format!("{location:#}")),
@@ -43,6 +46,7 @@ pub fn regions<'a>(
             shortest: stats.min_ns,
             longest: stats.max_ns,
             places: places.collect(),
+            all_places: Some(info.locations.len()).filter(|&all| all > MOST_PLACES),
             histogram: histogram(&durations.histogram(region), &stats),
         }
     });

@@ -36,7 +36,12 @@ pub(super) fn regions(numbers: &Numbers, findings: &[Finding]) -> String {
 }
 
 pub(super) fn section(examination: &Examination) -> String {
-    let mut text = String::from_iter(examination.findings.iter().map(paragraph));
+    let mut text = String::from_iter(
+        examination
+            .findings
+            .iter()
+            .map(|it| paragraph(examination, it)),
+    );
     if !text.is_empty() {
         text.insert_str(0, "Findings\n");
     }
@@ -49,7 +54,7 @@ pub(super) fn section(examination: &Examination) -> String {
     text
 }
 
-fn paragraph(finding: &Finding) -> String {
+fn paragraph(examination: &Examination, finding: &Finding) -> String {
     let mut text = format!("- {}\n ", finding.headline);
     let mut column = 0;
     for word in finding.evidence.split(' ') {
@@ -60,8 +65,30 @@ fn paragraph(finding: &Finding) -> String {
         let _ = write!(text, " {word}");
         column += word.len() + 1;
     }
-    if let Some(location) = &finding.location {
-        let _ = write!(text, "\n  at {}", shown(&location.to_string()));
+    if let Some(place) = place(examination, finding) {
+        let _ = write!(text, "\n  {place}");
     }
     text + "\n"
+}
+
+/// Says so if the location is only a caller's, or only a file.
+fn place(Examination { run, profile, .. }: &Examination, finding: &Finding) -> Option<String> {
+    let location = finding.location.as_ref()?;
+    let place = shown(&location.to_string());
+    let place = match location.line {
+        Some(_) => format!("at {place}"),
+        None => format!("in {place}, at a line that was not recorded"),
+    };
+    let mut path = finding.node.iter().flat_map(|&it| profile.outwards(it));
+    let owner = path.find(|node| run.location_of(node.region()) == Some(location));
+    let own = finding.node.map(|node| profile.node(node).region());
+    Some(
+        match owner.map(|it| it.region()).filter(|&it| Some(it) != own) {
+            Some(caller) => format!(
+                "within `{}`, which begins {place}",
+                shown(run.name_of(caller))
+            ),
+            None => place,
+        },
+    )
 }

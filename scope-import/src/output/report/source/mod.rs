@@ -1,5 +1,6 @@
 //! The source files that a report embeds.
 
+mod excerpts;
 mod highlight;
 mod wishes;
 
@@ -9,9 +10,9 @@ use std::path::Path;
 use std::time::SystemTime;
 
 use rayon::prelude::*;
-use scope_trace::Location;
 use serde::Serialize;
 
+use self::excerpts::Kept;
 use self::highlight::Highlighter;
 use self::wishes::Wanted;
 pub use self::wishes::Wishes;
@@ -19,12 +20,6 @@ use crate::analysis::findings::shown;
 pub use crate::output::sources::Root;
 use crate::output::sources::{self, Found};
 
-/// Of a longer file, only the parts around its regions are kept.
-const LONGEST_WHOLE_FILE: usize = 1500;
-/// The lines kept before and after a region.
-const CONTEXT: usize = 30;
-/// The lines kept of one region.
-const LONGEST_SPAN: usize = 600;
 /// The bytes of source in one report. The files with the most time are served first.
 const BUDGET: usize = 1 << 20;
 
@@ -33,6 +28,10 @@ pub struct SourceFile {
     pub name: String,
     /// Why the text is absent or may not be what ran, as the rest of a sentence about the file.
     problem: Option<String>,
+    /// Whether the text can be taken for the one that ran, so that its lines are shaded and quoted.
+    fits: bool,
+    /// How many lines it has.
+    length: usize,
     excerpts: Vec<Excerpt>,
 }
 
@@ -45,36 +44,59 @@ struct Excerpt {
 struct Loaded {
     found: Found,
     text: String,
-    /// Indices of the lines to show.
-    kept: Vec<Range<usize>>,
+    kept: Kept,
 }
 
 /// Reads and highlights the files. One that was modified after `ran` may have changed.
 pub fn embed(wanted: &[Wanted], root: &Root, ran: Option<SystemTime>) -> Vec<SourceFile> {
-    let mut budget = BUDGET;
-    let loaded = Vec::from_iter(wanted.iter().map(|file| load(file, root, &mut budget)));
+    let loaded = load_all(wanted, root);
     let files = wanted.par_iter().zip(loaded).map(|(wanted, loaded)| {
-        let (problem, excerpts) = match loaded {
-            Err(problem) => (Some(problem), Vec::new()),
-            Ok(Loaded { found, text, kept }) => {
-                let lines = Vec::from_iter(text.lines());
-                let mut highlighter = Highlighter::new(&found.path, &lines);
-                let excerpt = |range: Range<usize>| Excerpt {
-                    first: range.start + 1,
-                    lines: highlighter.excerpt(range),
-                };
-                let problem =
-                    doubt(&found, root).or_else(|| change(&found.path, &lines, wanted, ran));
-                (problem, kept.into_iter().map(excerpt).collect())
-            }
-        };
-        SourceFile {
+        let absent = |problem| SourceFile {
             name: shown(wanted.name),
             problem,
-            excerpts,
+            fits: false,
+            length: 0,
+            excerpts: Vec::new(),
+        };
+        let Loaded { found, text, kept } = match loaded {
+            Ok(loaded) => loaded,
+            Err(problem) => return absent(Some(problem)),
+        };
+        let lines = Vec::from_iter(text.lines());
+        let mut highlighter = Highlighter::new(&found.path, &lines);
+        let excerpt = |range: Range<usize>| Excerpt {
+            first: range.start + 1,
+            lines: highlighter.excerpt(range),
+        };
+        let misfit = doubt(&found, root).or_else(|| shortness(&lines, wanted));
+        SourceFile {
+            fits: misfit.is_none(),
+            length: lines.len(),
+            excerpts: kept.ranges.into_iter().map(excerpt).collect(),
+            ..absent(misfit.or_else(|| newness(&found.path, wanted, ran)))
         }
     });
     files.collect()
+}
+
+/// Gives each file what it needs most, and then what room is left to those that want more.
+fn load_all(wanted: &[Wanted], root: &Root) -> Vec<Result<Loaded, String>> {
+    let mut order = Vec::from_iter(wanted.iter().enumerate());
+    order.sort_by(|(_, a), (_, b)| b.weight.total_cmp(&a.weight));
+    let mut budget = BUDGET;
+    let loaded = order
+        .into_iter()
+        .map(|(at, it)| (at, load(it, root, &mut budget)));
+    let mut loaded = Vec::from_iter(loaded);
+    for (at, file) in &mut loaded {
+        let Ok(file) = file else { continue };
+        let more = Kept::most(&file.text, &wanted[*at]);
+        if let Some(rest) = (budget + file.kept.size).checked_sub(more.size) {
+            (budget, file.kept) = (rest, more);
+        }
+    }
+    loaded.sort_by_key(|&(at, _)| at);
+    loaded.into_iter().map(|(_, file)| file).collect()
 }
 
 fn load(wanted: &Wanted, root: &Root, budget: &mut usize) -> Result<Loaded, String> {
@@ -89,40 +111,9 @@ fn load(wanted: &Wanted, root: &Root, budget: &mut usize) -> Result<Loaded, Stri
         return Err(no_room());
     }
     let text = sources::read(&found.path)?;
-    let lines = Vec::from_iter(text.lines());
-    let kept = kept_lines(lines.len(), &wanted.places);
-    let size = kept
-        .iter()
-        .flat_map(|range| &lines[range.clone()])
-        .map(|line| line.len() + 1)
-        .sum();
-    *budget = budget.checked_sub(size).ok_or_else(no_room)?;
+    let kept = Kept::least(&text, wanted);
+    *budget = budget.checked_sub(kept.size).ok_or_else(no_room)?;
     Ok(Loaded { found, text, kept })
-}
-
-fn kept_lines(count: usize, places: &[Location]) -> Vec<Range<usize>> {
-    let around = |place: &Location| {
-        if count <= LONGEST_WHOLE_FILE {
-            return 0..count;
-        }
-        let first = (place.line.unwrap_or(1) as usize).min(count);
-        // With no end on record, the code that was measured is still most likely just below.
-        let last = place
-            .end_line
-            .map_or(first + 3 * CONTEXT, |last| last as usize);
-        let last = last.clamp(first, first + LONGEST_SPAN);
-        first.saturating_sub(CONTEXT + 1)..(last + CONTEXT).min(count)
-    };
-    let mut ranges = Vec::from_iter(places.iter().map(around));
-    ranges.sort_by_key(|range| range.start);
-    ranges.dedup_by(|next, last| {
-        let touches = next.start <= last.end;
-        if touches {
-            last.end = last.end.max(next.end);
-        }
-        touches
-    });
-    ranges
 }
 
 fn doubt(found: &Found, root: &Root) -> Option<String> {
@@ -132,19 +123,16 @@ fn doubt(found: &Found, root: &Root) -> Option<String> {
     })
 }
 
-/// Traces hold no checksum of the sources, so this goes by their length and their date. A date
-/// proves nothing, as a copy or a fresh checkout has a new one too.
-fn change(path: &Path, lines: &[&str], wanted: &Wanted, ran: Option<SystemTime>) -> Option<String> {
-    let last = wanted
-        .places
-        .iter()
-        .filter_map(|place| place.end_line.max(place.line))
-        .max();
-    if let Some(last) = last.filter(|&last| last as usize > lines.len()) {
-        return Some(format!(
-            "has changed since the run: it no longer has a line {last}"
-        ));
-    }
+/// Traces hold no checksum of the sources, so only a file's length can prove that it has changed.
+fn shortness(lines: &[&str], wanted: &Wanted) -> Option<String> {
+    let places = wanted.places.iter().chain(&wanted.further);
+    let last = places.filter_map(|it| it.end_line.max(it.line)).max()?;
+    (last as usize > lines.len())
+        .then(|| format!("has changed since the run: it no longer has a line {last}"))
+}
+
+/// A date proves nothing, as a copy or a fresh checkout has a new one too.
+fn newness(path: &Path, wanted: &Wanted, ran: Option<SystemTime>) -> Option<String> {
     let modified = fs::metadata(path).and_then(|file| file.modified()).ok()?;
     if wanted.built.is_some_and(|built| modified > built) {
         return Some("is newer than the program that ran, so its lines may have moved".into());

@@ -1,12 +1,14 @@
 //! The findings, the report and the plots, through the command line.
 
 mod browser;
+mod changes;
 mod findings;
 mod node;
 mod page;
 mod plots;
 mod project;
 mod samples;
+mod shading;
 mod sources;
 mod timeline;
 #[allow(dead_code)]

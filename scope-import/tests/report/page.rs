@@ -111,7 +111,7 @@ fn starting_mpi_is_no_part_of_the_scaling() {
 }
 
 #[test]
-fn several_runs_give_the_changes_and_both_scalings() {
+fn several_runs_of_one_problem_give_the_changes_and_no_weak_efficiency() {
     let project = Project::default();
     for (name, ranks, ms) in [("one", 1, 90), ("four", 4, 20), ("two", 2, 40)] {
         project.record(
@@ -133,7 +133,7 @@ fn several_runs_give_the_changes_and_both_scalings() {
     );
     assert_eq!(
         page.column("/runs/scaling", "weak"),
-        json!([1.0, 2.0, 100.0 / 30.0])
+        json!([null, null, null])
     );
 }
 

@@ -17,14 +17,15 @@ fn each_chart_is_written_as_svg_and_png() {
         .args(runs)
         .succeeds();
     // The colour of the costliest region, or the blue of a curve or of a rank under the mean.
+    let pale_blue = [0xd9, 0xe8, 0xf8];
     let (first, blue) = ([0xee, 0x88, 0x66], [0x3a, 0x8a, 0xde]);
     for (name, label, colour) in [
         ("durations", "advec_mom", first),
         ("timeline", "rank 1", first),
         ("flamegraph", "advection", first),
         ("steps", "longest step", first),
-        ("ranks", "under the mean", blue),
-        ("scaling", "weak scaling", blue),
+        ("ranks", "under the mean", pale_blue),
+        ("scaling", "strong scaling", blue),
     ] {
         let path = project.0.join("new/plots").join(name);
         assert!(
@@ -75,4 +76,36 @@ fn a_plot_says_when_steps_or_ranks_share_a_column() {
         let svg = fs::read_to_string(project.0.join(format!("plots/{name}.svg"))).unwrap();
         assert!(svg.contains(words), "{name}");
     }
+}
+
+#[test]
+fn a_plot_is_calm_when_balanced_and_says_what_it_leaves_out() {
+    let project = Project::default();
+    for (name, times) in [
+        ("one", &[400][..]),
+        ("even", &[198, 202]),
+        ("uneven", &[90, 310]),
+    ] {
+        let rank = |&ms: &i64| Trace::of(|it| _ = it.call("solve", ms * MS).call("io", MS));
+        project.record(name, times.iter().map(rank));
+    }
+    let plot = |run: &str, name: &str| {
+        let arguments = ["plot", "--run=one", "--run", run, "--exclude=io"];
+        project.import().args(arguments).succeeds();
+        fs::read_to_string(project.0.join(format!("plots/{name}.svg"))).unwrap()
+    };
+    // The key has the full orange, and half of it.
+    let shades = |svg: &str| {
+        let fills = svg.split("fill=\"#").skip(1).map(|it| &it[..6]);
+        let channel = |fill: &str, at: usize| i32::from_str_radix(&fill[at..at + 2], 16).unwrap();
+        let mut warmths = Vec::from_iter(fills.map(|it| channel(it, 0) - channel(it, 4)));
+        warmths.sort_by_key(|warmth| -warmth);
+        warmths[..3].to_vec()
+    };
+    let even = plot("even", "ranks");
+    assert_eq!(shades(&even), [204, 102, 20], "{even}");
+    assert!(even.contains("--exclude io hides 1 of 2 regions"));
+    let scaling = fs::read_to_string(project.0.join("plots/scaling.svg")).unwrap();
+    assert!(scaling.contains("strong") && !scaling.contains("weak"));
+    assert_eq!(shades(&plot("uneven", "ranks")), [204, 204, 102]);
 }

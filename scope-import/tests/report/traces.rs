@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::path::Path;
 
-use scope_trace::side::{ForkId, Link, LinkStep, OpenCall, Sample, Side, ThreadTime};
+use scope_trace::side::{Caller, ForkId, Link, LinkStep, OpenCall, Sample, Side, ThreadTime};
 use scope_trace::spt::{ColumnWriter, Heading, lay_out};
 use scope_trace::spx::{self, Checksum};
 use scope_trace::{
@@ -28,6 +28,7 @@ pub struct Trace {
     thread: u32,
     calls: BTreeMap<(u32, u32), Vec<(i64, i64)>>,
     messages: Vec<Message>,
+    callers: Vec<Caller>,
     stacks: Stacks,
     /// Each with its thread.
     samples: Vec<(u32, Sample)>,
@@ -73,6 +74,24 @@ impl Trace {
 
     pub fn call(&mut self, name: &str, ns: i64) -> &mut Self {
         self.around(name, |trace| trace.now += ns - 2)
+    }
+
+    /// A call of an MPI routine from a place such as `sweep:3`.
+    pub fn mpi(&mut self, routine: &str, place: &str, inside: impl FnOnce(&mut Self)) -> &mut Self {
+        let address = self.stacks.address(place, &mut self.extras);
+        self.extras.modules[0].end = address + 1;
+        // The mark of a rank that ran with the MPI wrappers.
+        self.extras
+            .metadata
+            .entry("mpi_size".into())
+            .or_insert("1".into());
+        let (time, region) = (self.now, self.region(routine));
+        self.callers.push(Caller {
+            time,
+            region,
+            address,
+        });
+        self.around(routine, inside)
     }
 
     /// Lets time pass.
@@ -294,6 +313,10 @@ impl Trace {
             spx::Writer::new(File::create(&spx::paths(&path)[0]).unwrap(), checksum).unwrap();
         for message in self.messages {
             companion.side(0, &message).unwrap();
+        }
+        for caller in self.callers {
+            caller.encode(|record| self.extras.totals.count(record));
+            companion.side(0, &caller).unwrap();
         }
         for (thread, sample) in self.samples {
             sample.encode(|record| self.extras.totals.count(record));

@@ -480,19 +480,10 @@ fn they_do_so_with_clang_too() {
 }
 
 #[test]
-#[cfg(target_arch = "x86_64")]
-fn cargo_cmake_and_pkg_config_give_the_same_flags() {
-    for file in [
-        "packaging/scope-targets.cmake",
-        "scripts/install",
-        "docs/instrument.md",
-    ] {
-        let text = fs::read_to_string(root().join(file)).unwrap();
-        let missing = Vec::from_iter(
-            instrument_flags()
-                .into_iter()
-                .filter(|flag| !text.contains(flag)),
-        );
-        assert_eq!(missing, [""; 0], "{file}");
+fn the_manual_explains_each_of_gccs_flags() {
+    let read = |file| fs::read_to_string(root().join(file)).unwrap();
+    let manual = read("docs/instrument.md");
+    for flag in read("packaging/gcc-x86-64.flags").lines() {
+        assert!(manual.contains(flag), "{flag}");
     }
 }

@@ -1,8 +1,11 @@
 //! What recording costs a Rust program, against two raw clock reads.
 //!
-//! `cargo run --release -p scope-benches --bin overhead [-- billion]`
+//! `cargo run --release -p scope-benches --bin overhead [-- PART]`, where a part is `pairs`,
+//! `saving`, `counters`, `starts` or `billion`. With none, all but the last run.
 
+use std::fs::{self, File};
 use std::hint::black_box;
+use std::io::Write;
 use std::path::Path;
 use std::sync::Barrier;
 use std::time::Instant;
@@ -19,8 +22,13 @@ fn main() {
     match std::env::args().nth(1).as_deref() {
         Some("start") => println!("{}", time_start(&prefix)),
         Some("billion") => a_billion_calls(&prefix),
-        _ => {
-            bytes_per_call(&prefix);
+        Some("saving") => saving(&prefix),
+        Some("pairs") => pairs(&prefix),
+        Some("counters") => counters(&prefix),
+        Some("starts") => starts(),
+        Some(other) => panic!("there is no part {other:?}"),
+        None => {
+            saving(&prefix);
             pairs(&prefix);
             counters(&prefix);
             starts();
@@ -36,7 +44,7 @@ fn batch() -> f64 {
 
 /// The same pairs, a thousand to a frame.
 #[inline(never)]
-fn batch_in_frames() -> f64 {
+fn in_frames() -> f64 {
     const EACH: usize = 1000;
     let region = Region::new("pair");
     let step = || {
@@ -44,6 +52,19 @@ fn batch_in_frames() -> f64 {
         (0..EACH).for_each(|_| black_box(region).enter().stop());
     };
     time_each(PAIRS / EACH, step) / EACH as f64
+}
+
+/// As many calls, of which no two in a row are alike: each of the first kind holds two others.
+#[inline(never)]
+fn nested_batch() -> f64 {
+    let [outer, first, second] = ["outer", "pair", "second"].map(Region::new);
+    let three = || {
+        let _outer = black_box(outer).enter();
+        black_box(first).enter().stop();
+        black_box(second).enter().stop();
+    };
+    (0..PAIRS % 3).for_each(|_| first.enter().stop());
+    time_each(PAIRS / 3, three) / 3.0
 }
 
 /// Each of `threads` runs `work` at the same moment. Returns the slowest one's result.
@@ -70,20 +91,20 @@ fn pairs(prefix: &Path) {
     );
     let summary = config().summary(true);
     for (name, config, batch, threads, target) in [
-        ("one thread", config(), batch as fn() -> f64, 1, 1.15),
-        ("each of two threads", config(), batch, 2, 1.15),
-        ("journal", config().journal(true), batch, 1, 1.3),
-        ("summary", summary.clone(), batch, 1, 1.6),
-        ("summary with frames", summary, batch_in_frames, 1, 1.6),
+        ("one thread", config(), batch as fn() -> f64, 1, "1.05"),
+        ("each of two threads", config(), batch, 2, "1.05"),
+        ("journal", config().journal(true), batch, 1, "1.20"),
+        ("summary", summary.clone(), batch, 1, "1.35"),
+        ("summary with frames", summary.clone(), in_frames, 1, "1.50"),
+        ("nested", config(), nested_batch, 1, ""),
+        ("nested, summary", summary, nested_batch, 1, ""),
     ] {
         // A new session and new threads each round, so every batch pays for all its memory.
         let ours = || {
             let session = config.clone().start().unwrap();
             let ns = together(threads, batch);
-            assert_eq!(
-                session.stats(Region::new("pair")).calls,
-                (threads * PAIRS) as u64
-            );
+            let calls = ["outer", "pair", "second"].map(|it| session.stats(Region::new(it)).calls);
+            assert_eq!(calls.iter().sum::<u64>(), (threads * PAIRS) as u64);
             // Saving is not what is measured, and its writes would disturb the next round.
             session.reset().unwrap();
             Region::new("pair").enter().stop();
@@ -91,7 +112,7 @@ fn pairs(prefix: &Path) {
         };
         let it = compare(ROUNDS, ours, || together(threads, clock_floor));
         println!(
-            "{name:<24}{:>10.1}{:>10.1}{:>8.2}{target:>8.2}",
+            "{name:<24}{:>10.1}{:>10.1}{:>8.2}{target:>8}",
             it.ours, it.peer, it.ratio
         );
     }
@@ -128,7 +149,7 @@ fn counters(prefix: &Path) {
             .unwrap();
         let it = compare(ROUNDS, calls, two_system_calls);
         session.finish().unwrap();
-        let extras = std::fs::File::open(format!("{}_rank00000.spx", prefix.display())).unwrap();
+        let extras = File::open(format!("{}_rank00000.spx", prefix.display())).unwrap();
         if scope_trace::spx::read(&extras)
             .unwrap()
             .extras
@@ -152,21 +173,50 @@ fn counters(prefix: &Path) {
     }
 }
 
-fn bytes_per_call(prefix: &Path) {
+/// Finishing a session, against writing as many bytes from one buffer and syncing them.
+fn saving(prefix: &Path) {
     const BATCHES: usize = 20;
-    let session = scope::init(prefix).unwrap();
-    let before = memory("VmHWM");
-    (0..BATCHES).for_each(|_| _ = batch());
-    let recorded = memory("VmHWM");
-    let start = Instant::now();
-    session.finish().unwrap();
-    let calls = (BATCHES * PAIRS) as f64;
-    println!(
-        "{calls} calls: {:.2} bytes each; saving took {:.1} ns each and {:.1} MB more",
-        (recorded - before) / calls,
-        start.elapsed().as_nanos() as f64 / calls,
-        (memory("VmHWM") - recorded) / MEGABYTE,
-    );
+    const CALLS: f64 = (BATCHES * PAIRS) as f64;
+    let trace = format!("{}_rank00000.spt", prefix.display());
+    let ns_each = |start: Instant| start.elapsed().as_nanos() as f64 / CALLS;
+    let mut is_first = true;
+    let mut ours = |batch: fn() -> f64| {
+        let session = scope::init(prefix).unwrap();
+        let before = memory("VmHWM");
+        (0..BATCHES).for_each(|_| _ = batch());
+        let (recorded, start) = (memory("VmHWM"), Instant::now());
+        session.finish().unwrap();
+        let ns = ns_each(start);
+        if std::mem::take(&mut is_first) {
+            println!(
+                "{CALLS} calls take {:.2} bytes each, and saving them {:.1} MB more",
+                (recorded - before) / CALLS,
+                (memory("VmHWM") - recorded) / MEGABYTE,
+            );
+        }
+        assert!(fs::metadata(&trace).unwrap().len() as f64 > 16.0 * CALLS);
+        fs::remove_file(&trace).unwrap();
+        ns
+    };
+    let plain = || {
+        let (buffer, start) = (vec![1_u8; PAIRS], Instant::now());
+        let mut file = File::create(&trace).unwrap();
+        (0..16 * BATCHES).for_each(|_| file.write_all(&buffer).unwrap());
+        file.sync_data().unwrap();
+        let ns = ns_each(start);
+        fs::remove_file(&trace).unwrap();
+        ns
+    };
+    for (name, batch) in [
+        ("a call", batch as fn() -> f64),
+        ("a nested call", nested_batch),
+    ] {
+        let it = compare(7, || ours(batch), plain);
+        println!(
+            "saving {name}: {:.1} ns, {:.2}x a plain write and sync of {:.1} ns (target 1.5)",
+            it.ours, it.ratio, it.peer
+        );
+    }
 }
 
 /// Milliseconds from calibration to the end of the first call, in a process that has had no session.

@@ -10,12 +10,15 @@ use smallvec::SmallVec;
 use super::decode::Event;
 use super::digest::Events;
 use super::snapshot::Snapshot;
+use crate::os::start_writeback;
 use crate::output::Draft;
 use crate::spt::{self, ColumnWriter, Columns, Heading};
 use crate::spx::{self, Checksum, Slice};
 
 /// The calls that may wait in buffers, over all regions: 2 MiB.
 const BUFFERED_CALLS: usize = 128 << 10;
+/// After so many events the disk is set to work on them, so that it need not do all at the end.
+const WRITEBACK_EVENTS: u32 = 1 << 19;
 
 impl Snapshot {
     /// Replaces the trace at `path` and its extras. Whenever the process dies, the old pair or
@@ -24,6 +27,7 @@ impl Snapshot {
         self.extras.slices = self.slices();
         let trace = Draft::new(path)?;
         self.write_calls(trace.file())?;
+        start_writeback(trace.file());
         trace.file().rewind()?;
         let checksum = Checksum::of(trace.file())?;
 
@@ -108,14 +112,14 @@ impl Lane<'_> {
     /// Begins a call, ends the innermost one, or both.
     #[inline(always)]
     fn write(&mut self, start: Option<i64>, end: Option<i64>) -> io::Result<()> {
-        let slot = match start {
-            Some(start) => Some(self.writer.begin(start)?),
-            None => self.open_slots.pop(),
-        };
-        match (slot, end) {
-            (Some(slot), Some(end)) => self.writer.end(slot, end)?,
-            (Some(slot), None) => self.open_slots.push(slot),
-            (None, _) => {}
+        match (start, end) {
+            (Some(start), Some(end)) => self.writer.push(start, end)?,
+            (Some(start), None) => self.open_slots.push(self.writer.begin(start)?),
+            (None, end) => {
+                if let Some((slot, end)) = self.open_slots.pop().zip(end) {
+                    self.writer.end(slot, end)?;
+                }
+            }
         }
         Ok(())
     }
@@ -128,7 +132,7 @@ fn write_thread(
     places: &[(Slice, Columns)],
     lane_of: &mut [usize],
 ) -> io::Result<()> {
-    let share = (BUFFERED_CALLS / places.len().max(1)).clamp(16, 8192) as u64;
+    let share = (BUFFERED_CALLS / places.len().max(1)).clamp(16, 32 << 10) as u64;
     let mut lanes = Vec::new();
     lanes.try_reserve_exact(places.len())?;
     for &(Slice { region, calls, .. }, columns) in places {
@@ -141,7 +145,7 @@ fn write_thread(
         });
     }
 
-    let mut failure = None;
+    let (mut failure, mut count) = (None, 0_u32);
     events.completed(
         #[inline(always)]
         |event| {
@@ -157,9 +161,12 @@ fn write_thread(
             let Some(lane) = lane.filter(|lane| lane.region == region && failure.is_none()) else {
                 return;
             };
-            let written = lane.write(start, end);
-            if let Err(error) = written {
+            if let Err(error) = lane.write(start, end) {
                 failure = Some(error);
+            }
+            count = count.wrapping_add(1);
+            if count.is_multiple_of(WRITEBACK_EVENTS) {
+                start_writeback(file);
             }
         },
     )?;

@@ -182,6 +182,18 @@ pub fn preallocate(file: &File, range: Range<u64>) -> io::Result<()> {
     }
 }
 
+/// Has the disk begin on what was written to `file`, and does not wait. It is only advice.
+#[cold]
+pub fn start_writeback(file: &File) {
+    #[cfg(target_os = "linux")]
+    // SAFETY: the call takes no pointer, and `file` is open.
+    unsafe {
+        libc::sync_file_range(file.as_raw_fd(), 0, 0, libc::SYNC_FILE_RANGE_WRITE)
+    };
+    #[cfg(not(target_os = "linux"))]
+    let _ = file;
+}
+
 /// Whether `range` of `file` is known to be zeros that were never written. Moves its position.
 pub fn is_hole(file: &File, range: Range<u64>) -> bool {
     #[cfg(target_os = "linux")]

@@ -21,6 +21,7 @@ pub use caller::caller;
 pub use caller_kind::Caller;
 pub use files::{
     HeldLock, can_map_safely, check_size_limit, is_hole, is_locked, is_ours, open, preallocate,
+    start_writeback,
 };
 pub use latch::{Latch, Reading, Writing};
 pub use memory::{can_allocate, push_whole, reserve_one};

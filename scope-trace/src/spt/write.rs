@@ -81,6 +81,7 @@ pub struct ColumnWriter<'a> {
     columns: Columns,
     /// The calls before this one have left the buffer.
     first_buffered: u64,
+    buffered: usize,
     starts: Vec<[u8; 8]>,
     ends: Vec<[u8; 8]>,
 }
@@ -88,27 +89,39 @@ pub struct ColumnWriter<'a> {
 impl<'a> ColumnWriter<'a> {
     /// A writer that buffers `capacity` calls.
     pub fn new(file: &'a File, columns: Columns, capacity: usize) -> io::Result<Self> {
-        let (mut starts, mut ends) = (Vec::new(), Vec::new());
-        starts.try_reserve_exact(capacity.max(1))?;
-        ends.try_reserve_exact(capacity.max(1))?;
+        let buffer = || {
+            let mut buffer = Vec::new();
+            buffer.try_reserve_exact(capacity.max(1))?;
+            buffer.resize(capacity.max(1), [0; 8]);
+            io::Result::Ok(buffer)
+        };
         Ok(Self {
             file,
             columns,
             first_buffered: 0,
-            starts,
-            ends,
+            buffered: 0,
+            starts: buffer()?,
+            ends: buffer()?,
         })
     }
 
-    /// Adds a call, and returns the slot to pass to [`end`](Self::end).
-    #[inline]
-    pub fn begin(&mut self, start: i64) -> io::Result<u64> {
-        if self.starts.len() == self.starts.capacity() {
+    /// Adds a call that has ended.
+    #[inline(always)]
+    pub fn push(&mut self, start: i64, end: i64) -> io::Result<()> {
+        if self.buffered == self.starts.len() {
             self.flush()?;
         }
-        self.starts.push(start.to_ne_bytes());
-        self.ends.push([0; 8]);
-        Ok(self.first_buffered + self.starts.len() as u64 - 1)
+        self.starts[self.buffered] = start.to_ne_bytes();
+        self.ends[self.buffered] = end.to_ne_bytes();
+        self.buffered += 1;
+        Ok(())
+    }
+
+    /// Adds a call, and returns the slot to pass to [`end`](Self::end).
+    #[inline(always)]
+    pub fn begin(&mut self, start: i64) -> io::Result<u64> {
+        self.push(start, 0)?;
+        Ok(self.first_buffered + self.buffered as u64 - 1)
     }
 
     /// Completes the call in `slot`.
@@ -122,13 +135,12 @@ impl<'a> ColumnWriter<'a> {
     }
 
     /// Writes what is buffered.
+    #[cold]
     pub fn flush(&mut self) -> io::Result<()> {
-        let at = self.columns.skip(self.first_buffered);
-        write_at(self.file, at.starts, self.starts.as_flattened())?;
-        write_at(self.file, at.ends, self.ends.as_flattened())?;
-        self.first_buffered += self.starts.len() as u64;
-        self.starts.clear();
-        self.ends.clear();
+        let (at, count) = (self.columns.skip(self.first_buffered), self.buffered);
+        write_at(self.file, at.starts, self.starts[..count].as_flattened())?;
+        write_at(self.file, at.ends, self.ends[..count].as_flattened())?;
+        (self.first_buffered, self.buffered) = (self.first_buffered + count as u64, 0);
         Ok(())
     }
 }

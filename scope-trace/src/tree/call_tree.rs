@@ -43,6 +43,17 @@ impl Stats {
         }
     }
 
+    /// Makes the extremes hold a call that is about to be counted.
+    #[cold]
+    fn widen(&mut self, start: i64, duration: i64) {
+        if self.calls == 0 {
+            (self.min_ns, self.max_ns, self.first_start) = (duration, duration, start);
+        }
+        self.min_ns = self.min_ns.min(duration);
+        self.max_ns = self.max_ns.max(duration);
+        self.first_start = self.first_start.min(start);
+    }
+
     /// Adds the calls of `other`.
     #[inline(always)]
     pub fn add(&mut self, other: &Self) {
@@ -101,10 +112,21 @@ impl Node {
 #[derive(Clone, Debug, Default)]
 pub struct CallTree {
     nodes: Vec<Node>,
-    by_path: FxHashMap<(Option<NodeId>, RegionId), NodeId>,
+    by_path: FxHashMap<Path, NodeId>,
     /// For each node, the one that was asked for next. Programs loop, so it usually is again.
-    successors: Vec<NodeId>,
+    successors: Vec<(Path, NodeId)>,
     latest: NodeId,
+}
+
+/// A parent and a region as one number, which is compared at each call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct Path(u64);
+
+impl Path {
+    #[inline(always)]
+    fn new(parent: Option<NodeId>, region: RegionId) -> Self {
+        Self(u64::from(parent.map_or(u32::MAX, |it| it.0)) << 32 | u64::from(region.0))
+    }
 }
 
 impl CallTree {
@@ -116,30 +138,27 @@ impl CallTree {
     /// The node for `region` under `parent`, which is added if it is new.
     #[inline(always)]
     pub fn child(&mut self, parent: Option<NodeId>, region: RegionId) -> NodeId {
-        let guess = self
-            .successors
-            .get(self.latest.index())
-            .copied()
-            .filter(|&guess| {
-                let node = &self.nodes[guess.index()];
-                node.region() == region && node.parent() == parent
-            });
-        self.latest = guess.unwrap_or_else(|| self.look_up(parent, region));
+        self.latest = match self.successors.get(self.latest.index()) {
+            Some(&(path, guess)) if path == Path::new(parent, region) => guess,
+            _ => self.look_up(parent, region),
+        };
         self.latest
     }
 
     #[inline(never)]
     fn look_up(&mut self, parent: Option<NodeId>, region: RegionId) -> NodeId {
-        let node = *self.by_path.entry((parent, region)).or_insert_with(|| {
+        let path = Path::new(parent, region);
+        let node = *self.by_path.entry(path).or_insert_with(|| {
             self.nodes.push(Node {
                 parent: parent.map(|parent| parent.0),
                 region: region.0,
                 stats: Stats::default(),
             });
-            self.successors.push(NodeId(0));
-            NodeId::at(self.nodes.len() - 1)
+            let node = NodeId::at(self.nodes.len() - 1);
+            self.successors.push((path, node));
+            node
         });
-        self.successors[self.latest.index()] = node;
+        self.successors[self.latest.index()] = (path, node);
         node
     }
 
@@ -158,18 +177,19 @@ impl CallTree {
     #[inline(always)]
     pub(super) fn add_call(&mut self, node: NodeId, start: i64, end: i64, exclusive_ns: i64) {
         let stats = &mut self.nodes[node.index()].stats;
-        if stats.calls == 0 {
-            *stats = Stats::of_call(start, end, exclusive_ns);
-            return;
-        }
         let duration = end.wrapping_sub(start);
+        // Few calls set a record.
+        if duration > stats.max_ns
+            || duration < stats.min_ns
+            || start < stats.first_start
+            || stats.calls == 0
+        {
+            stats.widen(start, duration);
+        }
         stats.calls += 1;
         stats.total_ns = stats.total_ns.saturating_add(duration);
         // One thread's exclusive times never overlap, so their sum is within its lifetime.
         stats.exclusive_ns = stats.exclusive_ns.wrapping_add(exclusive_ns);
-        stats.min_ns = stats.min_ns.min(duration);
-        stats.max_ns = stats.max_ns.max(duration);
-        stats.first_start = stats.first_start.min(start);
         // A thread's calls are counted as they end.
         stats.last_end = end;
     }

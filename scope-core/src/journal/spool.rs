@@ -35,6 +35,14 @@ pub struct Spool {
     is_mapped: bool,
     /// Nothing once it is closed.
     notes: Mutex<Option<NotesFile>>,
+    thread_files: Mutex<ThreadFiles>,
+}
+
+#[derive(Debug, Default)]
+struct ThreadFiles {
+    count: u32,
+    /// The number and the length of each that no thread is writing.
+    free: Vec<(u32, u64)>,
 }
 
 #[derive(Debug)]
@@ -103,6 +111,7 @@ impl Spool {
             directory,
             is_mapped,
             notes,
+            thread_files: Mutex::default(),
         })
     }
 
@@ -120,6 +129,23 @@ impl Spool {
     pub fn set_output(&self, prefix: &Path, rank: u32) {
         let name = name_of(prefix).to_string_lossy().into_owned();
         self.note(&Note::Output { name, rank });
+    }
+
+    /// The number and the length of a file for one thread's chunks: an ended thread's, or a new one.
+    pub(super) fn take_file(&self) -> (u32, u64) {
+        let mut files = self.thread_files.lock().unpoisoned();
+        files.free.pop().unwrap_or_else(|| {
+            files.count += 1;
+            (files.count - 1, 0)
+        })
+    }
+
+    /// Lets a later thread go on with a file.
+    pub(super) fn give_back_file(&self, number: u32, length: u64) {
+        let free = &mut self.thread_files.lock().unpoisoned().free;
+        if free.try_reserve(1).is_ok() {
+            free.push((number, length));
+        }
     }
 
     /// Raises the count of dropped calls, or with 0 clears it.

@@ -1,11 +1,11 @@
-//! Moves one log's chunks to its file of the journal.
+//! Moves one log's chunks to a file of the journal.
 
 use std::fs::File;
 use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
-use scope_trace::journal::thread_file::{HUGE_PAGE, encode, path, read_shelf};
+use scope_trace::journal::thread_file::{HUGE_PAGE, encode, path};
 use scope_trace::log::event::word;
 use scope_trace::log::{Log, Note, Notebook, Segment, Stored};
 use scope_trace::os;
@@ -28,6 +28,7 @@ const WRITE_OUT_NS: i64 = 1_000_000_000;
 pub(crate) struct ThreadFile {
     spool: Arc<Spool>,
     log: Arc<Log>,
+    number: u32,
     path: Arc<Path>,
     /// Where the next chunk goes.
     length: u64,
@@ -39,20 +40,18 @@ pub(crate) struct ThreadFile {
 
 impl ThreadFile {
     pub(crate) fn new(spool: Arc<Spool>, index: usize, log: Arc<Log>) -> Self {
+        let (number, length) = spool.take_file();
         spool.note(&Note::Thread {
             index: index as u32,
             info: log.thread.clone(),
+            file: number,
+            offset: length,
         });
-        let path = Arc::from(path(spool.directory(), index));
-        // A thread that records as it ends comes back to a file that it has written before.
-        let shelf = read_shelf(&path).unwrap_or_default();
-        let length = match shelf.chunks.back() {
-            Some(Stored::Journal(last)) => last.offset + 8 * last.words as u64,
-            _ => 0,
-        };
+        let path = Arc::from(path(spool.directory(), number));
         Self {
             spool,
             log,
+            number,
             path,
             length,
             live: None,
@@ -105,9 +104,18 @@ impl ThreadFile {
         self.attempt(|this| this.seal(cursor.used())).is_some()
     }
 
+    /// Seals the live chunk, of `used` words, and leaves the file to a later thread.
+    pub(crate) fn close(&mut self, used: usize) {
+        // What cannot be written stays in memory, where a snapshot still finds it. Some of it may
+        // be in the file by then, where the next thread's chunks would not cover it.
+        if self.seal(used).is_ok() {
+            self.spool.give_back_file(self.number, self.length);
+        }
+    }
+
     /// Has the shelf refer to the file for all its chunks. The live one has `used` words, and
     /// must get no more.
-    pub(crate) fn seal(&mut self, used: usize) -> io::Result<()> {
+    fn seal(&mut self, used: usize) -> io::Result<()> {
         loop {
             let (number, chunk, is_live) = {
                 let shelf = self.log.shelf.lock().unpoisoned();

@@ -42,7 +42,7 @@ impl Writer {
     /// Appends to the log at `index`.
     pub(super) fn new(recording: Arc<Recording>, index: usize, cursor: &Cursor) -> Self {
         cursor.set_clock(recording.clock);
-        let (log, pace) = (recording.book.log(index), Pace::new(recording.clock));
+        let (log, pace) = (recording.book.open_log(index), Pace::new(recording.clock));
         Self {
             recording,
             index,
@@ -165,8 +165,7 @@ impl Writer {
         let used = cursor.used();
         match self.recording.storage() {
             Storage::Journal(spool) => {
-                // What cannot be written stays in memory, where a snapshot still finds it.
-                let _ = thread_file(&mut self.file, &spool, self.index, &self.log).seal(used);
+                thread_file(&mut self.file, &spool, self.index, &self.log).close(used);
             }
             Storage::Summary => {
                 self.recording.book.fold(&self.log);
@@ -176,6 +175,7 @@ impl Writer {
             Storage::Memory { .. } => {}
         }
         cursor.set_chunk(None);
+        self.log.close();
     }
 
     fn shrink_live_chunk(&self, used: usize) {

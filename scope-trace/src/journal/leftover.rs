@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::directory::{remove, saved_trace};
-use super::{notes, pulse, tail, thread_file};
+use super::stretches::Stretches;
+use super::{notes, pulse, tail};
 use crate::log::{Ending, Log, Logbook, Note, Position, Snapshot};
 use crate::model::{Ended, MAX_REGIONS, RegionInfo, ThreadInfo};
 use crate::output::{Draft, stem, with_suffix};
@@ -90,13 +91,13 @@ impl Journal {
         let mut reached = BTreeMap::new();
         let mut is_damaged = false;
         for (&index, thread) in &noted.threads {
-            let mut shelf = thread_file::read_shelf(&thread_file::path(directory, index))?;
+            let mut shelf = noted.stretches.shelf(directory, index)?;
             // A running job could replace the tail while it is read.
             if !is_live {
                 tail::extend(&mut shelf, directory, index)?;
             }
             let log = Log::new(thread.clone(), shelf);
-            if let Some(&position) = noted.reset.get(index) {
+            if let Some(&position) = noted.reset.get(&(index as u32)) {
                 log.digest(position, &[], |digest, _| digest.reset())?;
             }
             log.digest(Position::END, &[], |digest, _| {
@@ -257,8 +258,9 @@ struct Noted {
     rank: u32,
     regions: BTreeMap<u32, RegionInfo>,
     threads: BTreeMap<usize, ThreadInfo>,
+    stretches: Stretches,
     /// How far each log had come at the last reset.
-    reset: Vec<Position>,
+    reset: BTreeMap<u32, Position>,
     ending: Option<Ending>,
 }
 
@@ -273,7 +275,8 @@ impl Noted {
             rank: 0,
             regions: BTreeMap::new(),
             threads: BTreeMap::new(),
-            reset: Vec::new(),
+            stretches: Stretches::default(),
+            reset: BTreeMap::new(),
             ending: None,
         };
         noted.book.dropped.store(dropped, Relaxed);
@@ -291,8 +294,16 @@ impl Noted {
                     (noted.name, noted.rank) = (name.replace(std::path::is_separator, "_"), rank);
                 }
                 Note::Region { id, info } => _ = noted.regions.insert(id, info),
-                Note::Thread { index, info } => _ = noted.threads.insert(index as usize, info),
-                Note::Reset { positions } => noted.reset = positions,
+                Note::Thread {
+                    index,
+                    info,
+                    file,
+                    offset,
+                } => {
+                    noted.threads.insert(index as usize, info);
+                    noted.stretches.begin(index as usize, file, offset);
+                }
+                Note::Reset { positions } => noted.reset.extend(positions),
                 Note::Ended { how, time } => noted.ending = Some(Ending { how, time }),
                 _ => {}
             }

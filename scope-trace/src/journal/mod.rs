@@ -5,7 +5,7 @@
 //! | File | Contents |
 //! |---|---|
 //! | `notes` | all that is not an event: see `notes` |
-//! | `thread<N>` | the chunks of one log: see `thread_file` |
+//! | `thread<N>` | the chunks of one log after another: see `thread_file` |
 //! | `tail<N>` | where they are not mapped, those that were in memory at the last flush or wait |
 //! | `alive.<time>` | nothing: see `pulse` |
 //!
@@ -16,6 +16,7 @@ mod directory;
 mod leftover;
 pub mod notes;
 pub mod pulse;
+mod stretches;
 pub mod tail;
 pub mod thread_file;
 

@@ -56,6 +56,6 @@ pub(super) fn read(bytes: &[u8]) -> io::Result<(u64, impl Iterator<Item = Note>)
     });
     Ok((
         dropped,
-        whole_notes.filter_map(|mut contents| Note::take(&mut contents)),
+        whole_notes.filter_map(|mut contents| Note::take(&mut contents).map(Note::upgraded)),
     ))
 }

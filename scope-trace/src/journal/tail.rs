@@ -7,7 +7,7 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use super::thread_file::{encode, read_shelf};
+use super::thread_file::{self, encode};
 use crate::log::{Position, Shelf, Stored};
 use crate::output::Draft;
 
@@ -37,7 +37,8 @@ pub fn write(directory: &Path, index: usize, shelf: &Shelf, end: Position) -> io
 
 /// Adds to `shelf` what the tail has beyond it. The thread may have written all that out since.
 pub(super) fn extend(shelf: &mut Shelf, directory: &Path, index: usize) -> io::Result<()> {
-    let tail = read_shelf(&path(directory, index))?;
+    let mut tail = Shelf::default();
+    thread_file::extend(&mut tail, &path(directory, index), 0..u64::MAX)?;
     if shelf.chunks.is_empty() {
         shelf.first = tail.first;
     }

@@ -1,10 +1,14 @@
-//! A `thread<N>` file of a journal: one log's chunks, in the writer's byte order.
+//! A `thread<N>` file of a journal: the chunks of logs, in the writer's byte order.
 //!
 //! Each chunk follows a word that has its number in the high half, and its length in words in
 //! the low half. A chunk follows the one before at once, or else at the next multiple of 2 MiB.
+//!
+//! Files are slow to create and to delete, so a new thread goes on with the file of one that has
+//! ended. A note says where. The stretch of one log lasts until that of the next begins.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -18,20 +22,21 @@ pub const HUGE_PAGE: usize = 2 << 20;
 /// No chunk is longer than this, so a header that says so is damaged.
 const MAX_WORDS: usize = 1 << 20;
 
-/// The file of the log at `index`.
-pub fn path(directory: &Path, index: usize) -> PathBuf {
-    directory.join(format!("thread{index}"))
+/// The file of that number.
+pub fn path(directory: &Path, file: u32) -> PathBuf {
+    directory.join(format!("thread{file}"))
 }
 
-/// Finds the chunks of a file that another process wrote, or is still writing. A file that was
-/// never created has none.
-pub fn read_shelf(path: &Path) -> io::Result<Shelf> {
+/// Adds the chunks that follow those of `shelf`, from some `bytes` of a file that another process
+/// wrote, or is still writing. A file that was never created has none.
+pub(super) fn extend(shelf: &mut Shelf, path: &Path, bytes: Range<u64>) -> io::Result<()> {
     let mut file = match File::open(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Shelf::default()),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(()),
         file => file?,
     };
     let path = Arc::<Path>::from(path);
-    let (length, mut offset, mut shelf) = (file.metadata()?.len(), 0, Shelf::default());
+    let length = file.metadata()?.len().min(bytes.end);
+    let mut offset = bytes.start.min(length);
     while offset + 8 <= length {
         let mut header = [0; 8];
         file.seek(SeekFrom::Start(offset))?;
@@ -58,7 +63,7 @@ pub fn read_shelf(path: &Path) -> io::Result<Shelf> {
         }));
         offset += 8 * words as u64;
     }
-    Ok(shelf)
+    Ok(())
 }
 
 /// A chunk with its header.

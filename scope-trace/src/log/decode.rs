@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed};
 
 use smallvec::SmallVec;
 
-use super::event::{ANCHOR, ENTER, EXIT, LOST_EXITS, SIDE, exit};
+use super::event::{ANCHOR, ENTER, EXIT, LOST_EXITS, SIDE, enter, exit};
 use super::scale::Scale;
 use crate::counter::MAX_COUNTERS;
 use crate::ids::RegionId;
@@ -103,6 +103,49 @@ impl Logged<'_> {
     }
 }
 
+/// Takes a thread's events.
+pub(super) trait Sink {
+    fn event(&mut self, event: Event<'_>);
+
+    /// May take some of the leaves that repeat the last event. The rest come as events.
+    #[inline(always)]
+    fn repeats(&mut self, _: &mut Repeats<'_>) {}
+}
+
+impl<F: FnMut(Event<'_>)> Sink for F {
+    #[inline(always)]
+    fn event(&mut self, event: Event<'_>) {
+        self(event);
+    }
+}
+
+/// The leaves of one region that follow each other, as a loop around a small function makes them.
+#[derive(Clone, Copy)]
+pub(super) struct Repeats<'a> {
+    pub(super) region: u32,
+    decoder: Decoder,
+    rest: &'a [AtomicU64],
+}
+
+impl Repeats<'_> {
+    /// Takes the next, if there is one that ends before `limit`.
+    #[inline(always)]
+    pub(super) fn next_before(&mut self, limit: i64) -> Option<Call> {
+        let (pair, rest) = self.rest.split_first_chunk::<2>()?;
+        let (first, second) = (pair[0].load(Acquire), pair[1].load(Acquire));
+        let (region, mut decoder) = (self.region, self.decoder);
+        if (first as u32, second as u32) != (enter(region), exit(region)) {
+            return None;
+        }
+        let start = decoder.time((first >> 32) as u32);
+        let end = decoder.time((second >> 32) as u32);
+        (end < limit).then(|| {
+            (self.decoder, self.rest) = (decoder, rest);
+            Call { region, start, end }
+        })
+    }
+}
+
 /// Turns one thread's words into events whose times increase strictly.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Decoder {
@@ -120,11 +163,7 @@ impl Decoder {
 
     /// Decodes the records that are there, and returns how many words they took.
     #[inline(always)]
-    pub(super) fn decode(
-        &mut self,
-        words: &[AtomicU64],
-        sink: &mut impl FnMut(Event<'_>),
-    ) -> usize {
+    pub(super) fn decode(&mut self, words: &[AtomicU64], sink: &mut impl Sink) -> usize {
         let halves = |at: usize| {
             let word = words.get(at).map_or(0, |word| word.load(Acquire));
             ((word >> 32) as u32, word as u32)
@@ -139,15 +178,21 @@ impl Decoder {
                 ENTER => match (this.time(high), halves(at)) {
                     (start, (ticks, next)) if next == exit(region) => {
                         at += 1;
-                        sink(Event::Leaf(Call {
-                            region,
-                            start,
-                            end: this.time(ticks),
-                        }));
+                        let end = this.time(ticks);
+                        sink.event(Event::Leaf(Call { region, start, end }));
+                        if halves(at).1 == low {
+                            let mut repeats = Repeats {
+                                region,
+                                decoder: this,
+                                rest: &words[at..],
+                            };
+                            sink.repeats(&mut repeats);
+                            (this, at) = (repeats.decoder, words.len() - repeats.rest.len());
+                        }
                     }
-                    (time, _) => sink(Event::Enter { region, time }),
+                    (time, _) => sink.event(Event::Enter { region, time }),
                 },
-                EXIT => sink(Event::Exit {
+                EXIT => sink.event(Event::Exit {
                     region,
                     time: this.time(high),
                 }),
@@ -161,7 +206,7 @@ impl Decoder {
                         {
                             logged.time = logged.time.map(|time| this.in_order(time));
                         }
-                        sink(event);
+                        sink.event(event);
                     }
                     Some((_, Rare::Damage)) => {
                         this.met_damage = true;

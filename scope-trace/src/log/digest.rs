@@ -3,14 +3,19 @@
 use std::io;
 
 use super::counted::{CountSums, OpenCounts};
-use super::decode::{Event, Logged};
+use super::decode::{Event, Logged, Repeats, Sink};
 use super::folded::{Folded, Folder};
 use super::frame_sums::FrameSums;
 use super::mpi_calls::MpiCalls;
+use super::repeats::{self, Summing};
 use super::shelf::{Position, Reader, Shelf};
 use crate::model::Frame;
-use crate::side::{Adopted, Awaited, Link, Record, Sample, Side, Totals};
-use crate::tree::{FrameTimes, Nesting, Visitor};
+use crate::os::can_allocate;
+use crate::side::{Adopted, Awaited, Caller, Link, Record, Sample, Side, Totals};
+use crate::tree::{FrameSplit, FrameTime, FrameTimes, Nesting};
+
+/// Enough to begin following a thread's MPI calls.
+const MPI_ROOM: usize = 16 << 10;
 
 /// The sums of a log up to some position.
 #[derive(Debug, Default)]
@@ -37,7 +42,7 @@ pub(super) struct SideSums {
     /// How many records there were, of any kind.
     pub(super) records: u64,
     adopted: Adopted,
-    /// It is large, and each of thousands of threads without side data would have one.
+    /// It is large, and few of a program's threads make MPI calls.
     pub(super) mpi: Option<Box<MpiCalls>>,
 }
 
@@ -50,8 +55,12 @@ impl SideSums {
         }
         logged.give_up(nesting, |start| abandoned.push(start));
         logged.read_at(logged.time(nesting), |record| {
-            let mpi = self.mpi.get_or_insert_default();
-            mpi.follow(record, nesting, &mut self.totals);
+            if record.kind == Caller::KIND && self.mpi.is_none() && can_allocate(MPI_ROOM) {
+                self.mpi = Some(Box::default());
+            }
+            if let Some(mpi) = &mut self.mpi {
+                mpi.follow(record, nesting, &mut self.totals);
+            }
             if record.kind != Awaited::KIND {
                 self.totals.count(record);
             }
@@ -75,7 +84,7 @@ impl SideSums {
 
 /// A place to replay from, and the calls and adoptions that were open there.
 #[derive(Clone, Debug, Default)]
-struct Origin {
+pub(super) struct Origin {
     reader: Reader,
     open: Vec<Event<'static>>,
     counts: OpenCounts,
@@ -118,7 +127,7 @@ impl Digest {
         shelf: &Shelf,
         end: Position,
         samples: &[Sample],
-        inner: &mut impl Visitor,
+        inner: &mut impl Summing,
     ) -> io::Result<()> {
         if samples.is_empty() {
             return self.advance_with(shelf, end, inner);
@@ -143,29 +152,17 @@ impl Digest {
         &mut self,
         shelf: &Shelf,
         end: Position,
-        visitor: &mut impl Visitor,
+        visitor: &mut impl Summing,
     ) -> io::Result<()> {
-        let Self {
-            reader,
-            nesting,
-            side,
-            abandoned,
-            ..
-        } = self;
-        let result = reader.read(
-            shelf,
-            end,
-            #[inline(always)]
-            |event| match event.nest(nesting, visitor) {
-                Some(Event::LostExits { count }) => {
-                    abandoned.extend(nesting.abandon(count as usize))
-                }
-                Some(Event::Side(logged)) => side.count(logged, nesting, abandoned),
-                _ => {}
-            },
-        );
-        if let Some(mpi) = &mut side.mpi {
-            mpi.settle(nesting, &mut side.totals);
+        let adder = Adder {
+            nesting: &mut self.nesting,
+            side: &mut self.side,
+            abandoned: &mut self.abandoned,
+            visitor,
+        };
+        let result = self.reader.read(shelf, end, adder);
+        if let Some(mpi) = &mut self.side.mpi {
+            mpi.settle(&mut self.nesting, &mut self.side.totals);
         }
         result
     }
@@ -188,14 +185,19 @@ impl Digest {
         self.origin.reader.position
     }
 
+    /// The place that it has read up to, for a replay of calls alone.
+    pub(super) fn here(&self) -> Origin {
+        Origin {
+            reader: self.reader,
+            open: enters(&self.nesting).collect(),
+            ..Origin::default()
+        }
+    }
+
     /// Keeps the sums, and gives up the single calls behind them.
     pub fn release_calls(&mut self) {
-        let open = self.nesting.open_calls().iter();
         self.origin.open.clear();
-        self.origin.open.extend(open.map(|c| Event::Enter {
-            region: c.region.0,
-            time: c.start,
-        }));
+        self.origin.open.extend(enters(&self.nesting));
         self.origin.adopted.clone_from(&self.side.adopted);
         self.origin.reader = self.reader;
         self.origin.counts.clone_from(&self.side.counts.open);
@@ -214,15 +216,61 @@ impl Digest {
 
     /// The events that these sums are made of.
     pub(super) fn events(&self, shelf: Shelf) -> Events {
+        self.events_from(None, shelf)
+    }
+
+    /// The same, or only those since it was [`here`](Self::here).
+    pub(super) fn events_from(&self, origin: Option<&Origin>, shelf: Shelf) -> Events {
+        let origin = origin.unwrap_or(&self.origin).clone();
+        let is_replayed = |start: &i64| {
+            let is_it = |open: &Event| matches!(open, Event::Enter { time, .. } if time == start);
+            *start > origin.reader.decoder.latest() || origin.open.iter().any(is_it)
+        };
         let open = self.nesting.open_calls().iter().map(|call| call.start);
-        let mut unfinished: Vec<i64> = open.chain(self.abandoned.iter().copied()).collect();
+        let mut unfinished: Vec<i64> = open
+            .chain(self.abandoned.iter().copied().filter(is_replayed))
+            .collect();
         unfinished.sort_unstable();
         Events {
             shelf,
-            origin: self.origin.clone(),
+            origin,
             end: self.position(),
             unfinished,
         }
+    }
+}
+
+/// The enters of the calls that are open.
+fn enters(nesting: &Nesting) -> impl Iterator<Item = Event<'static>> {
+    nesting.open_calls().iter().map(|call| Event::Enter {
+        region: call.region.0,
+        time: call.start,
+    })
+}
+
+/// Adds events to the parts of a digest.
+struct Adder<'a, V> {
+    nesting: &'a mut Nesting,
+    side: &'a mut SideSums,
+    abandoned: &'a mut Vec<i64>,
+    visitor: &'a mut V,
+}
+
+impl<V: Summing> Sink for Adder<'_, V> {
+    #[inline(always)]
+    fn event(&mut self, event: Event<'_>) {
+        match event.nest(self.nesting, self.visitor) {
+            Some(Event::LostExits { count }) => {
+                self.abandoned.extend(self.nesting.abandon(count as usize));
+            }
+            Some(Event::Side(logged)) => self.side.count(logged, self.nesting, self.abandoned),
+            _ => {}
+        }
+    }
+
+    #[inline(always)]
+    fn repeats(&mut self, repeats: &mut Repeats<'_>) {
+        repeats::nest(repeats, self.nesting, self.visitor);
     }
 }
 
@@ -262,6 +310,16 @@ impl Events {
             }
             _ => {}
         })
+    }
+
+    /// Hands `sink` the pieces of time that add up to each region's in each of `frames`.
+    pub(super) fn frame_times(
+        &self,
+        frames: &[Frame],
+        sink: impl FnMut(FrameTime),
+    ) -> io::Result<()> {
+        let (mut nesting, mut split) = (Nesting::default(), FrameSplit::new(frames, sink));
+        self.completed(|event| _ = event.nest(&mut nesting, &mut split))
     }
 
     /// Replays the events, less the enters that have no exit.

@@ -2,7 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
+use super::repeats::Summing;
 use crate::ids::NodeId;
+use crate::model::Call;
 use crate::side::Sample;
 use crate::tree::{Closed, Nesting, Open, Visitor};
 
@@ -70,5 +72,16 @@ impl<V: Visitor> Visitor for Folder<'_, V> {
     fn ran_and_closed(&mut self, open: &Open, call: &Closed, outer: &[Open]) {
         self.place(open, call.call.start, call.call.end);
         self.inner.ran_and_closed(open, call, outer);
+    }
+}
+
+impl<V: Summing> Summing for Folder<'_, V> {
+    fn horizon(&self, now: i64) -> i64 {
+        let next = self.samples.first().map_or(i64::MAX, |sample| sample.time);
+        self.inner.horizon(now).min(next)
+    }
+
+    fn count_more(&mut self, leaf: Call, more: u32) {
+        self.inner.count_more(leaf, more);
     }
 }

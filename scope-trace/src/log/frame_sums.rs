@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use super::repeats::Summing;
 use crate::ids::NodeId;
-use crate::model::Frame;
+use crate::model::{Call, Frame};
 use crate::tree::{Closed, FrameSplit, FrameTime, FrameTimes, Open, Visitor, is_outermost};
 
 const SLOTS: usize = 256;
@@ -125,6 +126,21 @@ impl Visitor for FrameSums<'_> {
                 slot.exclusive_ns = slot.exclusive_ns.wrapping_add(call.end - call.start);
             }
             None => self.move_to(call.end).ran_and_closed(open, closed, outer),
+        }
+    }
+}
+
+impl Summing for FrameSums<'_> {
+    fn horizon(&self, now: i64) -> i64 {
+        match self.span.contains(&now) {
+            true => self.span.end,
+            false => now,
+        }
+    }
+
+    fn count_more(&mut self, leaf: Call, more: u32) {
+        if let Some(slot) = self.slot(leaf.region, leaf.start, leaf.end) {
+            slot.calls += u64::from(more);
         }
     }
 }

@@ -25,8 +25,8 @@ const OPEN: i64 = i64::MAX;
 /// instruction, so each such change is one store, or is shielded.
 #[derive(Debug, Default)]
 pub struct Ledger {
-    pub(super) metadata: BTreeMap<String, String>,
-    pub(super) wall_anchor: Option<WallAnchor>,
+    pub(crate) metadata: BTreeMap<String, String>,
+    pub(crate) wall_anchor: Option<WallAnchor>,
     pub(super) clock_offsets: Vec<ClockOffset>,
     pub(crate) stacks: StackTable,
     pub(super) accounts: Accounts,
@@ -226,7 +226,7 @@ impl Ledger {
     }
 
     /// How many frames have ended, and how many values those have.
-    fn ended(&self) -> (usize, usize) {
+    pub(crate) fn ended(&self) -> (usize, usize) {
         let frames = self.frames.list.len() - usize::from(self.open_frame().is_some());
         (
             frames,
@@ -236,8 +236,8 @@ impl Ledger {
         )
     }
 
-    /// A copy of the frames that have ended, if there is memory for it.
-    pub(super) fn ended_frames(&self) -> Option<Frames> {
+    /// A copy of the frames that have ended, numbered from `first` on, if there is memory for it.
+    pub(super) fn ended_frames(&self, first: usize) -> Option<Frames> {
         fn copy<T: Copy>(items: &[T]) -> Option<Vec<T>> {
             let mut copy = Vec::new();
             copy.try_reserve_exact(items.len()).ok()?;
@@ -252,7 +252,12 @@ impl Ledger {
             },
             ended,
         ) = (&self.frames, self.ended());
-        let (list, values) = (copy(&list[..ended.0])?, copy(&values[..ended.1])?);
+        let earlier = values.partition_point(|value| (value.frame as usize) < first);
+        let (list, mut values) = (
+            copy(list.get(first..ended.0)?)?,
+            copy(&values[earlier..ended.1])?,
+        );
+        values.iter_mut().for_each(|it| it.frame -= first as u32);
         Some(Frames {
             list,
             names: names.clone(),

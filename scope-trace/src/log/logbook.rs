@@ -1,6 +1,6 @@
 //! All that a recording holds: the log of each thread, and the ledger.
 
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, Weak};
 use std::{fmt, io};
@@ -8,15 +8,17 @@ use std::{fmt, io};
 use rustc_hash::FxHashMap;
 
 use super::digest::Digest;
+use super::ended::EndedThreads;
 use super::ledger::Ledger;
 use super::note::Note;
 use super::shelf::{Position, Shelf};
 use super::thread_log::Log;
+use super::watch::Watch;
 use crate::ids::RegionId;
 use crate::os::Latch;
 use crate::side::Sample;
 use crate::sync::{Mutex, Unpoisoned};
-use crate::tree::Stats;
+use crate::tree::{CallTree, Stats};
 
 /// Holds the samples that have been taken and are not in a log yet.
 pub trait SampleInbox: fmt::Debug + Send + Sync {
@@ -26,7 +28,7 @@ pub trait SampleInbox: fmt::Debug + Send + Sync {
 
 /// A running session fills one, and recovery rebuilds one from a journal.
 ///
-/// Whoever needs both takes the ledger before a log's locks.
+/// Locks are taken in this order: `readers`, the ledger, a log's.
 #[derive(Debug, Default)]
 pub struct Logbook {
     /// Tells it from the recordings of other processes.
@@ -40,6 +42,16 @@ pub struct Logbook {
     own_logs: Mutex<FxHashMap<u64, Arc<Log>>>,
     is_summary: AtomicBool,
     sample_inbox: Mutex<Option<Weak<dyn SampleInbox>>>,
+    readers: Mutex<Readers>,
+    revivals: AtomicU64,
+}
+
+/// What the operations that a program may ask for in each step remember of the last time.
+#[derive(Debug, Default)]
+struct Readers {
+    ended: EndedThreads,
+    /// The logs that may have grown since the last reset.
+    to_reset: Watch,
 }
 
 impl Logbook {
@@ -89,10 +101,31 @@ impl Logbook {
         Arc::clone(&self.logs.lock().unpoisoned()[index])
     }
 
+    /// The same, for a writer. A thread that has closed its log may come back to it.
+    pub fn open_log(&self, index: usize) -> Arc<Log> {
+        let log = self.log(index);
+        self.count_revival(log.stage.reopen());
+        log
+    }
+
+    fn count_revival(&self, is_one: bool) {
+        if is_one {
+            self.revivals.fetch_add(1, SeqCst);
+        }
+    }
+
+    /// How often a log has changed that a reader was done with.
+    pub(super) fn revivals(&self) -> u64 {
+        self.revivals.load(SeqCst)
+    }
+
+    pub(super) fn log_count(&self) -> usize {
+        self.logs.lock().unpoisoned().len()
+    }
+
     /// Each log in turn, with no lock held in between.
     pub fn each_log(&self) -> impl Iterator<Item = Arc<Log>> {
-        let count = self.logs.lock().unpoisoned().len();
-        (0..count).map(|index| self.log(index))
+        (0..self.log_count()).map(|index| self.log(index))
     }
 
     /// Lends out the digest of `log`, up to date.
@@ -133,10 +166,12 @@ impl Logbook {
 
     /// Has a summary count the samples that `take` returns, which are of the thread that `about` is.
     pub fn fold_samples(&self, about: &Log, take: impl FnOnce() -> Vec<Sample>) {
-        if let Some(own) = self.own_log(about.thread.native_id) {
-            return self.fold(&own);
+        let own = self.own_log(about.thread.native_id);
+        match &own {
+            Some(own) => self.fold(own),
+            None => _ = about.digest_with_samples(Position::END, &[], &take(), |_, _| ()),
         }
-        let _ = about.digest_with_samples(Position::END, &[], &take(), |_, _| ());
+        self.count_revival(own.as_deref().unwrap_or(about).stage.disturb());
     }
 
     /// Adds up what `log` holds, and frees the chunks behind the sums.
@@ -147,51 +182,96 @@ impl Logbook {
 
     /// Forgets the calls and frames that have ended.
     pub fn reset(&self) -> io::Result<()> {
+        let Readers { ended, to_reset } = &mut *self.readers.lock().unpoisoned();
+        ended.reset();
         // The frames get new numbers, so no thread may fold by the old ones once it is reset.
         let mut ledger = self.ledger.write();
-        let mut positions = Vec::new();
-        for log in self.each_log() {
-            positions.push(log.digest(Position::END, &[], |digest, _| {
+        let (mut positions, mut outcome) = (Vec::new(), Ok(()));
+        to_reset.restart_after(self.revivals());
+        to_reset.visit(self.log_count(), |index, _| {
+            let log = self.log(index);
+            let is_closed = log.stage.retire();
+            let reset = log.digest(Position::END, &[], |digest, _| {
                 digest.reset();
-                digest.position()
-            })?);
-        }
+                positions.push((index as u32, digest.position()));
+            });
+            reset.map_err(|error| outcome = Err(error)).is_ok() && is_closed
+        });
         ledger.discard_ended_frames();
         ledger.accounts.threads.clear();
         ledger.note(|| Note::Reset { positions });
         self.dropped.store(0, Relaxed);
-        Ok(())
+        outcome
     }
 
     /// The completed calls of a region on all threads, and how many more are open.
     pub fn stats(&self, region: u32) -> (Stats, u64) {
+        let in_tree = |tree: &CallTree, stats: &mut Stats| {
+            let nodes = tree.nodes().iter().filter(|node| node.region == region);
+            nodes.for_each(|node| stats.add(&node.stats));
+        };
         let (mut stats, mut open) = (Stats::default(), 0);
-        self.each_digest(|digest| {
-            let nodes = digest.nesting.tree().nodes().iter();
-            nodes
-                .filter(|node| node.region == region)
-                .for_each(|node| stats.add(&node.stats));
-            open += digest
-                .nesting
-                .open_calls()
-                .iter()
-                .filter(|c| c.region == RegionId(region))
-                .count();
+        let live = |_, digest: &Digest| {
+            in_tree(digest.nesting.tree(), &mut stats);
+            let calls = digest.nesting.open_calls().iter();
+            open += calls.filter(|it| it.region == RegionId(region)).count() as u64;
+        };
+        let (rest, left_open) = self.live_digests(live, |ended| {
+            let mut stats = Stats::default();
+            in_tree(&ended.tree, &mut stats);
+            (stats, ended.open.get(&region).copied().unwrap_or(0))
         });
-        (stats, open as u64)
+        stats.add(&rest);
+        (stats, open + left_open)
+    }
+
+    /// Trees that hold all the completed calls between them, and how many threads made those.
+    pub(crate) fn trees(&self) -> (Vec<CallTree>, usize) {
+        let mut trees = Vec::new();
+        let live = |_, digest: &Digest| trees.push(digest.nesting.tree().pruned());
+        let (rest, busy) = self.live_digests(live, |ended| (ended.tree.clone(), ended.busy));
+        trees.retain(|tree| !tree.nodes().is_empty());
+        let busy = busy + trees.len();
+        trees.push(rest);
+        (trees, busy)
     }
 
     /// The region of each open call, thread by thread, outermost first.
     pub fn open_regions(&self) -> Vec<u32> {
         let mut regions = Vec::new();
-        self.each_digest(|d| regions.extend(d.nesting.open_calls().iter().map(|c| c.region.0)));
+        for log in self.each_log() {
+            let _ = self.digest(&log, |digest, _| {
+                regions.extend(digest.nesting.open_calls().iter().map(|it| it.region.0));
+            });
+        }
         regions
     }
 
-    /// A journal that cannot be read is passed over here; the next flush reports it.
-    fn each_digest(&self, mut visit: impl FnMut(&Digest)) {
-        for log in self.each_log() {
-            let _ = self.digest(&log, |digest, _| visit(digest));
+    /// Visits the digest of each log that can still grow, with its index, and then lends out the
+    /// sums of the others. A journal that cannot be read is passed over; the next flush reports it.
+    pub(super) fn live_digests<T>(
+        &self,
+        mut visit: impl FnMut(usize, &Digest),
+        then: impl FnOnce(&EndedThreads) -> T,
+    ) -> T {
+        let ended = &mut self.readers.lock().unpoisoned().ended;
+        let mut watch = std::mem::take(&mut ended.watch);
+        if watch.restart_after(self.revivals()) {
+            *ended = EndedThreads::default();
         }
+        watch.visit(self.log_count(), |index, can_leave| {
+            let log = self.log(index);
+            let is_closed = can_leave && log.stage.retire();
+            let is_added = self.digest(&log, |digest, _| {
+                let is_added = is_closed && ended.add(digest);
+                if !is_added {
+                    visit(index, digest);
+                }
+                is_added
+            });
+            is_added.unwrap_or(false)
+        });
+        ended.watch = watch;
+        then(ended)
     }
 }

@@ -11,19 +11,23 @@
 //! | [`Ledger`] | frames, and facts about the run |
 //! | [`Logbook`] | every log and the ledger |
 //! | [`Snapshot`] | a logbook at one moment, which can be saved |
+//! | `Excerpt` | its latest frames, for the timer table |
 
 mod accounts;
 mod counted;
 mod decode;
 mod digest;
+mod ended;
 mod ending;
 pub mod event;
+mod excerpt;
 mod folded;
 mod frame_sums;
 mod ledger;
 mod logbook;
 mod mpi_calls;
 mod note;
+mod repeats;
 mod save;
 mod scale;
 mod shelf;
@@ -31,10 +35,12 @@ mod snapshot;
 mod stack_table;
 mod thread_calls;
 mod thread_log;
+mod watch;
 
 pub use decode::Event;
 pub use digest::{Digest, Events};
 pub use ending::Ending;
+pub(crate) use excerpt::{Bookmark, Excerpt};
 pub use ledger::Ledger;
 pub use logbook::{Logbook, SampleInbox};
 pub use note::{Note, Notebook};

@@ -37,7 +37,15 @@ pub enum Note {
         id: u32,
         info: RegionInfo,
     },
+    /// The log at `index` goes on at `offset` in the file `thread<file>`.
     Thread {
+        index: u32,
+        info: ThreadInfo,
+        file: u32,
+        offset: u64,
+    },
+    /// Each log had a file of its own.
+    Version1Thread {
         index: u32,
         info: ThreadInfo,
     },
@@ -94,8 +102,12 @@ pub enum Note {
     ThreadTimes {
         times: ThreadTimes,
     },
-    /// How far each log had come.
+    /// How far each log had come, by index. Those that have not grown since the last are left out.
     Reset {
+        positions: Vec<(u32, Position)>,
+    },
+    /// It listed every log.
+    Version1Reset {
         positions: Vec<Position>,
     },
     /// The process is leaving its journal behind. Without this note, it was killed.
@@ -108,14 +120,16 @@ wire_enum!(Note:
     Began { recording_id, is_mapped } = 0,
     Output { name, rank } = 1,
     Region { id, info } = 2,
-    Thread { index, info } = 3,
+    Version1Thread { index, info } = 3,
+    Thread { index, info, file, offset } = 25,
     Metadata { key, value } = 4,
     WallAnchor { anchor } = 5,
     ClockOffset { offset } = 6,
     FrameBegan { step, time } = 7,
     FrameValue { kind, name, value } = 8,
     FrameEnded { time } = 9,
-    Reset { positions } = 10,
+    Version1Reset { positions } = 10,
+    Reset { positions } = 24,
     Ended { how, time } = 20,
     Usage { usage } = 50,
     ThreadTimes { times } = 51,
@@ -127,3 +141,21 @@ wire_enum!(Note:
     StackFrames { frames } = 13,
     SampleCounts { lost, process_cpu_ns } = 14,
 );
+
+impl Note {
+    /// The same change, as this build would note it.
+    pub(crate) fn upgraded(self) -> Self {
+        match self {
+            Self::Version1Thread { index, info } => Self::Thread {
+                index,
+                info,
+                file: index,
+                offset: 0,
+            },
+            Self::Version1Reset { positions } => Self::Reset {
+                positions: (0..).zip(positions).collect(),
+            },
+            note => note,
+        }
+    }
+}

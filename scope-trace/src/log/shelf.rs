@@ -7,7 +7,7 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 use std::sync::Arc;
 
-use super::decode::{Decoder, Event};
+use super::decode::{Decoder, Event, Sink};
 use crate::sync::AtomicU64;
 use crate::wire::wire_struct;
 
@@ -99,7 +99,7 @@ impl Shelf {
         };
         Some(Position {
             chunk: self.first + self.chunks.len() as u64 - 1,
-            word: Decoder::default().decode(live.words(), &mut |_| {}) as u64,
+            word: Decoder::default().decode(live.words(), &mut |_: Event<'_>| {}) as u64,
         })
     }
 }
@@ -118,7 +118,7 @@ impl Reader {
         &mut self,
         shelf: &Shelf,
         end: Position,
-        mut sink: impl FnMut(Event<'_>),
+        mut sink: impl Sink,
     ) -> io::Result<()> {
         let mut buffer = Vec::new();
         let unread = self.position.chunk..=end.chunk;

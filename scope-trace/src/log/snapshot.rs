@@ -7,11 +7,11 @@ use super::digest::Events;
 use super::ending::Ending;
 use super::logbook::Logbook;
 use super::thread_calls::{self, ThreadCalls};
-use crate::model::{FoldedSamples, RegionInfo, Sampling};
+use crate::model::{FoldedSamples, RegionInfo, Sampling, mark_throttled};
 use crate::os::can_allocate;
 use crate::side::{FoldedCounts, OpenCall, Side, Totals};
 use crate::spx::{Extras, Summary};
-use crate::tree::{CallTree, FrameSplit, FrameTime, Nesting};
+use crate::tree::{CallTree, FrameTime, settled};
 
 /// The calls and frames that had ended when it was taken. It shares the log's chunks.
 #[derive(Debug)]
@@ -88,12 +88,7 @@ impl Snapshot {
             extras.totals.add(&unsampled);
         }
         extras.regions = regions();
-        for &region in &extras.code.throttled {
-            // A journal's regions are only filled in later.
-            if let Some(region) = extras.regions.get_mut(region as usize) {
-                region.is_throttled = true;
-            }
-        }
+        mark_throttled(&mut extras.regions, &extras.code.throttled);
         extras.summary = is_summary.then(|| Summary {
             trees: threads
                 .iter_mut()
@@ -139,8 +134,7 @@ impl Snapshot {
         }
         let frames = &self.extras.frames.list;
         for events in self.events().filter(|_| !frames.is_empty()) {
-            let (mut nesting, mut split) = (Nesting::default(), FrameSplit::new(frames, &mut sink));
-            events.completed(|event| _ = event.nest(&mut nesting, &mut split))?;
+            events.frame_times(frames, &mut sink)?;
         }
         Ok(())
     }
@@ -149,7 +143,7 @@ impl Snapshot {
 /// The frames come before the calls, so that every frame in a snapshot has all of its calls.
 fn facts(book: &Logbook) -> Option<Extras> {
     let ledger = book.ledger.read();
-    let frames = ledger.ended_frames()?;
+    let frames = ledger.ended_frames(0)?;
     can_allocate(1 << 20).then(|| Extras {
         recording_id: book.id,
         metadata: ledger.metadata.clone(),
@@ -160,23 +154,4 @@ fn facts(book: &Logbook) -> Option<Extras> {
         frames,
         ..Extras::default()
     })
-}
-
-/// Sums the threads' times, in place. Leaves out the open frame, and the exclusive time that open
-/// calls have gathered so far.
-fn settled(mut times: Vec<FrameTime>, frames: usize) -> Vec<FrameTime> {
-    let key = |time: &FrameTime| (time.frame, time.region);
-    times.sort_unstable_by_key(key);
-    times.dedup_by(|time, sum| {
-        let is_same = key(time) == key(sum);
-        if is_same {
-            sum.add(time);
-        }
-        is_same
-    });
-    times.retain_mut(|time| {
-        time.exclusive_ns = time.exclusive_ns.min(time.inclusive_ns);
-        (time.frame as usize) < frames && (time.inclusive_ns > 0 || time.calls > 0)
-    });
-    times
 }

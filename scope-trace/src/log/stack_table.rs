@@ -16,6 +16,10 @@ pub(crate) struct StackTable {
 }
 
 impl StackTable {
+    pub(crate) fn throttled(&self) -> &[u32] {
+        &self.code.throttled
+    }
+
     /// Makes the change that `note` describes. Returns false if there is no room for it.
     pub(super) fn apply(&mut self, note: &Note) -> bool {
         match (note, &mut self.sampling) {

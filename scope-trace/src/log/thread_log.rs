@@ -4,6 +4,7 @@ use std::io;
 
 use super::digest::Digest;
 use super::shelf::{Position, Shelf};
+use super::watch::Stage;
 use crate::model::{Frame, ThreadInfo};
 use crate::side::Sample;
 use crate::sync::{Mutex, Unpoisoned};
@@ -19,6 +20,7 @@ pub struct Log {
     digest: Mutex<Digest>,
     /// Held in summary mode from taking the thread's samples until they are counted.
     pub(super) folding: Mutex<()>,
+    pub(super) stage: Stage,
 }
 
 impl Log {
@@ -29,7 +31,13 @@ impl Log {
             shelf: Mutex::new(shelf),
             digest: Mutex::default(),
             folding: Mutex::default(),
+            stage: Stage::default(),
         }
+    }
+
+    /// Says that it gets no more words, unless it is opened again.
+    pub fn close(&self) {
+        self.stage.close();
     }
 
     /// Brings the digest up to `end`, dividing times among `frames`, and lends it to `then` with

@@ -140,3 +140,12 @@ pub struct ThreadInfo {
     pub end: i64,
 }
 wire_struct!(ThreadInfo: name, native_id, is_main, start, end);
+
+/// Marks the `throttled` regions. A journal's regions may be missing yet.
+pub(crate) fn mark_throttled(regions: &mut [RegionInfo], throttled: &[u32]) {
+    for &region in throttled {
+        if let Some(region) = regions.get_mut(region as usize) {
+            region.is_throttled = true;
+        }
+    }
+}

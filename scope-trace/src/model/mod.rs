@@ -7,6 +7,7 @@ mod frames;
 mod sampling;
 mod usage;
 
+pub(crate) use calls::mark_throttled;
 pub use calls::{Call, Location, MAX_REGIONS, RegionInfo, ThreadInfo};
 pub use code::{Code, CodeAddress, CodeRegion, Module};
 pub use ended::Ended;

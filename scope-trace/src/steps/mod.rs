@@ -11,6 +11,7 @@ mod rank;
 pub(crate) mod room;
 mod row;
 mod run;
+mod running;
 mod spool;
 mod table_options;
 #[cfg(test)]
@@ -23,6 +24,7 @@ pub use path::clean as clean_path;
 pub use rank::{RankBuilder, RankSteps};
 pub use row::{StepRow, Timing};
 pub use run::Steps;
+pub use running::RunningTable;
 pub use spool::{Spool, Stored};
 pub use table_options::TableOptions;
 pub use timer_table::{Coverage, timer_table};

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::declared::Declared;
 use super::rank::RunningSums;
 use super::{Coverage, RankBuilder, RankSteps, Spool, Steps, clean_path, room};
-use crate::log::Snapshot;
+use crate::log::{Excerpt, Snapshot};
 use crate::model::{Frame, Frames, ValueKind};
 use crate::tree::{CallTree, FrameTime, outermost};
 use crate::wire::Wire;
@@ -34,6 +34,7 @@ pub struct Part<'a> {
 #[derive(Debug)]
 enum Times<'a> {
     Unread(&'a Snapshot),
+    Recent(&'a Excerpt),
     /// One after another. They are most of a part, so they are decoded only as they are used.
     Packed(&'a [u8]),
 }
@@ -62,6 +63,27 @@ impl<'a> Part<'a> {
                 .collect(),
             totals: snapshot.trees().flat_map(totals).collect(),
             times: Times::Unread(snapshot),
+        }
+    }
+
+    /// The part of a session that is under way, with only its latest frames. It is for
+    /// [`join`] alone, and so has no rank's facts.
+    pub(super) fn recent(
+        rank: u32,
+        excerpt: &'a Excerpt,
+        trees: &[CallTree],
+        declared: Declared,
+        regions: Vec<String>,
+    ) -> Self {
+        Self {
+            rank,
+            elapsed: 0.0,
+            is_threaded: false,
+            frames: Cow::Borrowed(&excerpt.frames),
+            declared,
+            regions,
+            totals: trees.iter().flat_map(totals).collect(),
+            times: Times::Recent(excerpt),
         }
     }
 
@@ -125,6 +147,7 @@ impl<'a> Part<'a> {
     fn for_each_time(&self, sink: impl FnMut(FrameTime)) -> io::Result<()> {
         match &self.times {
             Times::Unread(snapshot) => snapshot.frame_times(sink)?,
+            Times::Recent(excerpt) => excerpt.frame_times(sink)?,
             &Times::Packed(mut bytes) => {
                 std::iter::from_fn(|| Wire::take(&mut bytes)).for_each(sink);
             }

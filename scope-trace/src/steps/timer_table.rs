@@ -3,7 +3,7 @@
 use std::io;
 
 use super::path::{PathTree, last_segment};
-use super::{Steps, TableOptions, Timing, WALL_STEP};
+use super::{StepRow, Steps, TableOptions, Timing, WALL_STEP};
 use crate::table::units::{counted, duration, mean_count, percent};
 use crate::table::{Align, Table, indented, plain, shortened};
 
@@ -19,14 +19,53 @@ pub enum Coverage {
     WholeSession,
 }
 
-/// Each rank's sums over its frames.
-struct Sums {
+/// One rank's sums over its frames.
+#[derive(Clone, Debug, Default)]
+pub(super) struct RankSums {
+    /// By path.
+    pub(super) timings: Vec<Timing>,
+    /// The chosen scalar.
+    pub(super) denominator: f64,
+    /// The frames' own lengths, for when that scalar is of no use.
+    pub(super) duration: f64,
+    pub(super) frames: usize,
+}
+
+impl RankSums {
+    /// `scalar` is the place of the chosen one.
+    pub(super) fn add(&mut self, row: &StepRow, scalar: Option<usize>) {
+        self.denominator += scalar.map_or(0.0, |scalar| row.scalars[scalar]);
+        self.duration += row.seconds();
+        self.frames += 1;
+        for &path in &row.active {
+            let (total, timing) = (&mut self.timings[path], row.times[path]);
+            total.calls = total.calls.saturating_add(timing.calls);
+            total.inclusive += timing.inclusive;
+            total.exclusive += timing.exclusive;
+        }
+    }
+}
+
+/// Those of all ranks.
+#[derive(Default)]
+pub(super) struct Sums {
     /// For each path, those of the ranks on which it ran.
     paths: Vec<Vec<Timing>>,
-    /// The chosen scalar.
     denominators: Vec<f64>,
-    /// The frames' own lengths, for when that scalar is of no use.
     durations: Vec<f64>,
+    most_frames: usize,
+}
+
+impl Sums {
+    pub(super) fn add(&mut self, rank: RankSums) {
+        self.paths.resize_with(rank.timings.len(), Vec::new);
+        for (ranks, total) in self.paths.iter_mut().zip(rank.timings) {
+            ranks.extend((total != Timing::default()).then_some(total));
+        }
+        self.denominators.push(rank.denominator);
+        self.durations.push(rank.duration);
+        self.most_frames = self.most_frames.max(rank.frames);
+    }
 }
 
 /// A path's numbers, combined across ranks.
@@ -44,14 +83,41 @@ pub fn timer_table(
     is_threaded: bool,
     options: &TableOptions,
 ) -> io::Result<String> {
-    let ranks = steps.ranks().len();
+    let (scalar, mut sums) = (steps.find_scalar(&options.denominator), Sums::default());
+    for rank in steps.ranks() {
+        let mut own = RankSums::default();
+        own.timings.resize(steps.paths().len(), Timing::default());
+        steps.for_each_row(rank, |row| {
+            own.add(row, scalar);
+            Ok(())
+        })?;
+        sums.add(own);
+    }
+    Ok(lay_out(
+        steps.paths(),
+        sums,
+        coverage,
+        elapsed,
+        is_threaded,
+        options,
+    ))
+}
+
+pub(super) fn lay_out(
+    paths: &[String],
+    sums: Sums,
+    coverage: Coverage,
+    elapsed: &[f64],
+    is_threaded: bool,
+    options: &TableOptions,
+) -> String {
+    let ranks = sums.durations.len();
     let mut title = plain(&options.title).into_owned();
     if ranks > 1 {
         title += &format!(" ({} over {ranks} ranks)", options.across);
     }
-    let sums = sum(steps, &options.denominator)?;
-    if steps.total_frames() == 0 || steps.paths().is_empty() {
-        return Ok(format!("\n{title}\n (no frames)\n"));
+    if sums.most_frames == 0 || paths.is_empty() {
+        return format!("\n{title}\n (no frames)\n");
     }
 
     // The whole is combined as its parts are, or percentages would depend on the number of ranks.
@@ -86,18 +152,15 @@ pub fn timer_table(
     let numbers = headings.iter().map(|&heading| (heading, Align::Right));
     let columns = [("Section", Align::Left)].into_iter().chain(numbers);
     let mut table = Table::new(columns).ascii(options.ascii);
-    for (path, depth) in depth_first(steps.paths(), &lines, options.sort_by_time) {
-        let name = shortened(last_segment(&steps.paths()[path]), NAME_WIDTH);
+    for (path, depth) in depth_first(paths, &lines, options.sort_by_time) {
+        let name = shortened(last_segment(&paths[path]), NAME_WIDTH);
         let cells = lines[path].cells(whole);
         table.row([indented(depth, &name)].into_iter().chain(cells));
     }
     table.rule();
 
     let frames = match coverage {
-        Coverage::Frames => {
-            let most = steps.ranks().iter().map(|rank| rank.frames).max();
-            format!(", {}", counted(most.unwrap_or(0) as u64, "frame"))
-        }
+        Coverage::Frames => format!(", {}", counted(sums.most_frames as u64, "frame")),
         Coverage::WholeSession => String::new(),
     };
     // The columns are OpenPFC's, so what their times are is said above them.
@@ -106,12 +169,12 @@ pub fn timer_table(
     } else {
         ""
     };
-    Ok(format!(
+    format!(
         "\n{title}\nWall time: {}{frames}{threads}\n{}\n{table}Tot {footer}: {}\n",
         time(elapsed.iter().copied().fold(0.0, f64::max)),
         table.rule_text(),
         time(whole),
-    ))
+    )
 }
 
 fn time(seconds: f64) -> String {
@@ -129,36 +192,6 @@ impl Line {
             time(self.exclusive),
         ]
     }
-}
-
-fn sum(steps: &Steps, denominator: &str) -> io::Result<Sums> {
-    let scalar = steps.find_scalar(denominator);
-    let mut sums = Sums {
-        paths: vec![Vec::new(); steps.paths().len()],
-        denominators: Vec::new(),
-        durations: Vec::new(),
-    };
-    for rank in steps.ranks() {
-        let mut totals = vec![Timing::default(); steps.paths().len()];
-        let (mut denominator, mut duration) = (0.0, 0.0);
-        steps.for_each_row(rank, |row| {
-            denominator += scalar.map_or(0.0, |scalar| row.scalars[scalar]);
-            duration += row.seconds();
-            for &path in &row.active {
-                let (total, timing) = (&mut totals[path], row.times[path]);
-                total.calls = total.calls.saturating_add(timing.calls);
-                total.inclusive += timing.inclusive;
-                total.exclusive += timing.exclusive;
-            }
-            Ok(())
-        })?;
-        for (ranks, total) in sums.paths.iter_mut().zip(totals) {
-            ranks.extend((total != Timing::default()).then_some(total));
-        }
-        sums.denominators.push(denominator);
-        sums.durations.push(duration);
-    }
-    Ok(sums)
 }
 
 /// Each path and its depth, in the order of the rows.

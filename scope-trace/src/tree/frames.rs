@@ -108,6 +108,7 @@ impl<S: FnMut(FrameTime)> Visitor for FrameSplit<'_, S> {
 #[derive(Clone, Debug, Default)]
 pub struct FrameTimes {
     by_region: rustc_hash::FxHashMap<u32, Vec<FrameTime>>,
+    calls: u64,
     has_gaps: bool,
 }
 
@@ -138,11 +139,42 @@ impl FrameTimes {
             }
             _ => times.push(piece),
         }
+        self.calls = self.calls.wrapping_add(piece.calls);
         Ok(())
+    }
+
+    /// The calls in all frames.
+    pub(crate) fn calls(&self) -> u64 {
+        self.calls
+    }
+
+    /// The sums of the frames from `first` on.
+    pub(crate) fn since(&self, first: u32) -> impl Iterator<Item = &FrameTime> {
+        let regions = self.by_region.values();
+        regions.flat_map(move |times| &times[times.partition_point(|it| it.frame < first)..])
     }
 
     /// The sums, in no particular order of regions.
     pub fn iter(&self) -> impl Iterator<Item = &FrameTime> {
         self.by_region.values().flatten()
     }
+}
+
+/// Sums the threads' times, in place. Leaves out the open frame, and the exclusive time that open
+/// calls have gathered so far.
+pub(crate) fn settled(mut times: Vec<FrameTime>, frames: usize) -> Vec<FrameTime> {
+    let key = |time: &FrameTime| (time.frame, time.region);
+    times.sort_unstable_by_key(key);
+    times.dedup_by(|time, sum| {
+        let is_same = key(time) == key(sum);
+        if is_same {
+            sum.add(time);
+        }
+        is_same
+    });
+    times.retain_mut(|time| {
+        time.exclusive_ns = time.exclusive_ns.min(time.inclusive_ns);
+        (time.frame as usize) < frames && (time.inclusive_ns > 0 || time.calls > 0)
+    });
+    times
 }

@@ -6,6 +6,7 @@ mod nest;
 mod recursion;
 
 pub use call_tree::{CallTree, Node, Stats};
+pub(crate) use frames::settled;
 pub use frames::{FrameSplit, FrameTime, FrameTimes};
 pub use nest::{Closed, Nesting, Open, Visitor};
 pub use recursion::{is_outermost, outermost};

@@ -86,7 +86,7 @@ fn replace(path: &Path, fill: impl FnOnce(&mut Draft) -> io::Result<()>) -> Resu
     write().map_err(|error| failure(path, &error))
 }
 
-pub(crate) fn coverage(parts: &[Part]) -> Coverage {
+fn coverage(parts: &[Part]) -> Coverage {
     if parts.iter().all(|part| part.frames.list.is_empty()) {
         Coverage::WholeSession
     } else {

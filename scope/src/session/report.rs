@@ -1,5 +1,7 @@
 //! The timer table of a session, and its part of the table and the export of all ranks.
 
+use std::path::Path;
+
 use scope_core::clock::now_ns;
 use scope_core::record::thread;
 use scope_trace::steps::{Coverage, Part, TableOptions};
@@ -9,7 +11,7 @@ use super::handle::Session;
 use super::state::State;
 use crate::error::{Error, warn};
 use crate::frames::gather;
-use crate::frames::publish::{coverage, failure, print, table};
+use crate::frames::publish::{failure, print, table};
 
 /// This rank's part, if the settings ask for a gather; empty if it could not be had.
 /// No barrier is called after this.
@@ -36,16 +38,17 @@ fn table_of(state: Option<&State>, options: &TableOptions) -> Result<String, Err
         return Ok(String::new());
     };
     thread::unrecorded(|| {
-        let snapshot = state.snapshot()?;
-        let is_active = state.is_active();
-        let parts = [Part::new(&snapshot, is_active.then(now_ns))];
+        if let Some(table) = state.running_table(options) {
+            return table.map_err(|error| failure(Path::new("the timer table"), &error));
+        }
         // Finishing frees the single calls, without which their time cannot be divided.
-        let coverage = if is_active {
-            coverage(&parts)
-        } else {
-            Coverage::WholeSession
-        };
-        table(&parts, coverage, None, options)
+        let snapshot = state.snapshot()?;
+        table(
+            &[Part::new(&snapshot, None)],
+            Coverage::WholeSession,
+            None,
+            options,
+        )
     })
 }
 

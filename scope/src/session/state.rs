@@ -1,5 +1,6 @@
 //! One session, as every language's interface sees it.
 
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
@@ -9,6 +10,7 @@ use scope_core::record::{Recording, Storage, registry, thread};
 use scope_trace::Ended;
 use scope_trace::log::{Ending, Note, Notebook, Snapshot};
 use scope_trace::output::{stem, with_suffix};
+use scope_trace::steps::{RunningTable, TableOptions};
 use scope_trace::sync::Unpoisoned;
 use scope_trace::tree::Stats;
 
@@ -19,6 +21,8 @@ use crate::error::{Error, warn};
 use crate::sample::Sampler;
 use crate::settings::Config;
 use crate::usage::Accountant;
+
+const NO_FRAME_TIMES: &str = "memory ran out, so some frames lack region times; totals are exact";
 
 /// A recording, and where it goes.
 ///
@@ -43,6 +47,7 @@ pub(super) struct Control {
     pub(super) was_asked_to_save: bool,
     /// The extent of the last snapshot, unless there was a reset since.
     pub(super) saved: Option<Extent>,
+    table: RunningTable,
     sampler: Option<Sampler>,
     #[cfg(target_os = "linux")]
     pulse: Option<super::pulse::Pulse>,
@@ -81,6 +86,7 @@ impl State {
             is_finished: false,
             was_asked_to_save: false,
             saved: None,
+            table: RunningTable::default(),
             sampler: None,
             #[cfg(target_os = "linux")]
             pulse: None,
@@ -138,6 +144,20 @@ impl State {
             .unwrap_or(Err(Error::Finished))
     }
 
+    /// The timer table, unless the session has finished.
+    pub(super) fn running_table(&self, options: &TableOptions) -> Option<io::Result<String>> {
+        self.control(|control| {
+            (!control.is_finished).then(|| {
+                let (book, regions) = (&self.recording.book, || registry::lock().table());
+                let table = (control.table).table(book, control.rank, now_ns(), regions, options);
+                if control.table.lacks_frame_times {
+                    warn(NO_FRAME_TIMES);
+                }
+                table
+            })
+        })?
+    }
+
     /// Saves what has completed so far.
     pub fn flush(&self) -> Result<(), Error> {
         self.flush_as(super::ending::or_signal(Ended::Snapshot))
@@ -154,7 +174,7 @@ impl State {
     /// Discards what has completed so far.
     pub fn reset(&self) -> Result<(), Error> {
         self.while_recording(|control| {
-            control.saved = None;
+            (control.saved, control.table) = Default::default();
             control.collect_samples();
             let reset = self.recording.reset();
             control.sampler.iter().for_each(Sampler::restart_counts);
@@ -235,6 +255,7 @@ impl State {
                     }
                 }
                 self.recording.set_storage(storage);
+                control.table = RunningTable::default();
             }
             self.recording
                 .book
@@ -280,7 +301,7 @@ impl State {
         })
         .map_err(|error| Error::writing(&control.trace(), &error))?;
         if snapshot.lacks_frame_times {
-            warn("memory ran out, so some frames lack region times; totals are exact");
+            warn(NO_FRAME_TIMES);
         }
         Ok(snapshot)
     }

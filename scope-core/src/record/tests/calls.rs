@@ -8,7 +8,7 @@ use proptest::test_runner::RngSeed;
 use scope_trace::journal::{self, Journal};
 use scope_trace::log::{Digest, Position};
 use scope_trace::spt;
-use scope_trace::tree::{FrameTime, Stats};
+use scope_trace::tree::{FrameTime, Nesting, Stats};
 
 use super::*;
 
@@ -33,7 +33,7 @@ fn saved_calls(trace: &Path) -> Vec<Call> {
     calls
 }
 
-fn recovered_calls(directory: &Path) -> Vec<Call> {
+pub(super) fn recovered_calls(directory: &Path) -> Vec<Call> {
     saved_calls(
         &Journal::open(&journal::find(directory)[0])
             .unwrap()
@@ -47,6 +47,8 @@ enum Step {
     Enter(u32),
     Exit(u32),
     ExitInnermost,
+    /// So many calls in a row, with nothing in them.
+    Loop(u32, i64),
     Reset,
     Frame,
 }
@@ -56,6 +58,7 @@ fn program(crossings: u32) -> impl Strategy<Value = Vec<(Step, i64)>> {
         400 => (0..REGIONS).prop_map(Step::Enter),
         420 => Just(Step::ExitInnermost),
         crossings => (0..REGIONS).prop_map(Step::Exit),
+        20 => (0..REGIONS, 1..20i64).prop_map(|(region, calls)| Step::Loop(region, calls)),
         10 => Just(Step::Frame),
         1 => Just(Step::Reset),
     ];
@@ -87,6 +90,14 @@ fn run(recording: &Arc<Recording>, program: &[(Step, i64)], close_all: bool) -> 
                     });
                 }
             }
+            (Step::Loop(region, calls), _) => completed.extend((0..calls).map(|call| {
+                let [gap, duration] = [1 + wait % 5, 1 + (wait + 7 * call) % 11];
+                let start = recording.clock.advance(gap, gap);
+                recorder.enter(region);
+                let end = recording.clock.advance(duration, duration);
+                recorder.exit(region);
+                Call { region, start, end }
+            })),
             (Step::Reset, _) => {
                 recording.reset().unwrap();
                 completed.clear();
@@ -112,11 +123,15 @@ fn by_path(snapshot: &Snapshot) -> BTreeMap<Vec<u32>, Stats> {
     paths.into_iter().collect()
 }
 
-fn by_frame(snapshot: &Snapshot) -> BTreeMap<(u32, u32), (i64, i64)> {
-    let mut sums = BTreeMap::<_, (i64, i64)>::new();
+fn by_frame(snapshot: &Snapshot) -> BTreeMap<(u32, u32), (i64, i64, u64)> {
+    let mut sums = BTreeMap::<_, (i64, i64, u64)>::new();
     let add = |time: FrameTime| {
         let sum = sums.entry((time.frame, time.region)).or_default();
-        *sum = (sum.0 + time.inclusive_ns, sum.1 + time.exclusive_ns);
+        *sum = (
+            sum.0 + time.inclusive_ns,
+            sum.1 + time.exclusive_ns,
+            sum.2 + time.calls,
+        );
     };
     snapshot.frame_times(add).unwrap();
     sums
@@ -149,6 +164,17 @@ proptest! {
     }
 
     #[test]
+    fn the_calls_of_a_loop_add_up_as_they_would_one_by_one(mut program in program(0)) {
+        program.retain(|(step, _)| !matches!(step, Step::Reset));
+        let (recording, mut nesting) = (in_memory(), Nesting::default());
+        run(&recording, &program, true).into_iter().for_each(|call| nesting.push(call, &mut ()));
+        nesting.finish(&mut ());
+        let snapshot = snapshot(&recording);
+        let nodes = snapshot.trees().next().map_or(&[][..], |tree| tree.nodes());
+        prop_assert_eq!(nodes, nesting.tree().nodes());
+    }
+
+    #[test]
     fn a_summary_has_the_numbers_that_the_calls_give(mut program in program(0)) {
         // A reset takes a frame's earlier time from a summary, and leaves it to calls still open.
         program.retain(|(step, _)| !matches!(step, Step::Reset));
@@ -164,9 +190,9 @@ proptest! {
 #[test]
 fn a_long_call_gets_its_end_after_its_start_has_left_the_buffer() {
     let (directory, recording) = (tempfile::tempdir().unwrap(), in_memory());
-    let enters = std::iter::repeat_n((Step::Enter(1), 3), 20_000);
+    let enters = std::iter::repeat_n((Step::Enter(1), 3), 40_000);
     let program =
-        Vec::from_iter(enters.chain(std::iter::repeat_n((Step::ExitInnermost, 3), 20_000)));
+        Vec::from_iter(enters.chain(std::iter::repeat_n((Step::ExitInnermost, 3), 40_000)));
     let expected = run(&recording, &program, false);
     let trace = directory.path().join("run.spt");
     snapshot(&recording).save(&trace).unwrap();

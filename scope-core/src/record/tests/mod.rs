@@ -7,6 +7,8 @@ mod loom;
 #[cfg(not(scope_loom))]
 mod side;
 #[cfg(not(scope_loom))]
+mod steps;
+#[cfg(not(scope_loom))]
 mod time;
 
 use std::sync::Arc;
@@ -44,12 +46,13 @@ fn journaled(directory: &std::path::Path, is_mapped: bool) -> Storage {
     ))
 }
 
-fn snapshot(recording: &Recording) -> Snapshot {
+fn regions() -> Vec<RegionInfo> {
     let region = |id| RegionInfo::new(format!("(region {id})"), []);
-    Snapshot::take(&recording.book, 0, None, || {
-        (0..REGIONS).map(region).collect()
-    })
-    .unwrap()
+    (0..REGIONS).map(region).collect()
+}
+
+fn snapshot(recording: &Recording) -> Snapshot {
+    Snapshot::take(&recording.book, 0, None, regions).unwrap()
 }
 
 /// The completed calls of the first thread, in start order.

@@ -50,10 +50,24 @@ impl Parent {
         self.0.words()
     }
 
-    /// As [`current`](Self::current), with no record: it is known only for as long as it is open.
+    /// The call that this thread has just begun at `time`. With no record of the fork, it is known
+    /// only for as long as it is open.
     #[inline(always)]
-    pub fn while_open() -> Self {
-        Self(Fork::unrecorded())
+    pub fn while_open(epoch: u64, time: i64) -> Self {
+        Self(Fork::at(epoch, time))
+    }
+
+    /// Adds that record.
+    #[must_use]
+    #[inline(always)]
+    pub fn recorded(self) -> Self {
+        Self(self.0.recorded())
+    }
+
+    /// As [`adopt`](Self::adopt), for a caller that has just read the clock.
+    #[inline(always)]
+    pub fn adopt_at(self, time: i64) -> Adoption {
+        Adoption(self.0.adopt_at(|| time))
     }
 
     #[inline(always)]

@@ -7,7 +7,7 @@ use scope_core::record::thread;
 use scope_trace::Location;
 
 pub use scope_core::clock::now_ns;
-pub use scope_core::live::release;
+pub use scope_core::live::{release, release_at};
 pub use scope_core::record::polls::{Poll, begin_poll, count_empty_poll, enter_at, fold_poll};
 pub use scope_core::record::raw;
 pub use scope_core::record::registry::Lifetime;

@@ -19,32 +19,39 @@ pub(crate) struct Fork {
 impl Fork {
     #[inline]
     pub(crate) fn here() -> Self {
-        let mut fork = Self::unrecorded();
-        if fork.epoch != 0 {
-            fork.id = thread::next_fork();
-            let (time, step) = (fork.time, LinkStep::Fork(fork.id));
-            thread::side_in(fork.epoch, &Link { time, step });
+        match thread::epoch() {
+            0 => Self::from_words([0; 4]),
+            epoch => Self::at(epoch, thread::now_in_order()).recorded(),
         }
-        fork
     }
 
     #[inline(always)]
-    pub(crate) fn unrecorded() -> Self {
-        match thread::epoch() {
-            0 => Self::from_words([0; 4]),
-            epoch => Self {
-                epoch,
-                thread: thread::native_id(epoch),
-                time: thread::now_in_order(),
-                id: ForkId::NONE,
-            },
+    pub(crate) fn at(epoch: u64, time: i64) -> Self {
+        Self {
+            epoch,
+            thread: thread::native_id(epoch),
+            time,
+            id: ForkId::NONE,
         }
+    }
+
+    #[inline(always)]
+    pub(crate) fn recorded(self) -> Self {
+        let id = thread::next_fork();
+        let (time, step) = (self.time, LinkStep::Fork(id));
+        thread::side_in(self.epoch, &Link { time, step });
+        Self { id, ..self }
     }
 
     #[inline]
     pub(crate) fn adopt(self) -> Adopted {
+        self.adopt_at(thread::now_in_order)
+    }
+
+    #[inline(always)]
+    pub(crate) fn adopt_at(self, time: impl FnOnce() -> i64) -> Adopted {
         let is_recorded = self.epoch != 0 && self.epoch == thread::epoch() && {
-            let time = thread::now_in_order();
+            let time = time();
             let step = LinkStep::Adopt {
                 thread: self.thread,
                 fork: self.id,
@@ -101,8 +108,14 @@ impl Drop for Adopted {
 /// Ends this thread's innermost adoption, given the `epoch` that it began in. 0 is for none.
 #[inline]
 pub fn release(epoch: u64) {
+    release_at(epoch, thread::now_in_order);
+}
+
+/// The same, for a caller that has just read the clock.
+#[inline(always)]
+pub fn release_at(epoch: u64, time: impl FnOnce() -> i64) {
     if epoch != 0 && epoch == thread::epoch() {
-        let (time, step) = (thread::now_in_order(), LinkStep::Release);
+        let (time, step) = (time(), LinkStep::Release);
         thread::side_in(epoch, &Link { time, step });
     }
 }

@@ -173,7 +173,13 @@ impl Cursor {
     /// The time that an event would get now, and so in order with this thread's events.
     #[inline]
     pub(crate) fn now_ns(&self) -> i64 {
-        let elapsed = self.clock.get().tick().wrapping_sub(self.base.get());
+        self.ns_at(self.clock.get().tick())
+    }
+
+    /// The same for a tick that was read a moment ago.
+    #[inline]
+    pub(crate) fn ns_at(&self, tick: u64) -> i64 {
+        let elapsed = tick.wrapping_sub(self.base.get());
         let (scale, window) = (self.scale.get(), self.window.get());
         if elapsed < window {
             scale.ns(elapsed as u32)

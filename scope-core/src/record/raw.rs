@@ -1,5 +1,5 @@
-//! What the compilers' hooks need beyond [`thread`](super::thread): the tick of each event, and the
-//! layout of the fast path, which one of them repeats in assembly.
+//! What the compilers' hooks and the `tracing` layer need beyond [`thread`](super::thread): the tick
+//! of each event, and the layout of the fast path, which one hook repeats in assembly.
 
 use std::mem::offset_of;
 
@@ -36,6 +36,21 @@ pub fn enter(epoch: u64, region: u32) -> Option<u64> {
         Some(Ok(tick)) => Some(tick),
         _ => enter_slowly(epoch, region).then(|| Clock::get().tick()),
     }
+}
+
+/// Begins a call right after `before` has recorded something. One reading of the clock serves both.
+#[inline(always)]
+pub fn enter_after<T>(epoch: u64, region: u32, before: impl FnOnce(i64) -> T) -> (T, bool) {
+    let tick = Clock::get().tick();
+    let result = before(time_of(tick));
+    let is_stamped = stamp(epoch, event::enter(region), |_| tick) == Some(Ok(()));
+    (result, is_stamped || enter_slowly(epoch, region))
+}
+
+/// The time of an event that this thread has just recorded at `tick`.
+#[inline(always)]
+pub fn time_of(tick: u64) -> i64 {
+    LOCAL.with(|local| local.cursor.ns_at(tick))
 }
 
 /// Ends a call that began in the session of `epoch`, and returns the tick of that.

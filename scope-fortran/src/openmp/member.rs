@@ -1,9 +1,11 @@
 //! What a thread records as it forks a team, works in one, waits and runs tasks.
+//!
+//! Reading the clock is most of the cost, so a link takes the time of the enter or exit beside it.
 
 use std::cell::Cell;
 
 use scope::internal::code::region_at;
-use scope::internal::{self, enter, exit};
+use scope::internal::{self, enter, exit, raw};
 use scope::{Parent, Region};
 use scope_trace::openmp::Construct;
 
@@ -85,7 +87,8 @@ impl Fork {
             let address = address?;
             let parallel = region(Construct::Parallel, address)?;
             let work = region(Construct::Work, address)?;
-            let parent = enter(epoch, parallel).then(Parent::current)?;
+            let began = raw::time_of(raw::enter(epoch, parallel.id())?);
+            let parent = Parent::while_open(epoch, began).recorded();
             let team = Team {
                 epoch,
                 parent,
@@ -205,9 +208,13 @@ impl Member {
     #[inline(always)]
     fn begin_share(&mut self) {
         internal::spare_loader();
-        self.share = self.team.as_ref().map(|team| Share {
-            adopted: team.parent.adopt().into_epoch(),
-            is_recorded: enter(team.epoch, team.work),
+        self.share = self.team.as_ref().map(|team| {
+            let adopt = |time| team.parent.adopt_at(time).into_epoch();
+            let (adopted, is_recorded) = raw::enter_after(team.epoch, team.work.id(), adopt);
+            Share {
+                adopted,
+                is_recorded,
+            }
         });
     }
 
@@ -215,9 +222,11 @@ impl Member {
     fn end_share(&mut self) {
         if let (Some(share), Some(team)) = (self.share.take(), &self.team) {
             if share.is_recorded {
-                exit(team.epoch, team.work);
+                let tick = raw::exit(team.epoch, team.work.id());
+                internal::release_at(share.adopted, || raw::time_of(tick));
+            } else {
+                internal::release(share.adopted);
             }
-            internal::release(share.adopted);
         }
     }
 

@@ -113,11 +113,8 @@ impl Lives {
             slot.life.parent.store(parent, Relaxed);
             slot.life.entry[0].store(0, Relaxed);
             slot.life.last_ns.store(0, Relaxed);
-        } else if let Some(span) = context.span(span) {
-            span.extensions_mut().replace(Life {
-                parent: parent.into(),
-                ..Life::default()
-            });
+        } else {
+            leave_to_registry(span, parent, context);
         }
     }
 
@@ -135,7 +132,7 @@ impl Lives {
         if slot.span.load(Relaxed) == span.into_u64() {
             return Some(work(&slot.life));
         }
-        context.span(span)?.extensions().get().map(work)
+        in_registry(span, context, work)
     }
 
     #[inline]
@@ -143,10 +140,37 @@ impl Lives {
     where
         S: Subscriber + for<'a> LookupSpan<'a>,
     {
-        self.with(span, context, Life::end);
         let slot = self.slot(span);
         if slot.span.load(Relaxed) == span.into_u64() {
+            slot.life.end();
             slot.span.store(0, Release);
+        } else {
+            in_registry(span, context, Life::end);
         }
     }
+}
+
+#[cold]
+fn leave_to_registry<S>(span: &Id, parent: u64, context: &Context<'_, S>)
+where
+    S: Subscriber + for<'a> LookupSpan<'a>,
+{
+    if let Some(span) = context.span(span) {
+        span.extensions_mut().replace(Life {
+            parent: parent.into(),
+            ..Life::default()
+        });
+    }
+}
+
+#[cold]
+fn in_registry<S, T>(
+    span: &Id,
+    context: &Context<'_, S>,
+    work: impl FnOnce(&Life) -> T,
+) -> Option<T>
+where
+    S: Subscriber + for<'a> LookupSpan<'a>,
+{
+    context.span(span)?.extensions().get().map(work)
 }

@@ -7,8 +7,8 @@ use std::cell::{Cell, RefCell};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
-use scope_core::record::thread;
-use scope_core::{Adoption, Guard, Parent};
+use scope_core::record::{raw, thread};
+use scope_core::{Adoption, Parent};
 use tracing::span::{Attributes, Id};
 use tracing::{Metadata, Subscriber};
 use tracing_subscriber::layer::{Context, Layer};
@@ -72,12 +72,23 @@ struct Spans {
     entered: Vec<Entry>,
 }
 
-/// The call ends before the adoption, as it is declared first.
+/// One stay in a span. Its call ends when this is dropped, and then its adoption.
 struct Entry {
     key: SpanKey,
+    /// The session that recorded the call, or 0 if none did.
+    epoch: u64,
+    region: u32,
     is_again: bool,
-    _call: Guard,
     _adoption: Option<Adoption>,
+}
+
+impl Drop for Entry {
+    #[inline(always)]
+    fn drop(&mut self) {
+        if self.epoch != 0 {
+            thread::exit(self.epoch, self.region);
+        }
+    }
 }
 
 thread_local! {
@@ -114,6 +125,22 @@ impl SpanLayer {
         entered.last().is_some_and(|it| it.key == self.key(span))
     }
 
+    /// Has this thread work for the explicit parent of `span`, unless it is in that anyway.
+    #[inline(never)]
+    fn adopt_parent<S>(
+        &self,
+        span: &Id,
+        entered: &[Entry],
+        context: &Context<'_, S>,
+    ) -> Option<Adoption>
+    where
+        S: Subscriber + for<'a> LookupSpan<'a>,
+    {
+        let parent = self.lives.with(span, context, Life::parent)??;
+        let parent = Some(parent).filter(|parent| !self.is_innermost(parent, entered))?;
+        (self.lives.with(&parent, context, Life::latest_entry)).map(Parent::adopt)
+    }
+
     /// Lets the first child find its parent, even if that has been left by the time that it runs.
     #[cold]
     fn meet_first_child<S>(&self, parent: &Id, context: &Context<'_, S>)
@@ -146,7 +173,8 @@ impl<S: Subscriber + for<'a> LookupSpan<'a>> Layer<S> for SpanLayer {
 
     #[inline]
     fn on_enter(&self, span: &Id, context: Context<'_, S>) {
-        if thread::epoch() == 0 {
+        let epoch = thread::epoch();
+        if epoch == 0 {
             return;
         }
         let key = self.key(span);
@@ -159,23 +187,24 @@ impl<S: Subscriber + for<'a> LookupSpan<'a>> Layer<S> for SpanLayer {
             let Some(region) = region.filter(|_| entered.try_reserve(1).is_ok()) else {
                 return;
             };
-            let has_children = self.has_children.load(Relaxed);
-            let parent = has_children.then(|| self.lives.with(span, &context, Life::parent));
-            let adoption = (parent.flatten().flatten())
-                .filter(|parent| !self.is_innermost(parent, entered))
-                .and_then(|parent| self.lives.with(&parent, &context, Life::latest_entry))
-                .map(Parent::adopt);
-            let call = region.enter();
-            let entry = match has_children {
-                true => Parent::current(),
-                false => Parent::while_open(),
-            };
-            let is_again = (self.lives).with(span, &context, |life| life.enter(region.id(), entry));
+            let (region, has_children) = (region.id(), self.has_children.load(Relaxed));
+            let adoption = has_children.then(|| self.adopt_parent(span, entered, &context));
+            let tick = raw::enter(epoch, region);
+            let is_again = tick.and_then(|tick| {
+                let entry = Parent::while_open(epoch, raw::time_of(tick));
+                let entry = if has_children {
+                    entry.recorded()
+                } else {
+                    entry
+                };
+                (self.lives).with(span, &context, |life| life.enter(region, entry))
+            });
             entered.push(Entry {
                 key,
+                epoch: tick.map_or(0, |_| epoch),
+                region,
                 is_again: is_again == Some(true),
-                _call: call,
-                _adoption: adoption,
+                _adoption: adoption.flatten(),
             });
         });
     }

@@ -1,5 +1,6 @@
 //! Files that appear whole or not at all.
 
+use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
 use std::io::{self, Seek, SeekFrom, Write};
@@ -119,20 +120,29 @@ impl Draft {
     }
 }
 
-/// Deletes the drafts of `destination` that a process left behind when it was killed.
-pub fn remove_drafts(destination: &Path) {
-    let prefix = draft_prefix(destination);
-    for entry in fs::read_dir(directory_of(destination))
-        .into_iter()
-        .flatten()
-        .flatten()
-    {
-        if entry
-            .file_name()
-            .as_encoded_bytes()
-            .starts_with(prefix.as_bytes())
-        {
-            let _ = fs::remove_file(entry.path());
+/// Deletes the drafts that a process left behind when it was killed. It lists each directory once,
+/// since a directory that has the files of many ranks is asked about as many times.
+#[derive(Debug, Default)]
+pub struct LeftDrafts(HashMap<PathBuf, Vec<PathBuf>>);
+
+impl LeftDrafts {
+    /// Deletes those of `trace`, and of its extras.
+    pub fn remove(&mut self, trace: &Path) {
+        let directory = self.0.entry(directory_of(trace).to_owned());
+        let drafts = directory.or_insert_with_key(|directory| {
+            let entries = fs::read_dir(directory).into_iter().flatten().flatten();
+            let mut paths = Vec::from_iter(entries.map(|entry| entry.path()));
+            paths.sort_unstable_by(|a, b| name_of(a).cmp(name_of(b)));
+            paths
+        });
+        for destination in [trace, &trace.with_extension("spx.new")] {
+            let prefix = draft_prefix(destination);
+            let first = drafts.partition_point(|path| name_of(path) < OsStr::new(&prefix));
+            let is_its =
+                |path: &&PathBuf| (name_of(path).as_encoded_bytes()).starts_with(prefix.as_bytes());
+            for draft in drafts[first..].iter().take_while(is_its) {
+                let _ = fs::remove_file(draft);
+            }
         }
     }
 }

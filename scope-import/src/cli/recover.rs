@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use scope_trace::journal::{self, Journal};
-use scope_trace::output::remove_drafts;
+use scope_trace::output::LeftDrafts;
 use scope_trace::spx;
 use scope_trace::table::plain;
 
@@ -45,8 +45,9 @@ pub(crate) fn run(args: &Args) -> Result<()> {
 
     // One rank's trouble, or a reader that has gone away, must not cost the others their traces.
     let (mut failures, mut traces) = (Vec::new(), Recovered::default());
+    let mut drafts = LeftDrafts::default();
     for leftover in &leftovers {
-        match recover(leftover, args, &mut traces) {
+        match recover(leftover, args, &mut traces, &mut drafts) {
             Ok(account) => _ = sink::print(|out| Ok(out.write_all(account.as_bytes())?)),
             Err(error) => failures.push(error),
         }
@@ -78,7 +79,12 @@ impl Recovered {
 }
 
 /// Returns what to tell the user.
-fn recover(leftover: &Path, args: &Args, traces: &mut Recovered) -> Result<String> {
+fn recover(
+    leftover: &Path,
+    args: &Args,
+    traces: &mut Recovered,
+    drafts: &mut LeftDrafts,
+) -> Result<String> {
     let mut journal = Journal::open(leftover).at(leftover)?;
     if journal.is_live() {
         return Err(Error::file(
@@ -91,8 +97,7 @@ fn recover(leftover: &Path, args: &Args, traces: &mut Recovered) -> Result<Strin
     fs::create_dir_all(&directory).at(&directory)?;
     // A draft can be as large as the trace, so it goes before the disk has to hold both.
     let trace = directory.join(journal.name());
-    remove_drafts(&trace);
-    remove_drafts(&spx::paths(&trace)[1]);
+    drafts.remove(&trace);
     journal.write(&directory).at(&trace)?;
 
     let extras = journal.extras();

@@ -6,7 +6,7 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use scope_trace::journal::{self, Journal, OpenRegions};
-use scope_trace::output::directory_of;
+use scope_trace::output::{directory_of, name_of};
 use scope_trace::{Extras, ThreadInfo, spx};
 use tempfile::TempDir;
 
@@ -97,9 +97,7 @@ impl Journals {
                     .scratch
                     .insert(TempDir::new().at(&std::env::temp_dir())?),
             };
-            let trace = journal.write(scratch.path()).at(scratch.path())?;
-            traces.retain(|other| *other != saved && *other != trace);
-            traces.push(trace);
+            journal.write(scratch.path()).at(scratch.path())?;
             if !journal.is_whole() {
                 warnings.push(format!(
                     "{}: each thread's latest calls may be missing",
@@ -111,6 +109,10 @@ impl Journals {
             }
             is_more |= !journal.is_live();
             newest.insert(journal.name().to_owned(), (began, Unfinished::of(&journal)));
+        }
+        traces.retain(|trace| !newest.contains_key(Path::new(name_of(trace))));
+        if let Some(scratch) = &self.scratch {
+            traces.extend(newest.keys().map(|name| scratch.path().join(name)));
         }
         self.unfinished
             .extend(newest.into_values().map(|(_, unfinished)| unfinished));

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use scope_trace::journal::notes;
 use scope_trace::launcher::Launch;
-use scope_trace::output::{name_of, remove_drafts};
+use scope_trace::output::{LeftDrafts, name_of};
 use scope_trace::supervisor::{TRACE_NAME, rank_of_subdirectory};
 use scope_trace::{binaries, os};
 
@@ -39,7 +39,8 @@ pub(super) fn prepare(directory: &Path, launch: Option<&Launch>) -> Result<()> {
         let cause = "another run is still recording here; wait for it, or choose another with -o";
         return Err(Error::file(directory, cause));
     }
-    old.iter().try_for_each(|path| remove(path).at(path))?;
+    let mut drafts = LeftDrafts::default();
+    (old.iter()).try_for_each(|path| remove(path, &mut drafts).at(path))?;
     folders.iter().for_each(|folder| remove_if_unused(folder));
     Ok(())
 }
@@ -97,12 +98,10 @@ fn is_foreign_trace(path: &Path) -> bool {
     is_trace && rank_of(path).is_none()
 }
 
-fn remove(path: &Path) -> io::Result<()> {
+fn remove(path: &Path, drafts: &mut LeftDrafts) -> io::Result<()> {
     if path.is_dir() {
         // The process that left a journal may have been killed while it wrote its trace.
-        let trace = path.with_extension("").with_extension("spt");
-        remove_drafts(&trace);
-        remove_drafts(&trace.with_extension("spx.new"));
+        drafts.remove(&path.with_extension("").with_extension("spt"));
         return fs::remove_dir_all(path);
     }
     fs::remove_file(path)

@@ -1,5 +1,6 @@
 //! speedscope's own format: for each thread, an evented profile of its calls and a sampled one.
 
+use std::collections::BTreeMap;
 use std::io;
 
 use scope_trace::tree::{Closed, Open};
@@ -10,10 +11,15 @@ use super::sampled::Sampled;
 use super::stream::{self, Array, Sink, quoted, threads};
 use super::titles::{rank_title, title};
 use crate::error::Result;
+use crate::output::sink;
 use crate::run::{Rank, Run};
 
 const SCHEMA: &str = "https://www.speedscope.app/file-format-schema.json";
 const EXPORTER: &str = concat!("scope-import@", env!("CARGO_PKG_VERSION"));
+
+/// When a call ends, at most this many of those that outlast it are opened again. Otherwise a
+/// thousand calls that all cross would take a million events.
+const MOST_REOPENED: usize = 8;
 
 pub(super) fn write(runs: &[Run], out: Out) -> Result<()> {
     let name = quoted(&title(runs));
@@ -48,7 +54,7 @@ pub(super) fn write(runs: &[Run], out: Out) -> Result<()> {
 
     out.write_all(br#"},"profiles":"#)?;
     let mut profiles = Array::begin(out)?;
-    let mut first_frame = 0;
+    let (mut first_frame, mut has_hidden) = (0, false);
     for run in runs {
         let _progress = run.progress("exporting");
         let span = run.span();
@@ -70,7 +76,9 @@ pub(super) fn write(runs: &[Run], out: Out) -> Result<()> {
                 array,
                 first_frame,
                 origin,
-                open: Vec::new(),
+                shown: Vec::new(),
+                hidden: BTreeMap::new(),
+                has_hidden: &mut has_hidden,
             };
             stream::walk(run, rank, thread, &mut events)?;
             events.array.end()?;
@@ -91,6 +99,12 @@ pub(super) fn write(runs: &[Run], out: Out) -> Result<()> {
         first_frame += run.names().functions().len();
     }
     profiles.end()?;
+    if has_hidden {
+        sink::warn(&format!(
+            "more than {MOST_REOPENED} calls outlast one that they began in, so speedscope shows \
+             only a part of their total times; chrome has them whole"
+        ));
+    }
     Ok(out.write_all(b"}\n")?)
 }
 
@@ -133,37 +147,59 @@ struct Events<'a> {
     array: Array<'a>,
     first_frame: usize,
     origin: i64,
-    /// The open calls that are shown, outermost first.
-    open: Vec<Open>,
+    /// The calls that are open in the file, outermost first.
+    shown: Vec<Open>,
+    /// By id, those that go on but were not opened again. The innermost call is never one of them,
+    /// so own times stay exact.
+    hidden: BTreeMap<u64, Open>,
+    has_hidden: &'a mut bool,
 }
 
 impl Events<'_> {
-    fn write(&mut self, kind: char, depth: usize, time: i64) -> io::Result<()> {
-        let region = self.open[depth].region;
-        let (frame, at) = (
-            self.first_frame + region.index(),
-            time.abs_diff(self.origin),
-        );
+    fn write(&mut self, kind: char, call: &Open, time: i64) -> io::Result<()> {
+        let frame = self.first_frame + call.region.index();
+        let at = time.abs_diff(self.origin);
         write!(
             self.array.item()?,
             r#"{{"type":"{kind}","frame":{frame},"at":{at}}}"#
         )
     }
+
+    fn show(&mut self, call: &Open, time: i64) -> io::Result<()> {
+        self.shown.push(*call);
+        self.write('O', call, time)
+    }
 }
 
 impl Sink for Events<'_> {
     fn opened(&mut self, call: &Open, _: &[Open]) -> io::Result<()> {
-        self.open.push(*call);
-        self.write('O', self.open.len() - 1, call.start)
+        self.show(call, call.start)
     }
 
     /// Only the innermost frame can close, so calls that outlast this one close and open again.
     fn closed(&mut self, Closed { call, id, .. }: &Closed, _: &[Open]) -> io::Result<()> {
-        let own = self.open.partition_point(|open| open.id < *id);
-        for depth in (own..self.open.len()).rev() {
-            self.write('C', depth, call.end)?;
+        if self.hidden.remove(id).is_some() {
+            return Ok(());
         }
-        self.open.remove(own);
-        (own..self.open.len()).try_for_each(|depth| self.write('O', depth, call.end))
+        let mut survivors = Vec::new();
+        while let Some(open) = self.shown.pop_if(|open| open.id >= *id) {
+            self.write('C', &open, call.end)?;
+            if open.id > *id && survivors.len() < MOST_REOPENED {
+                survivors.push(open);
+            } else if open.id > *id {
+                self.hidden.insert(open.id, open);
+                *self.has_hidden = true;
+            }
+        }
+        (survivors.iter().rev()).try_for_each(|open| self.show(open, call.end))?;
+
+        let innermost = self.shown.last().map(|open| open.id);
+        match (self.hidden.last_entry()).filter(|last| Some(*last.key()) > innermost) {
+            Some(last) => {
+                let open = last.remove();
+                self.show(&open, call.end)
+            }
+            None => Ok(()),
+        }
     }
 }

@@ -12,7 +12,7 @@ pub(crate) use discover::is_rank_file;
 pub(crate) use journal::{DAMAGED_JOURNAL, Journals, Unfinished, thread_name};
 pub(crate) use parts::{
     Axis, Clip, Clock, Companion, Cursor, INCOMPLETE, Input, Options, Part, Periods, RANKS_AT_ONCE,
-    Slice, Source, Sources, ThreadClip, Unended, WITHOUT_EXTRAS, hull,
+    Slice, Source, Sources, Summed, ThreadClip, Unended, WITHOUT_EXTRAS, hull,
 };
 pub use parts::{Rank, Thread};
 pub(crate) use read::read;

@@ -1,17 +1,21 @@
 //! Reads one rank from its `.spt` trace and the `.spx` file beside it.
 
+use std::path::Path;
+
 use rayon::prelude::*;
 use scope_trace::spt::{self, Columns, Damage, Entry, Index, ReadError};
-use scope_trace::spx;
+use scope_trace::spx::{self, Checksum};
 use scope_trace::table::units;
 use scope_trace::{Extras, Location, RegionInfo};
 
 use super::parts::scan::{self, BLOCK_CALLS, Block, Lanes, Scan};
 use super::parts::{
     Companion, Encoding, Handle, Input, InputFile, Options, Part, SALVAGE_HINT, SALVAGED, Source,
-    Thread, WITHOUT_EXTRAS, decode, decode_name, incomplete_if,
+    Summed, Thread, WITHOUT_EXTRAS, decode, decode_name, incomplete_if,
 };
 use crate::error::{At, Error, Result};
+
+const OTHER_SNAPSHOT: &str = "it is from another snapshot";
 
 /// Calls that lie together, and as far as is known are of one thread.
 struct Stretch {
@@ -92,19 +96,61 @@ impl Trace<'_> {
     }
 
     fn part(&mut self, index: &Index) -> Result<Part> {
-        let (mut part, rows) = self.with_extras(index).unwrap_or_else(|| self.alone(index));
-        let scans: Vec<_> = rows.par_iter().map(|row| self.scan(index, row)).collect();
-        let mut faults = 0;
-        for (row, scan) in rows.iter().zip(scans) {
-            let scan = scan?;
-            faults += scan.faults;
-            let thread = &mut part.rank.threads[row.thread as usize];
-            scan.into_pieces().for_each(|piece| piece.give_to(thread));
+        let mut first_failure = None;
+        let paths = spx::paths(self.source.path());
+        for path in paths.iter().filter(|path| path.is_file()) {
+            // Whether the two belong together is known only once the calls have been read.
+            let failure = match self.with_extras(index, path) {
+                Ok((mut part, rows, expected)) => {
+                    let (faults, summed) = self.scan_all(index, &rows, &mut part)?;
+                    let found = self.file.checksum(expected.length, summed);
+                    if found.at(self.source.path())? == expected {
+                        self.note_faults(faults);
+                        return Ok(part);
+                    }
+                    Error::file(path, OTHER_SNAPSHOT)
+                }
+                Err(failure) => failure,
+            };
+            first_failure.get_or_insert(failure);
         }
+        if let Some(failure) = first_failure {
+            self.lost_extras = true;
+            self.warnings.push(format!(
+                "{failure}; the .spt file is used alone, without threads or frames"
+            ));
+        }
+        let (mut part, rows) = self.alone(index);
+        let (faults, _) = self.scan_all(index, &rows, &mut part)?;
+        self.note_faults(faults);
+        Ok(part)
+    }
+
+    fn note_faults(&mut self, faults: u64) {
         self.has_losses |= faults > 0;
         self.warnings
             .extend(scan::losses(self.source.path(), faults));
-        Ok(part)
+    }
+
+    /// Gives the threads of `part` their calls. Returns how many were left out, and what was summed.
+    fn scan_all(
+        &self,
+        index: &Index,
+        rows: &[Stretch],
+        part: &mut Part,
+    ) -> Result<(u64, Vec<Summed>)> {
+        let wants_sums = part.rank.companion.is_some();
+        let scan = |buffer: &mut _, row| self.scan(index, row, wants_sums, buffer);
+        let scans: Vec<_> = rows.par_iter().map_init(Vec::new, scan).collect();
+        let (mut faults, mut summed) = (0, Vec::new());
+        for (row, scan) in rows.iter().zip(scans) {
+            let (scan, of_row) = scan?;
+            faults += scan.faults;
+            summed.extend(of_row.into_iter().flatten());
+            let thread = &mut part.rank.threads[row.thread as usize];
+            scan.into_pieces().for_each(|piece| piece.give_to(thread));
+        }
+        Ok((faults, summed))
     }
 
     fn alone(&mut self, index: &Index) -> (Part, Vec<Stretch>) {
@@ -139,35 +185,23 @@ impl Trace<'_> {
         (part, rows)
     }
 
-    fn with_extras(&mut self, index: &Index) -> Option<(Part, Vec<Stretch>)> {
-        let mut first_failure = None;
-        for path in spx::paths(self.source.path())
-            .iter()
-            .filter(|path| path.is_file())
-        {
-            let open = || {
-                let file = InputFile::open(path)?;
-                let (companion, extras, trace) = Companion::open(file.clone(), 0..file.length)?;
-                let belongs = trace.length == self.source.file.length
-                    && trace == self.file.checksum(trace.length).at(self.source.path())?;
-                let rows = rows_by_thread(index, &extras).filter(|_| belongs);
-                let rows = rows.ok_or_else(|| Error::file(path, "it is from another snapshot"))?;
-                Ok::<_, Error>((Part::of_extras(index.rank, extras, companion), rows))
-            };
-            match open() {
-                Ok(found) => return Some(found),
-                Err(failure) => first_failure = first_failure.or(Some(failure)),
-            }
-        }
-        let failure = first_failure?;
-        self.lost_extras = true;
-        self.warnings.push(format!(
-            "{failure}; the .spt file is used alone, without threads or frames"
-        ));
-        None
+    /// Also returns the checksum that the trace must have.
+    fn with_extras(&self, index: &Index, path: &Path) -> Result<(Part, Vec<Stretch>, Checksum)> {
+        let file = InputFile::open(path)?;
+        let (companion, extras, trace) = Companion::open(file.clone(), 0..file.length)?;
+        let rows = rows_by_thread(index, &extras)
+            .filter(|_| trace.length == self.source.file.length)
+            .ok_or_else(|| Error::file(path, OTHER_SNAPSHOT))?;
+        Ok((Part::of_extras(index.rank, extras, companion), rows, trace))
     }
 
-    fn scan<'s>(&'s self, index: &Index, row: &Stretch) -> Result<Scan<'s>> {
+    fn scan<'s>(
+        &'s self,
+        index: &Index,
+        row: &Stretch,
+        wants_sums: bool,
+        buffer: &mut Vec<i64>,
+    ) -> Result<(Scan<'s>, [Option<Summed>; 2])> {
         let path = self.source.path();
         let encoding = if index.swapped {
             Encoding::SwappedTimes
@@ -175,7 +209,8 @@ impl Trace<'_> {
             Encoding::Times
         };
         let mut scan = Scan::new(&self.source.spill, row.region, row.entry);
-        let mut buffer = Vec::new();
+        let mut summed = [row.columns.starts, row.columns.ends]
+            .map(|start| Summed::column(start, row.calls).filter(|_| wants_sums));
         for first in (0..row.calls).step_by(BLOCK_CALLS as usize) {
             let (count, columns) = (
                 BLOCK_CALLS.min(row.calls - first) as usize,
@@ -183,12 +218,12 @@ impl Trace<'_> {
             );
             buffer.resize(2 * count, 0);
             let (starts, ends) = buffer.split_at_mut(count);
-            self.file
-                .read_at(columns.starts, bytemuck::cast_slice_mut(starts))
-                .at(path)?;
-            self.file
-                .read_at(columns.ends, bytemuck::cast_slice_mut(ends))
-                .at(path)?;
+            let places = [(columns.starts, &mut *starts), (columns.ends, &mut *ends)];
+            for ((offset, times), summed) in places.into_iter().zip(&mut summed) {
+                let bytes = bytemuck::cast_slice_mut(times);
+                self.file.read_at(offset, bytes).at(path)?;
+                summed.iter_mut().for_each(|summed| summed.add(times));
+            }
             encoding.decode(|start| start, starts, ends);
 
             let (lanes, home) = (Lanes::Same((-1, -1)), Some((encoding, columns)));
@@ -208,7 +243,7 @@ impl Trace<'_> {
             }
             scan.add(&block, fault.is_some())?;
         }
-        Ok(scan)
+        Ok((scan, summed))
     }
 }
 

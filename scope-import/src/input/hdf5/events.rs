@@ -1,18 +1,19 @@
 //! The event columns of a profile.
 //!
 //! The HDF5 library serves one thread at a time, so columns that lie in the file as plain numbers
-//! are read without it. Others are unpacked once, into the spill.
+//! are read without it, in one piece or in chunks. Others are unpacked once, into the spill.
 
 use std::ops::Range;
 
 use hdf5::Dataset;
 use scope_trace::spt::Columns;
 
+use super::chunks;
 use super::index::{Index, IndexRow};
 use super::values::{Table, unreadable};
 use crate::error::{At, Error, Result};
 use crate::input::parts::scan::{BLOCK_CALLS, Block, Lane, Lanes, Scan};
-use crate::input::parts::{Encoding, Options, SALVAGE_HINT, Source};
+use crate::input::parts::{Encoding, Extents, Options, SALVAGE_HINT, Source};
 
 /// The columns that mean nothing to us but that an import keeps, each with its value for "none".
 pub(crate) const PASSENGERS: [(&str, i64); 2] = [("await_ns", 0), ("gpu_durations", -1)];
@@ -29,7 +30,8 @@ pub(super) struct Events {
 }
 
 impl Events {
-    pub(super) fn open(file: &hdf5::File, schema: u8) -> hdf5::Result<Self> {
+    /// Also tells `source` how to read the calls again.
+    pub(super) fn open(file: &hdf5::File, schema: u8, source: &mut Source) -> hdf5::Result<Self> {
         let (encoding, [starts, ends]) = match schema {
             2 => (Encoding::Times, ["start_times", "end_times"]),
             _ => (Encoding::Deltas, ["start_deltas", "durations"]),
@@ -41,19 +43,13 @@ impl Events {
             passengers.extend(optional(name)?.map(|column| (name, column)));
         }
         let times = [table.column(starts)?, table.column(ends)?];
-        let offset = |column: &Dataset| {
-            column
-                .offset()
-                .filter(|_| column.dtype().is_ok_and(|t| t.is::<i64>()))
-        };
-        let place = offset(&times[0])
-            .zip(offset(&times[1]))
-            .filter(|_| passengers.is_empty());
+        source.passengers = passengers.iter().map(|(name, _)| *name).collect();
+        let place = passengers.is_empty().then(|| place(&times, source));
         Ok(Self {
             count: table.rows as u64,
             encoding,
             times,
-            place: place.map(|(starts, ends)| Columns { starts, ends }),
+            place: place.flatten(),
             threads: optional("thread_ids")?,
             tasks: optional("task_ids")?,
             passengers,
@@ -62,10 +58,6 @@ impl Events {
 
     pub(super) fn has_thread_ids(&self) -> bool {
         self.threads.is_some()
-    }
-
-    pub(super) fn passengers(&self) -> Vec<&'static str> {
-        self.passengers.iter().map(|(name, _)| *name).collect()
     }
 
     /// Feeds a row to `scan`. With `only_thread`, the thread ids are taken as known.
@@ -96,8 +88,8 @@ impl Events {
             for (column, numbers) in times.iter_mut().enumerate() {
                 if let Some(Columns { starts, ends }) = home {
                     numbers.resize(events.len(), 0);
-                    file.read_at([starts, ends][column], bytemuck::cast_slice_mut(numbers))
-                        .at(path)?;
+                    let (at, bytes) = ([starts, ends][column], bytemuck::cast_slice_mut(numbers));
+                    source.extents.read_at(&file, at, bytes).at(path)?;
                 } else {
                     *numbers = unpack(&self.times[column], &events).at(path)?;
                 }
@@ -153,6 +145,23 @@ impl Events {
             .map(|(thread, task)| (thread.max(-1), task.max(-1)))
             .collect())
     }
+}
+
+/// Where the `times` can be read directly, if they can.
+fn place(times: &[Dataset; 2], source: &mut Source) -> Option<Columns> {
+    let offset = |column: &Dataset| {
+        let is_plain = column.dtype().is_ok_and(|kind| kind.is::<i64>());
+        column.offset().filter(|_| is_plain)
+    };
+    if let [Some(starts), Some(ends)] = times.each_ref().map(offset) {
+        return Some(Columns { starts, ends });
+    }
+    let mut extents = Extents::default();
+    chunks::locate(&times[0], &source.file, &mut extents)?;
+    let ends = extents.length();
+    chunks::locate(&times[1], &source.file, &mut extents)?;
+    source.extents = extents.into();
+    Some(Columns { starts: 0, ends })
 }
 
 fn unpack(column: &Dataset, events: &Range<usize>) -> hdf5::Result<Vec<i64>> {

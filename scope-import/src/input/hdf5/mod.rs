@@ -1,5 +1,6 @@
 //! scope-profiler's HDF5 profiles.
 
+mod chunks;
 mod events;
 mod extras;
 mod index;

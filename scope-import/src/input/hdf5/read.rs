@@ -38,10 +38,9 @@ pub(crate) fn read(
     let schema = schema(&file).at(path)?;
     let is_aggregate = values::attribute(&file, "storage_layout").as_deref() == Some("aggregate");
     let events = (!is_aggregate)
-        .then(|| Events::open(&file, schema))
+        .then(|| Events::open(&file, schema, &mut source))
         .transpose()
         .at(path)?;
-    source.passengers = events.as_ref().map(Events::passengers).unwrap_or_default();
 
     let mut warnings = Vec::new();
     let extras = Extras::open(&file, &mut warnings).unwrap_or_else(|cause| {

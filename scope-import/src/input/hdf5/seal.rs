@@ -7,7 +7,7 @@
 use std::path::Path;
 
 use crate::error::{At, Result};
-use crate::input::parts::InputFile;
+use crate::input::parts::{InputFile, Summed};
 
 const MAGIC: &[u8; 8] = b"SCOPESUM";
 const LENGTH: usize = size_of::<u32>() + MAGIC.len();
@@ -29,7 +29,7 @@ impl Seal {
         if !found.ends_with(MAGIC) {
             return Ok(Self::Absent);
         }
-        Ok(if seal(file, length)? == found {
+        Ok(if seal(file, length, Vec::new())? == found {
             Self::Whole
         } else {
             Self::Broken
@@ -37,13 +37,13 @@ impl Seal {
     }
 }
 
-/// What to append to the finished profile at `path`, and where.
-pub(crate) fn seal_for(path: &Path) -> Result<(u64, Vec<u8>)> {
+/// What to append to the finished profile at `path`, and where. Its `known` parts are not read.
+pub(crate) fn seal_for(path: &Path, known: Vec<Summed>) -> Result<(u64, Vec<u8>)> {
     let file = InputFile::open(path)?;
-    Ok((file.length, seal(&file, file.length)?))
+    Ok((file.length, seal(&file, file.length, known)?))
 }
 
-fn seal(file: &InputFile, length: u64) -> Result<Vec<u8>> {
-    let checksum = file.handle()?.checksum(length).at(&file.path)?;
+fn seal(file: &InputFile, length: u64, known: Vec<Summed>) -> Result<Vec<u8>> {
+    let checksum = file.handle()?.checksum(length, known).at(&file.path)?;
     Ok([&checksum.crc.to_le_bytes()[..], MAGIC].concat())
 }

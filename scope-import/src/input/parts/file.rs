@@ -8,12 +8,10 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::SystemTime;
 
-use rayon::prelude::*;
 use scope_trace::os;
-use scope_trace::spx::Checksum;
 
 use crate::error::{At, Error, Result};
 
@@ -21,8 +19,6 @@ use crate::error::{At, Error, Result};
 /// opened for each pass, so that any number of ranks fits a low `ulimit -n`.
 const MAX_KEPT_OPEN: usize = 32;
 static KEPT_OPEN: AtomicUsize = AtomicUsize::new(0);
-
-const CHECKSUM_BYTES_PER_TASK: u64 = 4 << 20;
 
 /// A spill moves from memory to a temporary file at this size.
 const MAX_SPILL_IN_MEMORY: usize = 32 << 20;
@@ -111,34 +107,9 @@ impl Handle {
         (&*self.0).read_exact(bytes)
     }
 
-    /// The checksum of its first `length` bytes, taken in parallel.
-    pub(crate) fn checksum(&self, length: u64) -> io::Result<Checksum> {
-        // A third of a profile can be a hole, which is slower to read than what is in memory.
-        static ZEROS: LazyLock<Option<Checksum>> =
-            LazyLock::new(|| Checksum::of(io::repeat(0).take(CHECKSUM_BYTES_PER_TASK)).ok());
-        let of_piece = |&start: &u64| {
-            let end = start + CHECKSUM_BYTES_PER_TASK;
-            let zeros = (end <= length && os::is_hole(&self.0, start..end)).then(|| *ZEROS);
-            zeros
-                .flatten()
-                .map_or_else(|| Checksum::of(self.range(start..end.min(length))), Ok)
-        };
-        let starts = Vec::from_iter((0..length).step_by(CHECKSUM_BYTES_PER_TASK as usize));
-        let mut whole = crc32fast::Hasher::new();
-        for piece in starts
-            .par_iter()
-            .map(of_piece)
-            .collect::<io::Result<Vec<_>>>()?
-        {
-            whole.combine(&crc32fast::Hasher::new_with_initial_len(
-                piece.crc,
-                piece.length,
-            ));
-        }
-        Ok(Checksum {
-            length,
-            crc: whole.finalize(),
-        })
+    /// Whether `range` is known to be zeros that were never written.
+    pub(super) fn is_hole(&self, range: Range<u64>) -> bool {
+        os::is_hole(&self.0, range)
     }
 
     pub(crate) fn is_locked_by_writer(&self) -> bool {

@@ -1,9 +1,11 @@
 //! What every reader produces: ranks and threads that know where their calls are.
 
+mod checksum;
 mod clip;
 mod clock;
 mod companion;
 mod counts;
+mod extents;
 mod file;
 mod options;
 mod part;
@@ -15,9 +17,11 @@ mod side;
 mod slice;
 mod text;
 
+pub(crate) use checksum::Summed;
 pub(crate) use clip::{Clip, ThreadClip};
 pub(crate) use clock::Clock;
 pub(crate) use companion::Companion;
+pub(crate) use extents::Extents;
 pub(crate) use file::{Handle, InputFile, Spill, being_written};
 pub(crate) use options::{Options, SALVAGE_HINT};
 pub(crate) use part::{

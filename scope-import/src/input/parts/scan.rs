@@ -47,7 +47,7 @@ impl Block<'_> {
     pub(crate) fn first_fault(&self) -> Option<(usize, &'static str)> {
         let calls = || self.starts.iter().zip(self.ends);
         // No early exit, so that the usual case is vectorised.
-        if calls().fold(true, |all, (&start, &end)| all & is_call(start, end)) {
+        if calls().fold(0, |all, (&start, &end)| all | margins(start, end)) >= 0 {
             return None;
         }
         let index = calls().position(|(&start, &end)| !is_call(start, end))?;
@@ -82,7 +82,8 @@ impl Block<'_> {
     fn pieces(&self) -> Vec<Range<usize>> {
         let count = self.starts.len();
         let pairs = self.starts.iter().zip(self.starts.iter().skip(1));
-        let is_ascending = pairs.fold(true, |all, (before, after)| all & (before < after));
+        let gaps = pairs.map(|(before, after)| after.wrapping_sub(*before).wrapping_sub(1));
+        let is_ascending = gaps.fold(0, |all, gap| all | gap) >= 0;
         let mut cuts = vec![0];
         if !(is_ascending && matches!(self.lanes, Lanes::Same(_))) {
             let is_cut =
@@ -99,7 +100,15 @@ impl Block<'_> {
 
 #[inline]
 pub(super) fn is_call(start: i64, end: i64) -> bool {
-    (-TIME_LIMIT < start) & (start <= end) & (end < TIME_LIMIT)
+    margins(start, end) >= 0
+}
+
+/// Negative unless `-TIME_LIMIT < start <= end < TIME_LIMIT`. Every processor can subtract several
+/// numbers at once, but not all can compare them so.
+#[inline]
+fn margins(start: i64, end: i64) -> i64 {
+    let most = TIME_LIMIT - 1;
+    start.wrapping_add(most) | end.wrapping_sub(start) | most.wrapping_sub(end)
 }
 
 /// The warning for calls that a salvage left out, if there were any.

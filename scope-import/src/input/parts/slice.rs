@@ -7,6 +7,7 @@ use scope_trace::ids::RegionId;
 use scope_trace::spt::Columns;
 
 use super::clock::Clock;
+use super::extents::Extents;
 use super::file::{Handle, InputFile, Spill};
 use crate::error::{At, Result};
 
@@ -75,6 +76,8 @@ impl Encoding {
 #[derive(Clone, Debug)]
 pub(crate) struct Source {
     pub(crate) file: Arc<InputFile>,
+    /// What the columns of its slices count their bytes in.
+    pub(crate) extents: Arc<Extents>,
     pub(crate) spill: Spill,
     /// The further columns that its calls have in the spill.
     pub passengers: Vec<&'static str>,
@@ -84,6 +87,7 @@ impl Source {
     pub(crate) fn new(file: Arc<InputFile>, spill: &Spill) -> Self {
         Self {
             file,
+            extents: Arc::default(),
             spill: spill.clone(),
             passengers: Vec::new(),
         }
@@ -130,7 +134,7 @@ impl<'a> Sources<'a> {
         let source = &self.sources[index];
         match slice.encoding {
             Encoding::Spilled => source.spill.read_at(offset, bytes),
-            _ => self.handles[index].read_at(offset, bytes),
+            _ => source.extents.read_at(&self.handles[index], offset, bytes),
         }
         .at(source.path())
     }

@@ -11,7 +11,7 @@ use super::target::Target;
 use super::threads;
 use crate::error::{At, Result};
 use crate::input::hdf5::PASSENGERS;
-use crate::input::{Clip, Cursor, RANKS_AT_ONCE, Slice, Sources};
+use crate::input::{Clip, Cursor, RANKS_AT_ONCE, Slice, Sources, Summed};
 use crate::run::Rank;
 
 const CALLS_PER_WRITE: usize = 32 << 10;
@@ -36,6 +36,8 @@ pub(super) struct Written {
     pub calls: u64,
     pub statistics: Statistics,
     pub is_in_file_order: bool,
+    /// Its times, for the seal.
+    pub summed: Vec<Summed>,
 }
 
 /// A rank's rows, in the order of its file. That order also nests identical calls.
@@ -159,6 +161,8 @@ impl<'a> Events<'a> {
         buffer: &mut Vec<i64>,
     ) -> Result<Written> {
         let (mut statistics, mut calls, mut last_start) = (Statistics::default(), 0, 0_i64);
+        let times = [&self.start_deltas, &self.durations];
+        let mut summed = times.map(|column| column.summed(offset, row.calls()));
         for &(thread, slice) in &row.slices {
             let (mut cursor, mut read) = (Cursor::new(slice), 0);
             while let Some((starts, ends)) = cursor.next_block(from.sources, CALLS_PER_WRITE)? {
@@ -179,8 +183,11 @@ impl<'a> Events<'a> {
                     *end = end.wrapping_sub(*start);
                     *start = start.wrapping_sub(std::mem::replace(&mut last_start, *start));
                 }
-                self.start_deltas.write(self.target, at, starts)?;
-                self.durations.write(self.target, at, ends)?;
+                for ((column, summed), values) in times.iter().zip(&mut summed).zip([starts, ends])
+                {
+                    summed.iter_mut().for_each(|summed| summed.add(values));
+                    column.write(self.target, at, values)?;
+                }
 
                 let task = from.rank.thread(thread).task.map_or(-1, i64::from);
                 for (column, id) in [
@@ -218,6 +225,7 @@ impl<'a> Events<'a> {
             calls,
             statistics,
             is_in_file_order,
+            summed: summed.into_iter().flatten().collect(),
         })
     }
 }
@@ -275,6 +283,14 @@ impl Column {
             .shape(calls as usize)
             .create(name)
             .map(Self::Compressed)
+    }
+
+    /// For the checksum of so many `calls` from `at` on, if they are in the file as they are written.
+    fn summed(&self, at: u64, calls: u64) -> Option<Summed> {
+        match self {
+            Self::Contiguous(offset) => Summed::column(offset + 8 * at, calls),
+            Self::Compressed(_) => None,
+        }
     }
 
     fn write(&self, target: &Target, at: u64, values: &[i64]) -> Result<()> {

@@ -29,26 +29,23 @@ impl Statistics {
             (self.start_minimum, self.end_maximum) = (starts[0], i64::MIN);
         }
         self.last = duration(starts.len() - 1);
-        let durations = || {
-            starts
-                .iter()
-                .zip(ends)
-                .map(|(start, end)| end.wrapping_sub(*start))
-        };
-        let mut total = 0_i64;
-        for (duration, &end) in durations().zip(ends) {
+        // Squares are taken around one of the durations, which is near enough to the mean for
+        // their sum not to cancel. One loop then does all.
+        let (centre, mut total, mut squares) = (duration(0), 0_i64, 0.0);
+        for (start, &end) in starts.iter().zip(ends) {
+            let duration = end.wrapping_sub(*start);
             total = total.saturating_add(duration);
+            squares += (duration.wrapping_sub(centre) as f64).powi(2);
             (self.minimum, self.maximum) = (self.minimum.min(duration), self.maximum.max(duration));
             self.end_maximum = self.end_maximum.max(end);
         }
         self.total = self.total.saturating_add(total);
 
-        // Chan's formula for joining two samples, which does not cancel as a sum of squares does.
+        // Chan's formula for joining two samples, which does not cancel either.
+        let offset = i128::from(total) - i128::from(centre) * starts.len() as i128;
         let (before, count) = (before as f64, starts.len() as f64);
         let mean = total as f64 / count;
-        let m2: f64 = durations()
-            .map(|duration| (duration as f64 - mean).powi(2))
-            .sum();
+        let m2 = (squares - (offset as f64).powi(2) / count).max(0.0);
         self.m2 += m2 + (mean - self.mean).powi(2) * before * count / (before + count);
         self.mean = self.total as f64 / (before + count);
     }

@@ -35,7 +35,8 @@ pub(crate) fn write(run: &Run, draft: &Draft, path: &Path, compress: bool) -> Re
     carried.copy_into(&file).at(path)?;
     metadata::write(&target).at(path)?;
     file.close().at(path)?;
-    let (end, seal) = seal_for(draft.path())?;
+    let summed = rows.into_iter().flat_map(|row| row.summed);
+    let (end, seal) = seal_for(draft.path(), summed.collect())?;
     write_at(draft.file(), end, &seal).at(path)?;
     carried
         .left_out()

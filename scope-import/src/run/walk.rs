@@ -54,9 +54,7 @@ impl Rank {
                 let is_earlier =
                     |call: &Call| open.peek().is_none_or(|next| call.start < next.start);
                 let (before, rest) = calls.split_at(calls.partition_point(is_earlier));
-                for &call in before {
-                    nesting.push(call, &mut watched);
-                }
+                nesting.push_all(before, &mut watched);
                 if let Some(next) = open.next_if(|_| !rest.is_empty()) {
                     push_open(next, &mut depth, &mut nesting, &mut watched);
                 }
@@ -161,17 +159,17 @@ struct Watched<'a, V> {
 }
 
 impl<V: Visitor> Visitor for Watched<'_, V> {
-    #[inline]
+    #[inline(always)]
     fn opened(&mut self, call: &Open, outer: &[Open]) {
         self.visitor.opened(call, outer);
     }
 
-    #[inline]
+    #[inline(always)]
     fn ran(&mut self, call: &Open, from: i64, to: i64) {
         self.visitor.ran(call, from, to);
     }
 
-    #[inline]
+    #[inline(always)]
     fn closed(&mut self, call: &Closed, outer: &[Open]) {
         if let Some(polls) = &mut self.polls {
             polls.closed(call);

@@ -112,7 +112,24 @@ impl Nesting {
         self.push_under(None, call, visitor);
     }
 
-    /// The same, with its path under `parent`, if that is given, and not under the call around it.
+    /// Adds each of `calls`, which is faster: one that ends before the next begins never has to
+    /// wait among the open calls, and most do.
+    #[inline(always)]
+    pub fn push_all(&mut self, calls: &[Call], visitor: &mut impl Visitor) {
+        for (index, &call) in calls.iter().enumerate() {
+            self.close_until(call.start, visitor);
+            self.count_outlasting(call);
+            let open = self.begin(None, call, visitor);
+            let is_leaf = (calls.get(index + 1)).is_some_and(|next| call.end <= next.start);
+            if is_leaf && self.outlasting == 0 {
+                self.close_leaf(open, visitor);
+            } else {
+                self.open.push(open);
+            }
+        }
+    }
+
+    /// As [`push`](Self::push), with its path under `parent`, if that is given, and not under the call around it.
     #[inline(always)]
     pub fn push_under(
         &mut self,
@@ -121,11 +138,16 @@ impl Nesting {
         visitor: &mut impl Visitor,
     ) {
         self.close_until(call.start, visitor);
+        self.count_outlasting(call);
+        let open = self.begin(parent, call, visitor);
+        self.open.push(open);
+    }
+
+    #[inline(always)]
+    fn count_outlasting(&mut self, call: Call) {
         if self.open.last().is_some_and(|outer| outer.end < call.end) {
             self.outlasting += 1;
         }
-        let open = self.begin(parent, call, visitor);
-        self.open.push(open);
     }
 
     /// A node that need have no calls on this thread.
@@ -205,10 +227,15 @@ impl Nesting {
     /// Does what an enter and its exit do when nothing comes between them, only faster.
     #[inline(always)]
     pub fn leaf(&mut self, call: Call, visitor: &mut impl Visitor) {
-        let mut open = self.begin(None, call, visitor);
-        open.exclusive_ns = call.end.wrapping_sub(call.start);
-        self.now = call.end;
-        let closed = self.count(open, call.end);
+        let open = self.begin(None, call, visitor);
+        self.close_leaf(open, visitor);
+    }
+
+    #[inline(always)]
+    fn close_leaf(&mut self, mut open: Open, visitor: &mut impl Visitor) {
+        open.exclusive_ns = open.end.wrapping_sub(open.start);
+        self.now = open.end;
+        let closed = self.count(open, open.end);
         visitor.ran_and_closed(&open, &closed, &self.open);
     }
 

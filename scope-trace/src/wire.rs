@@ -41,9 +41,11 @@ wire_numbers!(u8, u16, u32, i32, u64, i64, f64);
 macro_rules! wire_struct {
     ($name:ty: $($field:ident),+) => {
         impl $crate::wire::Wire for $name {
+            #[inline]
             fn put(&self, out: &mut Vec<u8>) {
                 $($crate::wire::Wire::put(&self.$field, out);)+
             }
+            #[inline]
             fn take(bytes: &mut &[u8]) -> Option<Self> {
                 Some(Self { $($field: $crate::wire::Wire::take(bytes)?),+ })
             }
@@ -147,8 +149,14 @@ impl<T: Wire> Wire for Vec<T> {
         self.iter().for_each(|item| item.put(out));
     }
     fn take(bytes: &mut &[u8]) -> Option<Self> {
-        // Collecting into an `Option` reserves nothing ahead, so a false count costs no memory.
-        (0..u64::take(bytes)?).map(|_| T::take(bytes)).collect()
+        let count = u64::take(bytes)?;
+        // No more is reserved than the bytes that are there, so a false count costs no memory.
+        let possible = bytes.len() / size_of::<T>().max(1);
+        let mut items = Self::with_capacity(count.min(possible as u64) as usize);
+        for _ in 0..count {
+            items.push(T::take(bytes)?);
+        }
+        Some(items)
     }
 }
 

@@ -7,11 +7,11 @@ use super::hang::Hang;
 use super::idle::IdleWatcher;
 use super::mpi::{self, MessageReader, MpiUse};
 use super::openmp::{self, OpenMpUse};
-use super::pass::Analysis;
+use super::pass::{Analysis, Seldom};
 use super::profile::{DurationCounter, Durations, Profile};
 use super::samples::{SampleCounter, Samples};
 use super::sites::{self, Site, SiteCounter};
-use super::steps::{self, Series, StepCollector};
+use super::steps::{Series, StepWatcher};
 use crate::error::Result;
 use crate::run::Run;
 
@@ -21,8 +21,8 @@ pub(crate) struct Questions<'a> {
     pub durations: bool,
     /// The region whose calls are the steps, in place of any frames that were recorded.
     pub frame_region: Option<&'a str>,
-    /// In a run of more calls, steps that nobody asked for are not examined.
-    pub most_calls_to_guess_steps: u64,
+    /// Whether a region that looks like the time step stands in, where there is neither.
+    pub guesses_steps: bool,
 }
 
 pub(crate) struct Examination<'a> {
@@ -38,8 +38,6 @@ pub(crate) struct Examination<'a> {
     pub series: Option<Series>,
     /// The region whose calls are the steps of `series`, unless the program recorded frames.
     pub step_region: Option<RegionId>,
-    /// A region that looks like the time step, in a run that was too large to guess.
-    pub unexamined_steps: Option<RegionId>,
     pub findings: Vec<Finding>,
 }
 
@@ -50,9 +48,8 @@ impl<'a> Examination<'a> {
             .frame_region
             .map(|name| run.require_region("--frame-region", name))
             .transpose()?;
-        let needs_guess = named.is_none() && !run.has_frames() && !run.is_summary();
-        let is_too_large = run.call_count() > questions.most_calls_to_guess_steps;
-        let guess = if needs_guess && !is_too_large {
+        let has_steps = named.is_some() || run.has_frames();
+        let guess = if questions.guesses_steps && !has_steps && !run.is_summary() {
             run.likeliest_step()?
         } else {
             None
@@ -60,22 +57,18 @@ impl<'a> Examination<'a> {
 
         let durations = questions.durations.then(DurationCounter::default);
         let messages = MessageReader::new(run).filter(|_| run.whole_job().is_none());
-        let steps = StepCollector::new(run, named.or(guess));
+        let steps = StepWatcher::new(run, named.or(guess))?;
         let idle = IdleWatcher::new(run);
         let counter = SampleCounter::new(run);
         let callers = SiteCounter::new(run);
-        let also = (&counter, (&callers, also));
-        let profile = run.profile_with(&(&durations, (&messages, (&steps, (&idle, also)))))?;
+        let also = (Seldom((&messages, (&counter, &callers))), also);
+        let profile = run.profile_with(&(&durations, (&steps, (&idle, also))))?;
         let samples = counter.map(|it| it.into_samples(&profile)).transpose()?;
 
         let subject = Subject::new(run, &profile);
         // Only the profile tells whether the guess covers enough of the run.
-        let apparent = findings::step_region(&subject).filter(|_| needs_guess);
-        let confirmed = guess.filter(|_| apparent.is_some());
-        let steps = steps
-            .filter(|_| guess == confirmed)
-            .and_then(StepCollector::into_steps);
-        let series = steps.map(|steps| steps::series(run, &steps)).transpose()?;
+        let confirmed = guess.filter(|_| findings::step_region(&subject).is_some());
+        let series = steps.into_series()?.filter(|_| guess == confirmed);
         let mpi = mpi::explain(&subject.numbers, messages)?;
         let openmp = openmp::explain(&subject.numbers, mpi.as_ref())?;
         // Where OpenMP was recorded, there is no need to guess what is serial.
@@ -105,7 +98,6 @@ impl<'a> Examination<'a> {
             samples,
             series,
             step_region: named.or(confirmed),
-            unexamined_steps: apparent.filter(|_| is_too_large),
             findings,
         })
     }

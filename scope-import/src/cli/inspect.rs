@@ -13,9 +13,6 @@ use crate::error::{At, Result};
 use crate::output::sources::Root;
 use crate::output::{json, sink, text};
 
-/// In a run of more calls, no time is spent on steps that nobody asked for.
-const MOST_CALLS_TO_GUESS_STEPS: u64 = 1_000_000;
-
 #[derive(Debug, clap::Parser)]
 pub(crate) struct Args {
     #[command(flatten)]
@@ -88,11 +85,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         durations: args.flat,
         frame_region,
         // A table of steps is of those that were recorded or named, and never of a guess.
-        most_calls_to_guess_steps: if view.lists_steps {
-            0
-        } else {
-            MOST_CALLS_TO_GUESS_STEPS
-        },
+        guesses_steps: !view.lists_steps,
     };
     let examination = Examination::of(run, questions, ())?;
     if view.lists_steps && examination.series.is_none() {

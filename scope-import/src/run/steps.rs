@@ -1,9 +1,7 @@
 //! A run's time steps: the frames that it recorded, or the calls of one region.
 
-use std::ops::Range;
-
 use scope_trace::ids::{RegionId, ThreadId};
-use scope_trace::{Frame, Frames};
+use scope_trace::{Call, Frame, Frames};
 
 use super::calls::Calls;
 use super::model::Run;
@@ -12,10 +10,8 @@ use crate::input::{Periods, Rank};
 
 /// A region can be the time step if its name ends in one of these words,
 const STEP_WORDS: [&str; 4] = ["step", "timestep", "iteration", "cycle"];
-/// each rank calls it at least this often,
+/// and each rank calls it at least this often.
 const FEWEST_STEP_CALLS: u64 = 4;
-/// and all together at most this often, as each step takes a microsecond or two to analyse.
-const MOST_STEP_CALLS: u64 = 1_000_000;
 
 impl Run {
     pub(crate) fn has_frames(&self) -> bool {
@@ -47,7 +43,7 @@ impl Run {
             .name_of(region)
             .rsplit(|c: char| !c.is_alphanumeric())
             .next();
-        (FEWEST_STEP_CALLS * self.ranks.len() as u64..=MOST_STEP_CALLS).contains(&calls)
+        calls >= FEWEST_STEP_CALLS * self.ranks.len() as u64
             && last_word.is_some_and(|last| {
                 STEP_WORDS
                     .iter()
@@ -76,11 +72,10 @@ impl Run {
         for region in candidates {
             let mut time = 0.0;
             for rank in &self.ranks {
-                let steps = rank.steps(Some(region))?.list;
-                time += steps
-                    .iter()
-                    .map(|step| step.end.abs_diff(step.start) as f64)
-                    .sum::<f64>();
+                rank.for_each_block_of_steps(region, |steps| {
+                    let lengths = steps.iter().map(|step| step.end.abs_diff(step.start));
+                    time += lengths.sum::<u64>() as f64;
+                })?;
             }
             times.push((time, region));
         }
@@ -108,23 +103,48 @@ impl Run {
 impl Rank {
     /// The calls of `region` as frames, or else the frames that the rank recorded.
     pub(crate) fn steps(&self, region: Option<RegionId>) -> Result<Frames> {
-        region.map_or_else(|| self.frames(), |region| self.calls_as_frames(region))
+        let Some(region) = region else {
+            return self.frames();
+        };
+        let mut frames = Frames::default();
+        self.for_each_block_of_steps(region, |steps| frames.list.extend(steps))?;
+        Ok(frames)
     }
 
+    /// Hands the calls of `region` to `take` as frames, some at a time.
+    ///
     /// Calls that overlap, by recursion or on several threads, make one frame together. They are
     /// numbered over the whole run, so that a window does not change a step's number.
-    fn calls_as_frames(&self, region: RegionId) -> Result<Frames> {
-        let threads = self
-            .thread_ids()
-            .map(|thread| self.periods_in(region, thread));
-        let threads = threads.collect::<Result<Vec<_>>>()?;
-        let periods = Periods::from_iter(threads.iter().flat_map(Periods::iter));
-        let frame = |(step, Range { start, end })| Frame { step, start, end };
-        let list = (0..).zip(periods.iter()).map(frame).collect();
-        Ok(self.clipped(Frames {
-            list,
-            ..Frames::default()
-        }))
+    pub(crate) fn for_each_block_of_steps(
+        &self,
+        region: RegionId,
+        mut take: impl FnMut(&[Frame]),
+    ) -> Result<()> {
+        let slices = self.threads.iter().flat_map(|thread| &thread.slices);
+        let slices = Vec::from_iter(slices.filter(|it| it.region == region).copied());
+        let mut take = |list| {
+            let frames = Frames {
+                list,
+                ..Frames::default()
+            };
+            take(&self.clipped(frames).list);
+        };
+        let (mut calls, mut latest) = (Calls::new(self, &slices)?, None::<Frame>);
+        while let Some(calls) = calls.next_block()? {
+            let mut ended = Vec::with_capacity(calls.len());
+            for &Call { start, end, .. } in calls {
+                match &mut latest {
+                    Some(frame) if start < frame.end => frame.end = frame.end.max(end),
+                    _ => {
+                        let step = latest.map_or(0, |frame| frame.step + 1);
+                        ended.extend(latest.replace(Frame { step, start, end }));
+                    }
+                }
+            }
+            take(ended);
+        }
+        take(Vec::from_iter(latest));
+        Ok(())
     }
 
     /// When a thread is in a region, whatever the window.

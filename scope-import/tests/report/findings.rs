@@ -277,19 +277,6 @@ fn many_small_regions_that_grow_are_not_blamed_as_one_region() {
 }
 
 #[test]
-fn inspect_says_when_a_run_is_too_large_to_examine_its_steps_unasked() {
-    let project = Project::with([Trace::of(|trace| {
-        for _ in 0..8 {
-            trace.around("step", |trace| {
-                (0..125_000).for_each(|_| _ = trace.call("cell", 1000))
-            });
-        }
-    })]);
-    let text = project.import().args(["inspect", "run"]).succeeds().stdout;
-    assert!(text.contains("Name `step` with --frame-region"), "{text}");
-}
-
-#[test]
 fn a_slow_end_or_a_slow_middle_is_no_trend() {
     is_quiet(
         "slowing_steps",

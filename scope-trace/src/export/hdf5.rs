@@ -77,7 +77,7 @@ fn size_bound(steps: &Steps) -> u64 {
     let text = |names: &[String]| names.iter().map(|name| 64 + name.len()).sum::<usize>();
     let paths = steps.paths();
     let per_rank = GROUP_BYTES * (paths.len() + 1) + 2 * text(paths);
-    let per_frame = 8 * width(steps);
+    let per_frame = 8 * steps.width();
     let metadata = steps.metadata.iter();
     let metadata: usize = metadata
         .map(|(key, value)| 256 + key.len() + value.to_string().len())
@@ -93,13 +93,8 @@ fn size_bound(steps: &Steps) -> u64 {
 fn memory_bound(steps: &Steps) -> usize {
     let groups = steps.ranks().len().saturating_mul(steps.paths().len() + 1);
     let frames = steps.ranks().iter().map(|rank| rank.frames).max();
-    let block = 8 * width(steps) * Block::capacity(steps, frames.unwrap_or(0));
+    let block = 8 * steps.width() * Block::capacity(steps, frames.unwrap_or(0));
     (4 << 20) + groups.min(8192) * (32 << 10) + block
-}
-
-/// The numbers in one frame.
-fn width(steps: &Steps) -> usize {
-    steps.scalars().len() + 2 * steps.paths().len()
 }
 
 /// The name of the group for a run id.
@@ -162,7 +157,7 @@ struct Block<'a> {
 
 impl<'a> Block<'a> {
     fn capacity(steps: &Steps, frames: usize) -> usize {
-        (BLOCK_NUMBERS / width(steps).max(1)).max(64).min(frames)
+        (BLOCK_NUMBERS / steps.width().max(1)).max(64).min(frames)
     }
 
     fn new(group: &'a Group, steps: &'a Steps, rank: &RankSteps) -> Self {

@@ -16,6 +16,8 @@ pub struct RankSteps {
     pub rank: u32,
     /// How many frames it has.
     pub frames: usize,
+    /// About how many numbers were measured or given in them.
+    pub(crate) numbers: u64,
     pub(super) windows: Vec<Window>,
     /// The regions that ran in some frame, by their index in the rank's table.
     pub(super) regions: Vec<(u32, String)>,
@@ -114,6 +116,7 @@ impl<'a> RankBuilder<'a> {
             steps: RankSteps {
                 rank,
                 frames: frames.list.len(),
+                numbers: (frames.list.len() + frames.values.len()) as u64,
                 windows: windows.collect(),
                 regions: Vec::new(),
                 names,
@@ -136,6 +139,7 @@ impl<'a> RankBuilder<'a> {
 
     fn store_batch(&mut self) {
         let window_of = |time: &FrameTime| time.frame as usize / WINDOW;
+        self.steps.numbers += 2 * self.batch.len() as u64;
         self.batch.sort_by_key(window_of);
         for times in self.batch.chunk_by(|a, b| window_of(a) == window_of(b)) {
             if let Some(window) = self.steps.windows.get_mut(window_of(&times[0])) {

@@ -16,8 +16,9 @@ pub struct StepRow {
     pub frame: Frame,
     /// One for each of [`Steps::scalars`]; 0 unless it was set.
     pub scalars: Vec<f64>,
-    /// For each scalar, whether it was set.
-    pub is_set: Vec<bool>,
+    /// The scalars that were set, in no order.
+    pub set: Vec<usize>,
+    is_set: Vec<bool>,
     /// One for each of [`Steps::paths`].
     pub times: Vec<Timing>,
     /// The paths that ran or were given a time, in no order. All others have zeros.
@@ -51,8 +52,9 @@ impl StepRow {
 
     fn begin(&mut self, frame: Frame) {
         self.frame = frame;
-        self.scalars.fill(0.0);
-        self.is_set.fill(false);
+        for scalar in self.set.drain(..) {
+            (self.scalars[scalar], self.is_set[scalar]) = (0.0, false);
+        }
         for path in self.active.drain(..) {
             self.times[path] = Timing::default();
             self.is_active[path] = false;
@@ -61,7 +63,10 @@ impl StepRow {
 
     fn set(&mut self, scalar: Option<usize>, value: f64) {
         if let Some(scalar) = scalar {
-            (self.scalars[scalar], self.is_set[scalar]) = (value, true);
+            self.scalars[scalar] = value;
+            if !std::mem::replace(&mut self.is_set[scalar], true) {
+                self.set.push(scalar);
+            }
         }
     }
 
@@ -102,6 +107,14 @@ impl StepRow {
 }
 
 impl Steps {
+    /// Visits the frames of one of [`ranks`](Self::ranks) without their numbers, in order.
+    pub fn for_each_frame(&self, rank: &RankSteps, mut visit: impl FnMut(Frame)) -> io::Result<()> {
+        for window in &rank.windows {
+            (self.spool.load(&window.frames)?.into_iter()).for_each(&mut visit);
+        }
+        Ok(())
+    }
+
     /// Visits the frames of one of [`ranks`](Self::ranks), in order.
     pub fn for_each_row(
         &self,
@@ -125,6 +138,7 @@ impl Steps {
                 end: 0,
             },
             scalars: vec![0.0; self.scalars.len()],
+            set: Vec::new(),
             is_set: vec![false; self.scalars.len()],
             times: vec![Timing::default(); self.paths.len()],
             active: Vec::new(),

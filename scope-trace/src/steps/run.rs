@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::declared::{DEFAULT_SCALARS, Declared};
 use super::path;
@@ -17,6 +17,7 @@ pub struct Steps {
     pub run_id: String,
     pub(crate) metadata: Table,
     pub(super) scalars: Vec<String>,
+    scalar_places: FxHashMap<String, usize>,
     pub(super) paths: Vec<String>,
     ranks: Vec<RankSteps>,
     pub(super) spool: Spool,
@@ -60,6 +61,7 @@ impl Steps {
         Self {
             run_id,
             metadata,
+            scalar_places: scalars.iter().cloned().zip(0..).collect(),
             scalars,
             paths: paths.into_iter().collect(),
             ranks: ranks.into_iter().map(|(steps, _)| steps).collect(),
@@ -74,7 +76,7 @@ impl Steps {
 
     /// Where a name stands among the scalars.
     pub fn find_scalar(&self, name: &str) -> Option<usize> {
-        self.scalars.iter().position(|scalar| scalar == name)
+        self.scalar_places.get(name).copied()
     }
 
     /// The names of [`StepRow::times`](super::StepRow::times), in byte order. Every ancestor of a path is one too.

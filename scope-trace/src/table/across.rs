@@ -38,17 +38,20 @@ impl Across {
     /// Combines the values of `ranks` ranks, of which those that `values` lacks count as 0.
     #[doc(hidden)]
     pub fn of(self, values: impl IntoIterator<Item = f64>, ranks: usize) -> f64 {
-        let mut values = Vec::from_iter(values);
-        let spread = Spread::of(values.iter().copied(), ranks);
         match self {
-            Self::Mean => spread.mean,
-            Self::Sum => spread.sum,
-            Self::Min => spread.min,
-            Self::Max => spread.max,
+            Self::Mean => Spread::of(values, ranks).mean,
+            Self::Sum => Spread::of(values, ranks).sum,
+            Self::Min => Spread::of(values, ranks).min,
+            Self::Max => Spread::of(values, ranks).max,
             Self::Median => {
-                values.resize(values.len().max(ranks).max(1), 0.0);
-                values.sort_unstable_by(f64::total_cmp);
-                values[(values.len() - 1) / 2].midpoint(values[values.len() / 2])
+                let mut values = Vec::from_iter(values);
+                let count = values.len().max(ranks).max(1);
+                values.resize(count, 0.0);
+                let (lower, &mut middle, _) =
+                    values.select_nth_unstable_by(count / 2, f64::total_cmp);
+                let below = lower.iter().copied().max_by(f64::total_cmp);
+                let below = below.filter(|_| count.is_multiple_of(2));
+                below.map_or(middle, |below| below.midpoint(middle))
             }
         }
     }

@@ -61,6 +61,7 @@ pub(crate) fn failure(path: &Path, error: &io::Error) -> Error {
 }
 
 fn export(settings: &FrameOptions, steps: &Steps) -> Result<(), Error> {
+    steps.check_padding().map_err(Error::Settings)?;
     if settings.format != ExportFormat::Hdf5 {
         let path = with_suffix(&settings.output, ".json");
         replace(&path, |draft| json::write(steps, draft))?;

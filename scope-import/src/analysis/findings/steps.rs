@@ -61,16 +61,13 @@ pub fn outlier(subject: &Subject, series: &Series) -> Option<Finding> {
     let (times, usual) = (&series.longest, series.median);
     let deviation = Across::Median.of(times.iter().map(|time| (time - usual).abs()), 0);
     let limit = (OUTLIER_RATIO * usual).max(usual + OUTLIER_DEVIATIONS * deviation);
-    let outliers = || times.iter().filter(|&&time| time > limit);
-    let (lost, whole) = (
-        outliers().map(|time| time - usual).sum::<f64>(),
-        times.iter().sum(),
-    );
+    let lost = series.sum(|time| if time > limit { time - usual } else { 0.0 });
+    let whole = series.sum(|time| time);
     if times.len() < FEWEST_STEPS || usual <= 0.0 || lost < OUTLIER_LOSS * whole {
         return None;
     }
     let worst = series.slowest.first()?;
-    let (step, time) = (series.steps[worst.index], times[worst.index]);
+    let (step, time) = (worst.step.frame.step, worst.step.wall);
     let mut headline = format!(
         "Step {step} took {:.1} times as long as usual",
         time / usual
@@ -100,15 +97,17 @@ pub fn outlier(subject: &Subject, series: &Series) -> Option<Finding> {
         }
         None => {
             evidence += " No region explains the delay.";
-            (None, worst.rank)
+            (None, worst.step.rank)
         }
     };
+    let outliers = series.sum(|time| f64::from(time > limit));
     evidence += &format!(
         " With {} among {} steps, {} of their time is lost.",
-        counted(outliers().count() as u64, "outlier"),
-        count(times.len() as u64),
+        counted(outliers as u64, "outlier"),
+        count(series.count as u64),
         percent(lost, whole),
     );
+    evidence.extend(estimated(series));
     if let Some(throttled) = region.and_then(|region| throttled_in(subject, region)) {
         evidence += &format!(
             " Recording {} slowed the steps before it was throttled, and this may be one: \
@@ -118,9 +117,13 @@ pub fn outlier(subject: &Subject, series: &Series) -> Option<Finding> {
     }
     Some(Finding {
         rank: Some(rank),
-        step: Some(worst.index),
+        step: Some(worst.step.index),
         ..subject.finding(OUTLIER_STEP, region, headline + ".", evidence)
     })
+}
+
+fn estimated(series: &Series) -> Option<String> {
+    Some(format!(" That is estimated from {}.", series.basis()?))
 }
 
 /// `region` if it was throttled, or else a throttled one whose recording took its own time.
@@ -147,6 +150,7 @@ pub fn slowing(subject: &Subject, series: &Series) -> Option<Finding> {
         "The median step of each quarter takes {}.",
         medians.map(duration).join(", ")
     );
+    evidence.extend(estimated(series));
 
     // What one rank computes for longer, the others wait for in MPI, so any other cause comes first.
     let layers = series

@@ -1,4 +1,4 @@
-//! No analysis, one that may be absent, and two together.
+//! No analysis, one that may be absent, one that is seldom needed, and two together.
 
 use scope_trace::ids::ThreadId;
 use scope_trace::tree::{Closed, Open, Visitor};
@@ -98,6 +98,87 @@ impl<V: ThreadVisitor> ThreadVisitor for Maybe<V> {
 
     fn finish(self) -> Result<()> {
         self.0.map_or(Ok(()), V::finish)
+    }
+}
+
+/// Analyses that many runs have nothing for. Their code is kept out of the loop over the calls,
+/// where it would slow the others down even while it has nothing to do.
+pub(crate) struct Seldom<A>(pub A);
+
+impl<A: Analysis> Analysis for Seldom<A> {
+    fn begin<'a>(&'a self, rank: &'a Rank) -> Result<impl RankVisitor> {
+        self.0.begin(rank).map(Seldom)
+    }
+}
+
+impl<R: RankVisitor> RankVisitor for Seldom<R> {
+    fn visitor(&self, thread: ThreadId) -> impl ThreadVisitor {
+        let visitor = self.0.visitor(thread);
+        OutOfLine {
+            is_idle: visitor.is_idle(),
+            visitor,
+        }
+    }
+
+    fn takes_turns(&self) -> bool {
+        self.0.takes_turns()
+    }
+
+    fn finish(self) -> Result<()> {
+        self.0.finish()
+    }
+}
+
+struct OutOfLine<V> {
+    visitor: V,
+    is_idle: bool,
+}
+
+impl<V> OutOfLine<V> {
+    #[inline(always)]
+    fn tell(&mut self, hook: impl FnOnce(&mut V)) {
+        #[inline(never)]
+        fn apart<V>(visitor: &mut V, hook: impl FnOnce(&mut V)) {
+            hook(visitor);
+        }
+        if !self.is_idle {
+            apart(&mut self.visitor, hook);
+        }
+    }
+}
+
+impl<V: Visitor> Visitor for OutOfLine<V> {
+    #[inline(always)]
+    fn opened(&mut self, call: &Open, outer: &[Open]) {
+        self.tell(|visitor| visitor.opened(call, outer));
+    }
+
+    #[inline(always)]
+    fn ran(&mut self, call: &Open, from: i64, to: i64) {
+        self.tell(move |visitor| visitor.ran(call, from, to));
+    }
+
+    #[inline(always)]
+    fn closed(&mut self, call: &Closed, outer: &[Open]) {
+        self.tell(|visitor| visitor.closed(call, outer));
+    }
+
+    fn helped(&mut self, parent: &Open, around: Option<&Open>) {
+        self.tell(|visitor| visitor.helped(parent, around));
+    }
+
+    fn crossed(&mut self, first: &Open, second: &Open) {
+        self.tell(|visitor| visitor.crossed(first, second));
+    }
+}
+
+impl<V: ThreadVisitor> ThreadVisitor for OutOfLine<V> {
+    fn is_idle(&self) -> bool {
+        self.is_idle
+    }
+
+    fn finish(self) -> Result<()> {
+        self.visitor.finish()
     }
 }
 

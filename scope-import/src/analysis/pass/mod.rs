@@ -18,6 +18,6 @@ mod combine;
 mod read;
 mod visitors;
 
-pub(crate) use combine::Maybe;
+pub(crate) use combine::{Maybe, Seldom};
 pub(crate) use read::{locked, read, read_inferring, read_rank, unlocked};
 pub(crate) use visitors::{Analysis, RankVisitor, ThreadVisitor};

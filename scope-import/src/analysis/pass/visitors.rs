@@ -28,7 +28,7 @@ pub(crate) trait RankVisitor: Sync + Sized {
 
 /// An analysis at work on one thread.
 pub(crate) trait ThreadVisitor: Visitor + Sized {
-    /// Whether it ignores every call, so that the pass can take the loop that only builds the tree.
+    /// Whether it ignores every call, so that the pass need not tell it of them.
     fn is_idle(&self) -> bool {
         false
     }

@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::run::{Rank, Run};
 
 /// The analysis that gives [`Steps`].
-pub(crate) struct StepCollector<'a> {
+pub(super) struct StepCollector<'a> {
     run: &'a Run,
     /// The region whose calls are the steps, in place of any frames that were recorded.
     region: Option<RegionId>,
@@ -22,7 +22,7 @@ pub(crate) struct StepCollector<'a> {
 
 impl<'a> StepCollector<'a> {
     /// `None` if there are no steps to collect.
-    pub(crate) fn new(run: &'a Run, region: Option<RegionId>) -> Option<Self> {
+    pub(super) fn new(run: &'a Run, region: Option<RegionId>) -> Option<Self> {
         (region.is_some() || run.has_frames()).then(|| Self {
             run,
             region,
@@ -32,7 +32,7 @@ impl<'a> StepCollector<'a> {
     }
 
     /// `None` if no rank had a step.
-    pub(crate) fn into_steps(self) -> Option<Steps> {
+    pub(super) fn into_steps(self) -> Option<Steps> {
         let mut ranks = unlocked(self.ranks);
         ranks.sort_by_key(|(steps, _)| steps.rank);
         Some(Steps::new(self.spool, ranks)).filter(|steps| steps.total_frames() > 0)

@@ -29,6 +29,9 @@ fn collect(
     }
     let collect_run = |(index, run)| {
         let mut steps = steps::collect(run, frame_region)?;
+        steps.check_padding().map_err(|cause| {
+            Error::usage(format!("{cause}, or leave regions out with --exclude"))
+        })?;
         if let Some(id) = run_ids.get(index) {
             steps.run_id.clone_from(id);
         }

@@ -86,18 +86,22 @@ fn steps(series: &Series) -> Value {
             })
         });
         json!({
-            "step": series.steps[slow.index],
-            "rank": slow.rank.0,
-            "wall_ns": ns(series.longest[slow.index]),
-            "mean_wall_ns": ns(series.mean[slow.index]),
+            "step": slow.step.frame.step,
+            "rank": slow.step.rank.0,
+            "wall_ns": ns(slow.step.wall),
+            "mean_wall_ns": ns(slow.mean),
             "cause": cause,
         })
     };
-    json!({
-        "steps": series.steps.len(),
+    let mut steps = json!({
+        "steps": series.count,
         "median_ns": ns(series.median),
         "slowest": Vec::from_iter(series.slowest.iter().map(slow_step)),
-    })
+    });
+    if series.basis().is_some() {
+        steps["one_step_in"] = series.stride.width().into();
+    }
+    steps
 }
 
 fn finding(run: &Run, finding: &Finding) -> Value {

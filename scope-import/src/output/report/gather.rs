@@ -33,7 +33,7 @@ pub fn gather(run: &Run, earlier: &[Run], options: &Options) -> Result<Report> {
     let questions = Questions {
         durations: true,
         frame_region: options.frame_region,
-        most_calls_to_guess_steps: u64::MAX,
+        guesses_steps: true,
     };
     let lanes = LaneReducer::new(run, options.detail);
     let Examination {

@@ -45,12 +45,6 @@ pub(super) fn section(examination: &Examination) -> String {
     if !text.is_empty() {
         text.insert_str(0, "Findings\n");
     }
-    if let Some(region) = examination.unexamined_steps {
-        text += &format!(
-            "To save time, the steps were not examined. Name `{}` with --frame-region to have that done.\n",
-            shown(examination.run.name_of(region))
-        );
-    }
     text
 }
 

@@ -11,13 +11,15 @@ pub(super) fn section(numbers: &Numbers, series: &Series) -> String {
 }
 
 fn summary(series: &Series) -> String {
+    let basis = series.basis().map(|basis| format!(" (of {basis})"));
     let mut text = format!(
-        "{}, median {}\n",
-        counted(series.steps.len() as u64, "step"),
-        duration(series.median)
+        "{}, median {}{}\n",
+        counted(series.count as u64, "step"),
+        duration(series.median),
+        basis.unwrap_or_default()
     );
     for scalar in series.scalars.iter().filter(|s| s.name.ends_with("_bytes")) {
-        let mut values = scalar.values.iter().copied().filter(|v| !v.is_nan());
+        let mut values = scalar.values.iter().map(|&(_, value)| value);
         let peak = values.clone().fold(0.0, f64::max);
         if let (Some(first), Some(last)) = (values.clone().next(), values.next_back()) {
             let [first, last, peak] = [first, last, peak].map(bytes);
@@ -45,10 +47,10 @@ fn table(numbers: &Numbers, series: &Series) -> Table {
         ("source", Align::Left),
     ]);
     for slow in &series.slowest {
-        let wall = series.longest[slow.index];
+        let wall = slow.step.wall;
         let ratio = (series.median > 0.0).then(|| format!("{:.2}", wall / series.median));
         let mut cells = vec![
-            series.steps[slow.index].to_string(),
+            slow.step.frame.step.to_string(),
             duration(wall),
             ratio.unwrap_or_else(|| "-".into()),
         ];

@@ -3,8 +3,8 @@
 mod bad_input;
 mod clocks;
 mod files;
+mod growth;
 mod inspect;
-
 mod jobs;
 mod names;
 mod output;
@@ -15,6 +15,7 @@ mod round_trip;
 mod rows;
 mod scale;
 mod side_data;
+mod steps;
 mod support;
 mod upstream;
 mod windows;

@@ -5,6 +5,7 @@ use scope_tests::{Run, Scratch};
 use scope_trace::{Frame, Message, MessageKind};
 
 use crate::support::*;
+use crate::upstream::upstream;
 
 /// Has work for every analysis: steps, messages, and a worker beside the main thread.
 fn rank(id: i32) -> Trace {
@@ -78,6 +79,45 @@ fn one_pass_over_the_calls_feeds_every_analysis() {
         assert!(
             (-0.1..0.2).contains(&(passes - expected)),
             "{command} made {passes} passes"
+        );
+    }
+}
+
+#[test]
+fn checksums_take_no_pass_of_their_own_in_an_import() {
+    let trace = rank(0);
+    let (scratch, calls) = (run_of([trace.clone()]), trace.bytes().len() as f64);
+    // One checks the calls, one nests them and one copies them. Only the column of thread ids,
+    // which is half as large, is read back for the seal.
+    let passes = (bytes_read(&scratch, "run -q -o out.h5") - bytes_read(&scratch, "info")) / calls;
+    assert!((3.0..4.0).contains(&passes), "{passes} passes");
+    assert_eq!(scratch.json("out.h5")["tree"], scratch.json("run")["tree"]);
+
+    // A call in the middle of a long column ends a nanosecond sooner.
+    let mut changed = Trace {
+        extras: None,
+        ..trace
+    };
+    changed.regions[0].1[12_345].1 -= 1;
+    changed.write(&scratch);
+    assert_warns(&scratch.json("run/p_rank00000.spt"), &["another snapshot"]);
+}
+
+#[test]
+fn chunks_are_read_in_place_if_each_is_there_as_it_is() {
+    let scratch = run_of([rank(0), rank(1)]);
+    scratch.text("run -q -o whole.h5");
+    upstream(&scratch, "chunked whole.h5");
+    let calls = 2.0 * rank(0).bytes().len() as f64;
+    let tree = &scratch.json("whole.h5")["tree"];
+    for (name, expected) in [("chunks", 1.0), ("latest", 0.0), ("sparse", 0.0)] {
+        assert_eq!(&scratch.json(&format!("{name}.h5"))["tree"], tree, "{name}");
+        // Calls that had to be unpacked are in memory once the run is open.
+        let inspect = |options| bytes_read(&scratch, &format!("inspect {name}.h5 {options}"));
+        let passes = (inspect("") - inspect("--ranks 9 2>/dev/null; :")) / calls;
+        assert!(
+            (-0.1..0.2).contains(&(passes - expected)),
+            "{name}: {passes}"
         );
     }
 }

@@ -81,6 +81,25 @@ def rows(file):
     return sorted(found)
 
 
+def chunked(source):
+    """Copies a profile with its times in chunks: plainly, with the newest index, and with one left out."""
+    for name in ("chunks", "latest", "sparse"):
+        version = "v110" if name == "latest" else "earliest"
+        with h5py.File(shutil.copy(source, f"{name}.h5"), "a", libver=(version, "v110")) as file:
+            for column in ("events/start_deltas", "events/durations"):
+                numbers = file[column][:]
+                del file[column]
+                data = file.create_dataset(
+                    column, numbers.shape, "i8", chunks=(300,), fillvalue=numbers[300]
+                )
+                # The later ones first, so that their order in the file is not that of the calls.
+                data[30_000:] = numbers[30_000:]
+                data[600:30_000] = numbers[600:30_000]
+                data[:300] = numbers[:300]
+                if name != "sparse":
+                    data[300:600] = numbers[300:600]
+
+
 def threads(path):
     print(*(thread.name for thread in scope_profiler.read_h5(path).threads[0]))
 

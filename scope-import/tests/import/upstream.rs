@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use crate::support::*;
 
 /// Runs a command of `upstream.py`.
-fn upstream(scratch: &Scratch, arguments: &str) -> String {
+pub fn upstream(scratch: &Scratch, arguments: &str) -> String {
     let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/import/upstream.py");
     python()
         .arg(script)

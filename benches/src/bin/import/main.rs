@@ -1,16 +1,17 @@
 //! The speed and memory of `scope-import`, beside `cat` and scope-profiler.
 //!
-//! `cargo run --release -p scope-benches --bin import [speed] [scale] [samples] [mpi] [upstream-inspect]`
+//! `cargo run --release -p scope-benches --bin import [speed] [scale] [cliffs] [samples] [mpi] [upstream-inspect]`
 //!
 //! The default is `speed scale`, which needs 4 GB in `TMPDIR`. `upstream-inspect` takes minutes and
 //! 10 GB of memory. scope-profiler comes from the environment that `scripts/test` creates.
 
+mod cliffs;
 mod messages;
 mod sampled;
 mod traces;
 
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 use std::{env, fs, io};
 
@@ -33,6 +34,7 @@ fn main() -> io::Result<()> {
                 .into_iter()
                 .try_for_each(|ranks| bench.speed(ranks))?,
             "scale" => bench.scale()?,
+            "cliffs" => bench.cliffs().and_then(|()| bench.steps())?,
             "mpi" => bench.mpi()?,
             "samples" => bench.samples()?,
             "upstream-inspect" => bench.upstream_inspect()?,
@@ -147,6 +149,59 @@ impl Bench {
         Ok(())
     }
 
+    fn cliffs(&self) -> io::Result<()> {
+        println!("ten times the work (target: about 10x)");
+        let [run, out] = ["run", "out"].map(|name| self.scratch.path().join(name));
+        for case in cliffs::CASES {
+            let costs = |size| {
+                _ = fs::remove_dir_all(&run);
+                (case.write)(&run, size)?;
+                io::Result::Ok(Vec::from_iter(case.commands.iter().map(|command| {
+                    let rounds = [(); 3].map(|()| self.try_run(&self.ours, command));
+                    let seconds = median(rounds.iter().map(|(cost, _)| cost.seconds));
+                    let file = out.metadata().ok().filter(fs::Metadata::is_file);
+                    (seconds, file.map(|file| file.len() as f64), rounds[0].1)
+                })))
+            };
+            let (small, large) = (costs(case.size)?, costs(10 * case.size)?);
+            println!("  {} and {} {}", case.size, 10 * case.size, case.what);
+            for (command, (small, large)) in case.commands.iter().zip(small.iter().zip(large)) {
+                let ((before, bytes_before, _), (seconds, bytes, status)) = (*small, large);
+                let outcome = match bytes.zip(bytes_before) {
+                    Some((bytes, before)) => format!(", {:.1}x the bytes", bytes / before),
+                    None if status.success() => String::new(),
+                    None => format!(", and ends with {status}"),
+                };
+                let ratio = seconds / before;
+                println!("    {command:30}{seconds:>7.3} s, {ratio:.1}x{outcome}");
+            }
+        }
+        Ok(())
+    }
+
+    /// What `inspect` spends on steps that nobody asked for, on both sides of a million calls.
+    fn steps(&self) -> io::Result<()> {
+        println!("inspect with a region called `step`, against the same run without");
+        let run = self.scratch.path().join("with_steps");
+        for (calls, regions) in [
+            (MILLION, 10),
+            (MILLION + 20, 10),
+            (10 * MILLION, 10),
+            (10 * MILLION, 1),
+        ] {
+            cliffs::steps(&run, calls, regions)?;
+            self.prepare(1, calls, Shape::Steps { regions })?;
+            let with = || self.run(&self.ours, "inspect with_steps");
+            let without = || self.run(&self.ours, "inspect run").seconds;
+            let both = compare(5, || with().seconds, without);
+            let (seconds, ratio, megabytes) = (both.ours, both.ratio, with().megabytes);
+            println!(
+                "  {calls:>8} calls, {regions:>2} a step: {seconds:.3} s, {ratio:.2}x, {megabytes} MB"
+            );
+        }
+        Ok(())
+    }
+
     fn mpi(&self) -> io::Result<()> {
         println!("inspect of an MPI run (targets: 1.5x the first case's time per message, 256 MB)");
         let (directory, mut first) = (self.scratch.path().join("run"), None);
@@ -211,7 +266,15 @@ impl Bench {
     }
 
     fn run(&self, program: &Path, arguments: &str) -> Cost {
-        _ = fs::remove_file(self.scratch.path().join("out"));
+        let (cost, status) = self.try_run(program, arguments);
+        let program = program.display();
+        assert!(status.success(), "{program} {arguments}: {status}");
+        cost
+    }
+
+    fn try_run(&self, program: &Path, arguments: &str) -> (Cost, ExitStatus) {
+        let out = self.scratch.path().join("out");
+        _ = fs::remove_file(&out).or_else(|_| fs::remove_dir_all(&out));
         let mut shell = Command::new("sh");
         shell
             .arg("-c")
@@ -231,15 +294,8 @@ impl Bench {
                 None => std::thread::sleep(Duration::from_millis(2)),
             }
         };
-        assert!(
-            status.success(),
-            "{} {arguments}: {status}",
-            program.display()
-        );
-        Cost {
-            seconds: start.elapsed().as_secs_f64(),
-            megabytes,
-        }
+        let seconds = start.elapsed().as_secs_f64();
+        (Cost { seconds, megabytes }, status)
     }
 }
 

@@ -9,6 +9,10 @@ use scope_trace::spt::{ColumnWriter, Heading, lay_out};
 use scope_trace::spx::{Checksum, Writer};
 use scope_trace::{Extras, RegionInfo, Slice, ThreadInfo};
 
+/// When a run begins, and how far it gets with each call on average.
+pub const START_NS: i64 = 1_000_000_000;
+pub const CALL_NS: i64 = 1063;
+
 /// What each rank of a run does.
 #[derive(Clone, Copy)]
 pub enum Shape {
@@ -16,6 +20,8 @@ pub enum Shape {
     Steps { regions: usize },
     /// One region that recurses this deep, again and again.
     Recursion { depth: usize },
+    /// This many regions that all begin, and then end in the same order.
+    Crossed { regions: usize },
 }
 
 impl Shape {
@@ -23,6 +29,10 @@ impl Shape {
     fn round(self) -> Vec<(usize, bool)> {
         match self {
             Self::Recursion { depth } => [vec![(0, true); depth], vec![(0, false); depth]].concat(),
+            Self::Crossed { regions } => {
+                let all = |is_begin| (0..regions).map(move |region| (region, is_begin));
+                all(true).chain(all(false)).collect()
+            }
             Self::Steps { regions } => {
                 let mut events = vec![(0, true)];
                 for group in Vec::from_iter(1..regions).chunks(3) {
@@ -39,6 +49,17 @@ impl Shape {
 
 /// Writes `.spt` and `.spx` files of about `calls` calls in all.
 pub fn write(directory: &Path, ranks: u32, calls: usize, shape: Shape) -> io::Result<()> {
+    write_with(directory, ranks, calls, shape, |_| {})
+}
+
+/// The same, with a `change` to the names or the frames.
+pub fn write_with(
+    directory: &Path,
+    ranks: u32,
+    calls: usize,
+    shape: Shape,
+    change: impl FnOnce(&mut Extras),
+) -> io::Result<()> {
     fs::create_dir_all(directory)?;
     let round = shape.round();
     let rounds = calls / ranks as usize / (round.len() / 2);
@@ -59,7 +80,7 @@ pub fn write(directory: &Path, ranks: u32, calls: usize, shape: Shape) -> io::Re
         thread: 0,
         calls,
     };
-    let extras = Extras {
+    let mut extras = Extras {
         regions: (0..regions).map(region).collect(),
         threads: vec![ThreadInfo {
             is_main: true,
@@ -68,6 +89,7 @@ pub fn write(directory: &Path, ranks: u32, calls: usize, shape: Shape) -> io::Re
         slices: (0..).zip(&counts).map(slice).collect(),
         ..Extras::default()
     };
+    change(&mut extras);
     for rank in 0..ranks {
         let stem = stem(&directory.join("profile"), rank);
         let trace = with_suffix(&stem, ".spt");
@@ -99,7 +121,8 @@ fn write_calls(
         .map(|at| ColumnWriter::new(file, at, buffer))
         .collect::<io::Result<Vec<_>>>()?;
 
-    let (mut time, mut random, mut open) = (1_000_000_000_i64, u64::from(rank) + 1, Vec::new());
+    let (mut time, mut random) = (START_NS, u64::from(rank) + 1);
+    let mut open = Vec::from_iter(writers.iter().map(|_| Vec::new()));
     for _ in 0..rounds {
         for &(region, is_begin) in round {
             random = random
@@ -107,8 +130,8 @@ fn write_calls(
                 .wrapping_add(1);
             time += 20 + (random >> 54) as i64;
             if is_begin {
-                open.push(writers[region].begin(time)?);
-            } else if let Some(slot) = open.pop() {
+                open[region].push(writers[region].begin(time)?);
+            } else if let Some(slot) = open[region].pop() {
                 writers[region].end(slot, time)?;
             }
         }

@@ -1,6 +1,8 @@
 //! What the benchmarks share. Each compares with a peer in the same run, round by round, because
 //! on a busy machine only such ratios repeat.
 
+pub mod sampled;
+
 use std::hint::black_box;
 use std::process::{Command, Stdio};
 use std::time::Instant;

@@ -7,7 +7,6 @@
 
 mod cliffs;
 mod messages;
-mod sampled;
 mod traces;
 
 use std::path::{Path, PathBuf};
@@ -15,7 +14,7 @@ use std::process::{Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 use std::{env, fs, io};
 
-use scope_benches::{compare, median};
+use scope_benches::{compare, median, sampled};
 
 use self::traces::Shape;
 

@@ -3,6 +3,7 @@
 use std::fmt::Write as _;
 use std::fs::{self, File};
 use std::io::{self, BufWriter};
+use std::ops::Range;
 use std::path::Path;
 use std::process::Command;
 
@@ -70,6 +71,22 @@ pub fn build(directory: &Path, bytes: u64) -> io::Result<()> {
 
 /// Writes a trace of `app` into `run/`, and its different addresses into `addresses`.
 pub fn record(directory: &Path, samples: usize) -> io::Result<()> {
+    fs::create_dir_all(directory.join("run"))?;
+    let trace = directory.join("run/app_rank00000.spt");
+    spt::lay_out(&File::create(&trace)?, 0, &[])?;
+    let period = 0..samples as i64 * PERIOD_NS;
+    add_samples(directory, &trace, Extras::default(), period, samples)
+}
+
+/// Spreads samples of `app` over a `period` of `trace`, whose regions `calls` describes.
+pub fn add_samples(
+    directory: &Path,
+    trace: &Path,
+    calls: Extras,
+    period: Range<i64>,
+    samples: usize,
+) -> io::Result<()> {
+    let period_ns = (period.end - period.start) / samples as i64;
     let symbols = output(directory, "nm --print-size app")?;
     let function = |line: &str| match line.split(' ').collect::<Vec<_>>()[..] {
         [start, size, "T", _] => {
@@ -98,11 +115,8 @@ pub fn record(directory: &Path, samples: usize) -> io::Result<()> {
     let addresses = String::from_iter(addresses.iter().map(|it| format!("{it:#x}\n")));
     fs::write(directory.join("addresses"), addresses)?;
 
-    fs::create_dir_all(directory.join("run"))?;
-    let trace = directory.join("run/app_rank00000.spt");
-    spt::lay_out(&File::create(&trace)?, 0, &[])?;
     let out = BufWriter::new(File::create(trace.with_extension("spx"))?);
-    let mut writer = Writer::new(out, Checksum::of(File::open(&trace)?)?)?;
+    let mut writer = Writer::new(out, Checksum::of(File::open(trace)?)?)?;
     let mut extras = Extras {
         threads: vec![ThreadInfo {
             native_id: 1,
@@ -115,20 +129,20 @@ pub fn record(directory: &Path, samples: usize) -> io::Result<()> {
             ..Module::default()
         }],
         sampling: Some(Sampling {
-            period_ns: PERIOD_NS,
+            period_ns,
             frames,
             ..Sampling::default()
         }),
-        ..Extras::default()
+        ..calls
     };
     for index in 1..=samples as i64 {
         let sample = Sample {
-            time: index * PERIOD_NS,
+            time: period.start + index * period_ns,
             stack: (CALLERS + below(LEAVES)) as u32,
         };
         add(&sample, &mut writer, &mut extras)?;
         if index % 100 == 0 {
-            let (time, ns) = (sample.time + 1, 100 * PERIOD_NS);
+            let (time, ns) = (sample.time + 1, 100 * period_ns);
             let used = ThreadTime {
                 time,
                 thread: 1,

@@ -2,6 +2,7 @@
 
 mod browser;
 mod changes;
+mod figures;
 mod findings;
 mod node;
 mod page;

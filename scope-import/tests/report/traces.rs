@@ -78,20 +78,20 @@ impl Trace {
 
     /// A call of an MPI routine from a place such as `sweep:3`.
     pub fn mpi(&mut self, routine: &str, place: &str, inside: impl FnOnce(&mut Self)) -> &mut Self {
+        self.called_from(place, routine).around(routine, inside)
+    }
+
+    /// Says from where the next call, which is of `routine`, is made.
+    pub fn called_from(&mut self, place: &str, routine: &str) -> &mut Self {
         let address = self.stacks.address(place, &mut self.extras);
         self.extras.modules[0].end = address + 1;
-        // The mark of a rank that ran with the MPI wrappers.
-        self.extras
-            .metadata
-            .entry("mpi_size".into())
-            .or_insert("1".into());
         let (time, region) = (self.now, self.region(routine));
         self.callers.push(Caller {
             time,
             region,
             address,
         });
-        self.around(routine, inside)
+        self
     }
 
     /// Lets time pass.

@@ -91,7 +91,7 @@ export function paintTimeline(context, view, selection) {
     context.fillStyle = colour;
     context.fillText(...text);
   });
-  const [text, muted, surface] = ["--text", "--muted", "--surface"].map((name) => style.getPropertyValue(name));
+  const [text, muted, surface, accent] = ["--text", "--muted", "--surface", "--accent"].map((name) => style.getPropertyValue(name));
 
   /** @param {import("./lanes.js").Strip} strip @returns {boolean} whether it shows merged calls */
   function paintAndName(strip) {
@@ -122,7 +122,7 @@ export function paintTimeline(context, view, selection) {
     const isMerged = lanes.strips(lane).map(paintAndName).includes(true);
     const [y, isAimed] = [shownAt(lane), lane === view.aim.lane];
     if (!isAimed && (y < free || Math.abs(y - shownAt(view.aim.lane)) < LABEL_HEIGHT)) continue;
-    write(isAimed ? text : muted, lanes.lanes[lane].label + (isMerged ? " ≈" : ""), 0, y, gutter - 6);
+    write(String(lanes.lanes[lane].rank) === view.rank ? accent : isAimed ? text : muted, lanes.lanes[lane].label + (isMerged ? " ≈" : ""), 0, y, gutter - 6);
     free = y + LABEL_HEIGHT;
   }
 

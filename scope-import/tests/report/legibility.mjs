@@ -16,7 +16,7 @@ describePage("reading the report", { width: 1280, height: 720 }, () => {
   test("for each kind of run, the first screen says where the time goes and what to try", async () => {
     const runs = {
       cloverleaf: ["mpi_exchange", "SCOPE_SAMPLE=1"],
-      sampled: ["sweep", "u = u + exp(v)", "In the kernel"],
+      sampled: ["sweep", "u = u + exp(v)", "Off the CPU"],
       hybrid: ["Waiting for other ranks", "Waiting for other threads", "schedule(dynamic)"],
     };
     for (const [name, phrases] of Object.entries(runs)) {

@@ -6,9 +6,10 @@ import { stepAddress, stepMarks } from "./marks.js";
 import { functionCalled, prose, rankAddress, withQuotes } from "./mentions.js";
 import { pathName } from "./names.js";
 import { nodeOfFunction } from "./nodes.js";
-import { locatedPath, pathsOf, report, shortPlace } from "./report.js";
-import { hotLines, lineAddress, lineLink } from "./samples.js";
-import { addressOf, regionLink } from "./selection.js";
+import { fileAndLine, pathsOf, report } from "./report.js";
+import { hotLines, lineAddress } from "./samples.js";
+import { regionLink, sitesOf } from "./selection.js";
+import { leadOf, sitesOnPath } from "./sites.js";
 import { quote } from "./source.js";
 
 /** @param {HTMLElement} host */
@@ -38,24 +39,35 @@ function evidenceAddress({ section, headline, region, path, rank }) {
   return hrefOf({ section, row: pathName(row ?? null) });
 }
 
+/** Where to look, and the text there if it is one line: a hot line, or an MPI call. @param {import("./types").Finding} finding */
+function findingSource({ region, path, line }) {
+  if (line !== null) {
+    const hot = hotLines[line];
+    return { text: fileAndLine(hot.file, hot.line), href: lineAddress(line), quoted: quote(hot.file, hot.line) };
+  }
+  if (region === null) return null;
+  const [lead, place] = [leadOf(region, path), sitesOnPath(region, path).at(0)?.place];
+  return lead && { ...lead, quoted: place ? quote(...place) : null };
+}
+
 /** @param {import("./types").Finding} finding */
 function findingItem(finding) {
-  const { label, headline, evidence, advice, region, path, line, rank, step, section } = finding;
-  const located = locatedPath(path);
-  const source = located === undefined ? region : report.paths[located].region;
+  const { label, headline, evidence, advice, region, rank, step, section } = finding;
+  const source = findingSource(finding);
   const title = document.querySelector(`#${section} h2`)?.textContent;
-  const text = line !== null && quote(hotLines[line].file, hotLines[line].line);
+  const isMpiCall = region !== null && sitesOf(region).length > 0 && report.mpi !== null;
   const hasStep = step !== null && stepMarks.length > 0;
   const ofRank = rank !== null && report.ranks > 1 && !hasStep && section !== "timeline" && rankAddress(rank);
   return el("li", {},
     el("p", { class: "headline" }, ...prose(headline, finding)),
     el("span", { class: "label" }, label),
-    text && el("a", { class: "quote", tabindex: -1, href: lineAddress(line) }, text),
+    source?.quoted ? el("a", { class: "quote", tabindex: -1, href: source.href }, source.quoted) : null,
     el("p", { class: "evidence" }, ...prose(evidence, finding)),
     el("div", { class: "leads" },
       advice && el("p", { class: "advice" }, el("strong", {}, "Try: "), ...withQuotes(advice)),
-      line !== null ? lineLink(line) : source !== null && shortPlace(source) && el("a", { class: "place", href: addressOf(source, located) }, shortPlace(source)),
+      source && el("a", { class: "place", href: source.href }, source.text),
       hasStep && el("a", { href: stepAddress(step, rank) }, `Step ${stepMarks[step].number} in the timeline ↓`),
       title ? el("a", { href: evidenceAddress(finding) }, `${title} ↓`) : null,
+      isMpiCall && section !== "mpi" && el("a", { href: hrefOf({ section: "mpi" }) }, "MPI ↓"),
       ofRank && el("a", { href: ofRank, title: "Show it in the timeline" }, `Rank ${rank} ↓`)));
 }

@@ -55,13 +55,9 @@ export interface Work extends Named {
   functions: [name: string, part: number][];
 }
 
+/** What the table adds to the entry of `Report.sites` at the same index. */
 export interface Site extends Named {
-  function: string;
-  line: [file: string, line: number] | null;
-  time: number;
-  share: number;
   waiting: number | null;
-  calls: number;
   sent: number;
   received: number;
 }

@@ -2,7 +2,9 @@
 import { el } from "./dom.js";
 import { bytes, count, countOf, duration, percent } from "./format.js";
 import { functionMention, prose, rankMention, regionMention } from "./mentions.js";
+import { report } from "./report.js";
 import { capitalised, meter, sheet, smallerRows } from "./sheets.js";
+import { siteLink } from "./sites.js";
 
 /** @param {import("./mpi-types").Mpi} mpi */
 export const perRankHeading = ({ addsThreads }) => (addsThreads ? "Thread time per rank" : "Per rank");
@@ -33,19 +35,15 @@ export function waitSheet(mpi) {
   });
 }
 
-/** @param {import("./mpi-types").Site} site */
-function siteMention({ function: name, line }) {
-  return el("span", {}, line && el("span", { class: "place" }, `${line[0].replace(/^.*[/\\]/, "")}:${line[1]} `), functionMention(name));
-}
-
 /** @param {import("./mpi-types").Mpi} mpi */
 export const siteSheet = ({ sites: { rows, more }, siteAdvice }) => sheet({
   title: "Call sites",
   meaning: "Where the program makes the calls. Times are per rank, and calls and bytes are those of all ranks.",
-  rows,
+  rows: rows.map((row, at) => ({ ...report.sites[at], ...row, link: siteLink(at) })),
   columns: [
     ["Call", regionMention, "words"],
-    ["Called from", siteMention, "words"],
+    ["Line", ({ link }) => link, "words"],
+    ["Called from", (site) => functionMention(site.function), "words"],
     ["Time", ({ time }) => duration(time)],
     ["Of the run", ({ share }) => meter(share, "overhead")],
     ["Waiting", ({ waiting }) => (waiting ? duration(waiting) : null)],

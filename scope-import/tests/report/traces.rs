@@ -85,6 +85,11 @@ impl Trace {
     pub fn called_from(&mut self, place: &str, routine: &str) -> &mut Self {
         let address = self.stacks.address(place, &mut self.extras);
         self.extras.modules[0].end = address + 1;
+        // The mark of a rank that ran with the MPI wrappers.
+        self.extras
+            .metadata
+            .entry("mpi_size".into())
+            .or_insert("1".into());
         let (time, region) = (self.now, self.region(routine));
         self.callers.push(Caller {
             time,

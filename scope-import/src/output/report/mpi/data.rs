@@ -121,16 +121,12 @@ pub struct Work {
     pub functions: Vec<(String, f64)>,
 }
 
+/// What the table adds to the entry of the report's `sites` at the same index.
 #[derive(Serialize)]
 pub struct Site {
     #[serde(flatten)]
     pub call: Named,
-    pub function: String,
-    pub line: Option<(String, u32)>,
-    pub time: i64,
-    pub share: f64,
     pub waiting: Option<i64>,
-    pub calls: u64,
     pub sent: u64,
     pub received: u64,
 }

@@ -97,15 +97,9 @@ fn meaning(kind: WaitKind) -> &'static str {
 }
 
 pub fn sites(names: Names, sites: &[sites::Site]) -> Rows<Site> {
-    let run = names.subject.run;
     let site = |site: &sites::Site| Site {
         call: names.of_region(site.routine),
-        function: shown(&site.origin.name(run)),
-        line: (site.origin.line).map(|it| (shown(run.names().file(it.file)), it.line)),
-        time: site.time.whole_ns(),
-        share: rounded(site.time.share),
         waiting: site.row_wait_ns().map(|ns| ns.round_ties_even() as i64),
-        calls: site.sum.calls,
         sent: site.sum.sent,
         received: site.sum.received,
     };

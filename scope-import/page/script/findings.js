@@ -65,9 +65,10 @@ function findingItem(finding) {
     el("p", { class: "evidence" }, ...prose(evidence, finding)),
     el("div", { class: "leads" },
       advice && el("p", { class: "advice" }, el("strong", {}, "Try: "), ...withQuotes(advice)),
-      source && el("a", { class: "place", href: source.href }, source.text),
-      hasStep && el("a", { href: stepAddress(step, rank) }, `Step ${stepMarks[step].number} in the timeline ↓`),
-      title ? el("a", { href: evidenceAddress(finding) }, `${title} ↓`) : null,
-      isMpiCall && section !== "mpi" && el("a", { href: hrefOf({ section: "mpi" }) }, "MPI ↓"),
-      ofRank && el("a", { href: ofRank, title: "Show it in the timeline" }, `Rank ${rank} ↓`)));
+      el("p", { class: "onward" },
+        source && el("a", { class: "place", href: source.href }, source.text),
+        hasStep && el("a", { href: stepAddress(step, rank) }, `Step ${stepMarks[step].number} in the timeline ↓`),
+        title ? el("a", { href: evidenceAddress(finding) }, `${title} ↓`) : null,
+        isMpiCall && section !== "mpi" && el("a", { href: hrefOf({ section: "mpi" }) }, "MPI ↓"),
+        ofRank && el("a", { href: ofRank, title: "Show it in the timeline" }, `Rank ${rank} ↓`))));
 }

@@ -3,14 +3,21 @@ import { el } from "./dom.js";
 import { bytes, count, countOf, duration, percent } from "./format.js";
 import { functionMention, prose, rankMention, regionMention } from "./mentions.js";
 import { report } from "./report.js";
+import { addressOf } from "./selection.js";
 import { capitalised, meter, sheet, smallerRows } from "./sheets.js";
-import { siteLink } from "./sites.js";
+import { calledFrom, siteLink } from "./sites.js";
 
 /** @param {import("./mpi-types").Mpi} mpi */
 export const perRankHeading = ({ addsThreads }) => (addsThreads ? "Thread time per rank" : "Per rank");
 
 /** @param {number} rank @param {number} part */
 export const rankWithPart = (rank, part) => el("span", {}, rankMention(rank), el("small", {}, ` ${percent(part)}`));
+
+/** Where the waiting calls are made, if that is known. @param {import("./mpi-types").Wait} wait */
+function waitLine({ region, path }) {
+  const text = region !== null && calledFrom(region, path);
+  return text && el("a", { class: "place", href: addressOf(region, path) }, text);
+}
 
 /** @param {import("./mpi-types").Mpi} mpi */
 export function waitSheet(mpi) {
@@ -24,6 +31,7 @@ export function waitSheet(mpi) {
     classOf: (row) => ("kind" in row ? "member" : "group"),
     columns: [
       ["Kind and call", (row) => ("kind" in row ? regionMention(row) : el("span", {}, capitalised(row.name), el("small", {}, " ", ...prose(row.meaning)))), "words"],
+      ["Line", (row) => "kind" in row && waitLine(row), "words"],
       [perRankHeading(mpi), ({ time }) => duration(time)],
       ["Of the time in MPI", (row) => meter(row.part, "kind" in row ? "wait" : colours.get(row.name) ?? "wait")],
       ["Of the run", (row) => "kind" in row && percent(row.share)],

@@ -10,7 +10,7 @@ use super::finding::{Finding, MOST, Rule, shown};
 use super::hotspots::{HOTSPOT, HOTSPOT_SHARE};
 use super::regions::UNRECORDED;
 use super::subject::Subject;
-use crate::analysis::mpi::is_mpi;
+use crate::analysis::mpi::{is_mpi, is_setup};
 use crate::analysis::samples::{Count, Samples, Tally, team_times};
 use crate::analysis::scheduling::has_queue_times;
 use crate::input::symbols::Names;
@@ -252,7 +252,12 @@ fn unsampled(subject: &Subject, samples: &Samples) -> Option<Finding> {
         let (ns, name) = (duration(time.ns), subject.quoted(region));
         evidence += &format!(" An estimated {ns} of it is in {name}.");
     }
-    Some(subject.finding(UNSAMPLED, region.map(|it| it.0), headline, evidence))
+    let mut finding = subject.finding(UNSAMPLED, region.map(|it| it.0), headline, evidence);
+    if region.is_some_and(|it| is_setup(subject.run.name_of(it.0))) {
+        finding.advice =
+            "Measure a longer run, in which starting and stopping MPI counts for less.";
+    }
+    Some(finding)
 }
 
 fn quoted(run: &Run, function: FunctionId) -> String {

@@ -156,7 +156,7 @@ fn seconds(command: &mut Command) -> f64 {
 fn write_rank(directory: &Path, rank: u32, steps: u64) -> io::Result<(PathBuf, Range<i64>)> {
     let path = directory.join(format!("run_rank{rank:05}.spt"));
     let file = File::create(&path)?;
-    let mut period = 1_000_000_000..0;
+    let (first, mut last) = (1_000_000_000, 0);
     let headings = STEP.map(|(name, ..)| Heading {
         name,
         location: None,
@@ -164,7 +164,7 @@ fn write_rank(directory: &Path, rank: u32, steps: u64) -> io::Result<(PathBuf, R
     });
     for (columns, (_, from, to)) in lay_out(&file, rank, &headings)?.into_iter().zip(STEP) {
         let mut writer = ColumnWriter::new(&file, columns, 4096)?;
-        let mut start = period.start;
+        let mut start = first;
         for step in 0..steps {
             // Steps of uneven length, so that the timeline is no easier to pack than a real one.
             let tick =
@@ -174,7 +174,7 @@ fn write_rank(directory: &Path, rank: u32, steps: u64) -> io::Result<(PathBuf, R
             start += 101 * tick;
         }
         writer.flush()?;
-        period.end = start;
+        last = start;
     }
-    Ok((path, period))
+    Ok((path, first..last))
 }

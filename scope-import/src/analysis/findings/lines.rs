@@ -29,6 +29,8 @@ const FEWEST_SAMPLES: u64 = 10;
 const NAMED_FUNCTIONS: usize = 3;
 /// A line is said to be hot for what it calls from this part of its samples.
 const CALLEE_SHARE: f64 = 0.5;
+/// A line with less of a finding's samples is not worth tuning.
+const NOTABLE_LINE: f64 = 0.05;
 const CALL_LESS: &str = "Make that call less often, for instance by moving it out of a loop.";
 
 /// Completes the findings about regions, and adds those that only samples can make.
@@ -204,6 +206,9 @@ fn point_at_line(
     finding.evidence.push('.');
     finding.location = Some(location);
     finding.advice = match callee {
+        _ if row.own.share(all) < NOTABLE_LINE => {
+            "Look in the flame graph for whole calls that can be saved: no single line matters."
+        }
         Some(_) => CALL_LESS,
         None => {
             "Check that this loop is vectorised, reads memory in order, and computes nothing twice."

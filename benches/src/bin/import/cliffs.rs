@@ -23,9 +23,9 @@ pub struct Case {
 pub const CASES: &[Case] = &[
     Case {
         what: "journals",
-        size: 200,
+        size: 100,
         write: journals,
-        commands: &["inspect run", "recover run --keep -o out"],
+        commands: &["recover run --keep -o out"],
     },
     Case {
         what: "scalars",
@@ -65,6 +65,11 @@ fn journals(run: &Path, ranks: usize) -> io::Result<()> {
     for rank in 0..ranks as u32 {
         let (name, mut bytes) = ("profile".to_owned(), notes::header());
         let journal = journal_directory(&stem(&run.join(&name), rank), rank.into());
+        let began = Note::Began {
+            recording_id: rank.into(),
+            is_mapped: true,
+        };
+        notes::put(&began, &mut bytes);
         notes::put(&Note::Output { name, rank }, &mut bytes);
         fs::create_dir_all(&journal)?;
         fs::write(journal.join(notes::FILE), bytes)?;

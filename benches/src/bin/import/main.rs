@@ -267,7 +267,12 @@ impl Bench {
     fn run(&self, program: &Path, arguments: &str) -> Cost {
         let (cost, status) = self.try_run(program, arguments);
         let program = program.display();
-        assert!(status.success(), "{program} {arguments}: {status}");
+        let said = || fs::read_to_string(self.scratch.path().join("stderr")).unwrap_or_default();
+        assert!(
+            status.success(),
+            "{program} {arguments}: {status}\n{}",
+            said()
+        );
         cost
     }
 
@@ -277,7 +282,7 @@ impl Bench {
         let mut shell = Command::new("sh");
         shell
             .arg("-c")
-            .arg(format!("ulimit -n 256; exec \"$0\" {arguments}"))
+            .arg(format!("ulimit -n 256; exec \"$0\" {arguments} 2> stderr"))
             .arg(program);
         let start = Instant::now();
         let mut child = shell

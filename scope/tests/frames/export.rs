@@ -157,6 +157,24 @@ fn hdf5_without_the_feature_is_an_error_once_the_json_is_written() {
 }
 
 #[test]
+fn an_export_that_would_be_millions_of_zeros_is_refused_once_the_trace_is_saved() {
+    let scratch = Scratch::new();
+    program(&scratch, || {
+        let session = start(exporting());
+        (0..3200).for_each(|step| scope::frame(step).set(&format!("s{step}"), 1.0));
+        let error = session.finish().unwrap_err().to_string();
+        assert!(
+            error.contains("use the same names in every step"),
+            "{error}"
+        );
+        assert_eq!(session.flush(), Err(scope::Error::Finished));
+    })
+    .succeeds();
+    assert_eq!(files(&scratch), ["traces"]);
+    assert!(scratch.join("traces/run_rank00000.spt").exists());
+}
+
+#[test]
 #[cfg(feature = "hdf5")]
 fn h5py_finds_the_numbers_of_the_json_file_in_both_schemas() {
     let scratch = Scratch::new();

@@ -28,7 +28,12 @@ pub(super) fn takes_signal(tid: Tid, signal: libc::c_int) -> bool {
 /// The kernel puts some kilobytes on a thread's stack for each signal, before any code of ours
 /// runs. A stack that was cut to measure has no room for that.
 fn has_small_stack(tid: Tid) -> bool {
-    const SMALL: u64 = 32 << 10;
+    // On AArch64 the C library gives no thread less than 128 KiB.
+    const SMALL: u64 = if cfg!(target_arch = "aarch64") {
+        128 << 10
+    } else {
+        32 << 10
+    };
     // The C library keeps this list at the top of a thread's stack, and a guard page at the bottom.
     let (mut list, mut length) = (0_u64, 0_usize);
     // SAFETY: both are valid places for the call to write to.

@@ -1,5 +1,7 @@
 //! All that differs between processors.
 
+use super::memory::Memory;
+
 #[cfg(target_arch = "x86_64")]
 mod numbers {
     pub const COUNT: usize = 17;
@@ -53,6 +55,28 @@ impl Registers {
             values,
             next: context.pc,
         }
+    }
+
+    /// If a signal's handler returns to here, becomes those of the code that it interrupted.
+    ///
+    /// On x86-64 the C library has a rule for that step. On AArch64 the kernel supplies the code,
+    /// with no rule, so it is known by its two instructions: `mov x8, #139` and `svc #0`.
+    pub(super) fn leave_handler(&mut self, memory: &mut Memory) -> Option<()> {
+        /// Past the signal's information, the head of its context and the address of a fault.
+        const TO_REGISTERS: u64 = 128 + 176 + 8;
+        if !cfg!(target_arch = "aarch64") {
+            return None;
+        }
+        let mut instruction = |at: u64| Some((memory.word(at & !7)? >> (8 * (at & 4))) as u32);
+        if instruction(self.next)? != 0xd280_1168 || instruction(self.next + 4)? != 0xd400_0001 {
+            return None;
+        }
+        let first = self.values[STACK_POINTER].checked_add(TO_REGISTERS)?;
+        let mut saved = (first..u64::MAX).step_by(8).map(|place| memory.word(place));
+        for value in self.values.iter_mut().chain([&mut self.next]) {
+            *value = saved.next()??;
+        }
+        Some(())
     }
 }
 

@@ -34,6 +34,10 @@ pub(in crate::sample) fn walk(
     let mut is_top = true;
     loop {
         let Some(table) = table_of(address) else {
+            if registers.leave_handler(&mut memory).is_some() && keep(address) {
+                (address, is_top) = (registers.next, false);
+                continue;
+            }
             // Further up, it is more likely a wrong turn than an address.
             if is_top {
                 keep(address);
@@ -51,6 +55,7 @@ pub(in crate::sample) fn walk(
             Some(Step::Interrupted) => registers.next,
             // A return address may be the first byte of the next function, or of the next line.
             Some(Step::Caller) if registers.values[STACK_POINTER] >= below => registers.next - 1,
+            None if registers.leave_handler(&mut memory).is_some() => registers.next,
             _ => return Outcome::Cut,
         };
         is_top = false;

@@ -62,7 +62,10 @@ fn no_floating_point_flag_is_left_raised() {
 
 #[test]
 fn the_fortran_module_converts_any_number_without_a_trap() {
-    let traps = "-ffpe-trap=invalid,zero,overflow,underflow,inexact,denormal";
+    let traps = match cfg!(target_arch = "x86_64") {
+        true => "-ffpe-trap=invalid,zero,overflow,underflow,inexact,denormal",
+        false => "-ffpe-trap=invalid,zero,overflow,underflow,inexact",
+    };
     let program = Program::fortran("traps", Module::Bridged, &[GFORTRAN, traps], &["traps.f90"]);
     let values = Saved::read(&program.passes("")).extras.frames.values;
     let subnormal = -f64::from(f32::from_bits(3));

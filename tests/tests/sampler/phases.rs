@@ -30,7 +30,7 @@ fn assert_samples_fall_in_their_calls(program: &Program) {
     let run = program.recorded();
     assert_eq!(
         run.extras.threads.len(),
-        1,
+        1 + foreign_threads(),
         "calls and samples are of one thread"
     );
     for (function, region, true_ms) in [("in_long", "long", 300.0), ("in_short", "short", 100.0)] {
@@ -47,9 +47,9 @@ fn assert_samples_fall_in_their_calls(program: &Program) {
 }
 
 fn assert_time_is_accounted_for(run: &Recorded, samples: usize) {
-    let [time] = run.extras.totals.thread_times[..] else {
-        panic!("{:?}", run.extras.totals);
-    };
+    let times = &run.extras.totals.thread_times;
+    assert_eq!(times.len(), 1 + foreign_threads(), "{times:?}");
+    let time = times.iter().max_by_key(|it| it.cpu_ns).unwrap();
     let ms = |ns: i64| ns as f64 / 1e6;
     assert_about(ms(time.kernel_ns), 200.0, "in the kernel");
     assert!(

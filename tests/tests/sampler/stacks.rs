@@ -1,6 +1,6 @@
 //! Whole stacks, of every thread.
 
-use scope_tests::{GFORTRAN, Run, Scratch, root};
+use scope_tests::{GFORTRAN, Run, Scratch, is_emulated, root};
 
 use crate::support::*;
 
@@ -39,7 +39,9 @@ fn every_stack_is_unwound_to_its_end_or_keeps_its_top_from_either_source() {
     for source in sources() {
         assert_eq!(program.command(source).succeeds().stderr, "");
         let run = program.recorded();
-        assert_eq!((run.sampling().source, run.sampling().lost), (source, 0));
+        assert_eq!(run.sampling().source, source);
+        // In QEMU, the deepest stacks come faster than they are taken away.
+        assert!(run.sampling().lost == 0 || is_emulated());
         let stacks = |function| {
             let samples = run.samples_in(function);
             assert!(
@@ -79,7 +81,7 @@ fn every_stack_is_unwound_to_its_end_or_keeps_its_top_from_either_source() {
         let main = Vec::from_iter(run.extras.threads.iter().map(|it| it.is_main));
         assert_eq!(
             main,
-            [true, false, false],
+            [vec![true], vec![false; 2 + foreign_threads()]].concat(),
             "the sampler's own threads are not among them"
         );
     }

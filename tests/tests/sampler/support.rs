@@ -20,6 +20,11 @@ pub fn sources() -> Vec<SampleSource> {
     }
 }
 
+/// How many threads a process has beside the program's own. QEMU keeps one asleep.
+pub fn foreign_threads() -> usize {
+    usize::from(is_emulated())
+}
+
 pub fn source(name: &str) -> PathBuf {
     root().join("tests/tests/sampler/programs").join(name)
 }

@@ -64,7 +64,7 @@ fn keeps_only_tops(case: &str, function: &str) {
         }
         assert_eq!(
             run.extras.totals.thread_times.len(),
-            2,
+            2 + foreign_threads(),
             "its time is counted either way"
         );
     });

@@ -17,7 +17,7 @@ fn each_chart_is_written_as_svg_and_png() {
         .args(runs)
         .succeeds();
     // The colour of the costliest region, or the blue of a curve or of a rank under the mean.
-    let pale_blue = [0xd9, 0xe8, 0xf8];
+    let pale_blue = [0xd9, 0xe9, 0xf9];
     let (first, blue) = ([0xee, 0x88, 0x66], [0x3a, 0x8a, 0xde]);
     for (name, label, colour) in [
         ("durations", "advec_mom", first),

@@ -8,8 +8,8 @@ use scope_trace::side::{Caller, ForkId, Link, LinkStep, OpenCall, Sample, Side, 
 use scope_trace::spt::{ColumnWriter, Heading, lay_out};
 use scope_trace::spx::{self, Checksum};
 use scope_trace::{
-    Extras, Frame, FrameValue, Location, Message, MessageKind, RegionInfo, Slice, ThreadInfo,
-    Traffic, Usage, ValueKind,
+    CodeAddress, Extras, Frame, FrameValue, Location, Message, MessageKind, RegionInfo, Slice,
+    ThreadInfo, Traffic, Usage, ValueKind,
 };
 
 use self::stacks::Stacks;
@@ -85,6 +85,8 @@ impl Trace {
     pub fn called_from(&mut self, place: &str, routine: &str) -> &mut Self {
         let address = self.stacks.address(place, &mut self.extras);
         self.extras.modules[0].end = address + 1;
+        let noted = CodeAddress { module: 0, address };
+        self.extras.code.addresses.push(noted);
         // The mark of a rank that ran with the MPI wrappers.
         self.extras
             .metadata

@@ -123,6 +123,7 @@ extern "C" fn handle(signal: c_int, info: *mut siginfo_t, context: *mut c_void) 
             .binary_search_by_key(&this_thread(), |slot| slot.tid)
     {
         let slot = &*view.slots[index];
+        slot.is_in_handler.store(true, Relaxed);
         let missed = match code {
             // SAFETY: `info` is a timer's, as its code says.
             libc::SI_TIMER => unsafe { (*info).si_overrun() },
@@ -136,6 +137,7 @@ extern "C" fn handle(signal: c_int, info: *mut siginfo_t, context: *mut c_void) 
                 sample(signal, context, slot, &view.tables, rules, missed)
             });
         }
+        slot.is_in_handler.store(false, Relaxed);
     }
     READERS.fetch_sub(1, SeqCst);
     // SAFETY: as above.

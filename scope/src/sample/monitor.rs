@@ -280,6 +280,10 @@ impl Monitor {
             if thread.unchecked_ns <= patience_ns && !refuses && new.binary_search(&tid).is_err() {
                 continue;
             }
+            // A thread that is held up in the handler has the handler's mask, and not its own.
+            if !refuses && thread.sampled.slot.is_in_handler.load(Relaxed) {
+                continue;
+            }
             thread.unchecked_ns = 0;
             let perf =
                 || (self.source == SampleSource::Perf).then(|| PerfEvent::open(tid, period_ns))?;

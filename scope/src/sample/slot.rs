@@ -34,6 +34,8 @@ pub(super) struct Slot {
     pub(super) lost: AtomicU64,
     /// Set once the thread has shown that it must be sent no signal.
     pub(super) refuses_signal: AtomicBool,
+    /// Set while the thread is in the handler, where it blocks every signal.
+    pub(super) is_in_handler: AtomicBool,
 }
 
 /// A sample as the handler left it.
@@ -53,6 +55,7 @@ impl Slot {
             read: AtomicUsize::new(0),
             lost: AtomicU64::new(0),
             refuses_signal: AtomicBool::new(false),
+            is_in_handler: AtomicBool::new(false),
         })
     }
 

@@ -12,7 +12,8 @@ scope() { if [[ $1 == run ]]; then "${words[@]}" "${@:2}"; else "${words[0]}" "$
 fn shape(line: &str) -> String {
     let is_figure = |word: &&str| {
         let digits = word.trim_start_matches(['(', '~', '+', '-']);
-        digits.starts_with(|it: char| it.is_ascii_digit()) || ["s", "ms", "us"].contains(word)
+        // A run in which no tick finds the kernel has spent `0 ns` there.
+        digits.starts_with(|it: char| it.is_ascii_digit()) || ["s", "ms", "us", "ns"].contains(word)
     };
     let words = line.split_whitespace().filter(|word| !is_figure(word));
     Vec::from_iter(words).join(" ").replace('─', "")

@@ -14,7 +14,7 @@ pub use emulation::{is_emulated, launch};
 pub use fuzz::{Dice, fuzz};
 pub use library::{JSON, Library};
 pub use profile::{call_paths, inspect};
-pub use run::{Printed, Run, command};
+pub use run::{Printed, Run, command, copy_program};
 pub use scratch::{FLANG, GFORTRAN, SYSTEM_LIBRARIES, Scratch};
 pub use workspace::{
     cargo, fortran_library, instrument_flags, preload_library, python, root, scope_import,

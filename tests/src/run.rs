@@ -2,6 +2,7 @@
 
 use std::env;
 use std::ffi::OsStr;
+use std::path::Path;
 use std::process::{Command, ExitStatus};
 
 use crate::launch;
@@ -31,6 +32,16 @@ pub fn command(program: impl AsRef<OsStr>) -> Command {
         }
     }
     command
+}
+
+/// Copies a program that is to be run.
+///
+/// Linux runs no file that is open for writing. If this process wrote it, a child that another
+/// test starts meanwhile would keep it open for a moment.
+#[track_caller]
+pub fn copy_program(from: impl AsRef<Path>, to: impl AsRef<Path>) {
+    let files = [from.as_ref(), to.as_ref()];
+    command("install").args(files).succeeds();
 }
 
 /// What a finished program printed.

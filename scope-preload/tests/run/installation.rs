@@ -4,17 +4,14 @@ use std::fs::{self, Permissions};
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::PathBuf;
 
-use scope_tests::{Printed, Run, preload_library, scope_import};
+use scope_tests::{Printed, Run, copy_program, preload_library, scope_import};
 
 use crate::place::{Place, hottest};
 
 /// `prefix/bin/scope-import`, with nothing around it.
 fn install_command(place: &Place, prefix: &str) -> PathBuf {
     let command = place.write(format!("{prefix}/bin/scope-import"), "");
-    // A process that forks while we write the file would keep it from being run.
-    let mut copy = place.command("cp");
-    copy.arg("-p").arg(scope_import().get_program());
-    copy.arg(&command).succeeds();
+    copy_program(scope_import().get_program(), &command);
     command
 }
 

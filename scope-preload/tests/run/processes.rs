@@ -1,8 +1,6 @@
 //! Scripts, children and reruns.
 
-use std::fs;
-
-use scope_tests::{Run, inspect};
+use scope_tests::{Run, copy_program, inspect};
 
 use crate::place::{ONE_TRACE, Place, hottest};
 
@@ -24,7 +22,7 @@ fn the_program_behind_a_script_is_the_run_and_its_small_commands_are_dropped() {
 #[test]
 fn of_two_busy_children_the_busier_is_the_run_and_the_other_is_named() {
     let place = Place::with("work");
-    fs::copy(place.join("work"), place.join("lesser")).unwrap();
+    copy_program(place.join("work"), place.join("lesser"));
     let script = "./work 0.7 & ./lesser 0.3; wait";
     let printed = place.run(&["sh", "-c", script]).succeeds();
     let names = place.list("scope-traces");
@@ -88,7 +86,7 @@ fn only_the_first_process_speaks_of_a_mistake_in_the_settings() {
 #[test]
 fn the_time_of_a_child_that_only_forks_is_said_to_be_missing() {
     let script = "(ulimit -t 2; while :; do :; done); true";
-    let printed = Place::with("work").run(&["sh", "-c", script]).succeeds();
+    let printed = Place::new().run(&["sh", "-c", script]).succeeds();
     let complaint = "of CPU time is in no recording";
     assert!(printed.stderr.contains(complaint), "{printed:?}");
 }

@@ -5,17 +5,17 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
-use scope_tests::{Printed, Run, Scratch, inspect, launch, scope_import};
+use scope_tests::{Printed, Run, Scratch, copy_program, inspect, launch, scope_import};
 use serde_json::Value;
 
-use crate::support::source;
+use crate::support::{NO_DEBUG_INFO, source};
 
 pub static PROGRAM: LazyLock<PathBuf> = LazyLock::new(|| {
     let scratch = Scratch::new();
-    let built = scratch.c("gcc", source("counted.c"), &["-O2", "-Wl,--wrap=syscall"]);
+    let flags = ["-O2", "-Wl,--wrap=syscall", NO_DEBUG_INFO];
+    let built = scratch.c("gcc", source("counted.c"), &flags);
     let kept = Path::new(env!("CARGO_TARGET_TMPDIR")).join("counted");
-    fs::copy(built, kept.with_extension("new")).unwrap();
-    fs::rename(kept.with_extension("new"), &kept).unwrap();
+    copy_program(built, &kept);
     kept
 });
 
@@ -45,6 +45,14 @@ impl Counted {
             printed,
             json,
         }
+    }
+
+    /// A figure that the program printed. As a bound, it holds however busy the machine is.
+    #[track_caller]
+    pub fn measured(&self, name: &str) -> u64 {
+        let mut lines = self.printed.stdout.lines();
+        let figure = lines.find_map(|it| it.strip_prefix(name)?.trim().parse().ok());
+        figure.expect(name)
     }
 
     pub fn traces(&self) -> PathBuf {

@@ -22,15 +22,15 @@ fn assert_faults(json: &Value, name: &str, total: u64, own: u64) {
 }
 
 #[track_caller]
-fn assert_main_threads_counts(json: &Value) {
+fn assert_main_threads_counts(run: &Counted) {
+    let json = &run.json;
     assert_faults(json, "step", 2400, 400);
     assert_faults(json, "fill", 2000, 2000);
     assert_faults(json, "recurse", 300, 300);
-    assert_within(
-        &region(json, "compute")["counters"]["cpu-time"],
-        60 * MS..80 * MS,
-    );
-    assert_within(&region(json, "sleep")["counters"]["cpu-time"], 1..20 * MS);
+    for (name, least) in [("compute", 60 * MS), ("sleep", 1)] {
+        let counted = &region(json, name)["counters"]["cpu-time"];
+        assert_within(counted, least..run.measured(name));
+    }
 }
 
 #[test]
@@ -38,12 +38,11 @@ fn counts_are_the_same_in_every_mode_and_after_an_import() {
     for mode in ["SCOPE_ENABLED", "SCOPE_SUMMARY", "SCOPE_JOURNAL"] {
         let run = Counted::run("", &[COUNTERS, (mode, "1")]);
         assert_eq!(run.printed.stderr, "");
-        assert_main_threads_counts(&run.json);
+        assert_main_threads_counts(&run);
         assert_faults(&run.json, "work", 400, 400);
         assert_faults(&run.json, "empty", 0, 0);
-        let by_getrusage: u64 = run.printed.stdout.trim().parse().unwrap();
         let all = &region(&run.json, "all")["counters"]["page-faults"];
-        assert_within(all, 2750..by_getrusage + 5);
+        assert_within(all, 2750..run.measured("faults") + 5);
 
         run.scope("import -o run.h5").succeeds();
         let imported = inspect(run.scratch.join("run.h5"));
@@ -82,24 +81,33 @@ fn a_change_in_page_faults_is_the_one_that_perf_stat_sees() {
 
 #[test]
 fn a_call_keeps_its_counts_across_a_flush() {
-    assert_main_threads_counts(&Counted::run("flush", &[COUNTERS]).json);
+    assert_main_threads_counts(&Counted::run("flush", &[COUNTERS]));
+}
+
+/// This thread's CPU time, as of the kernel's last tick.
+fn cpu_ns() -> u64 {
+    let figures = std::fs::read_to_string("/proc/thread-self/schedstat").unwrap();
+    figures.split(' ').next().unwrap().parse().unwrap()
 }
 
 /// C cannot reset inside a call.
 #[test]
 fn a_reset_leaves_the_counts_of_the_calls_that_it_forgets_to_their_caller() {
-    let compute = |name: &str| {
-        let _call = scope::Region::new(name).enter();
-        (0..300_000_u64).for_each(|it| _ = std::hint::black_box(it));
+    let call = |turns: u64| {
+        let _call = scope::Region::new("inner").enter();
+        (0..turns).for_each(|it| _ = std::hint::black_box(it));
     };
     for summary in [false, true] {
         let scratch = Scratch::new();
         let config = scope::Config::new(scratch.join("run")).summary(summary);
         let session = config.counters(["cpu-time"]).start().unwrap();
         let outer = scope::Region::new("outer").enter();
-        (0..50).for_each(|_| compute("inner"));
+        let end = cpu_ns() + 100 * MS;
+        while cpu_ns() < end {
+            call(300_000);
+        }
         session.reset().unwrap();
-        compute("inner");
+        call(0);
         drop(outer);
         session.finish().unwrap();
         let json = inspect(scratch.path());
@@ -108,7 +116,7 @@ fn a_reset_leaves_the_counts_of_the_calls_that_it_forgets_to_their_caller() {
                 .as_u64()
                 .unwrap()
         };
-        assert!(own("outer") > 5 * own("inner"), "{json}");
+        assert!(own("outer") > 50 * MS && own("inner") < 50 * MS, "{json}");
         assert_eq!(region(&json, "outer")["counters_complete"], true);
     }
 }
@@ -116,7 +124,7 @@ fn a_reset_leaves_the_counts_of_the_calls_that_it_forgets_to_their_caller() {
 #[test]
 fn a_killed_run_has_the_counts_of_the_calls_that_ended() {
     let run = Counted::run("kill", &[COUNTERS, ("SCOPE_JOURNAL", "1")]);
-    assert_main_threads_counts(&run.json);
+    assert_main_threads_counts(&run);
     let text = run.scope("inspect").succeeds().stdout;
     let open = text
         .lines()
@@ -183,7 +191,7 @@ fn hardware_events_give_ratios_and_a_call_that_was_multiplexed_gives_nothing() {
 #[test]
 fn a_program_may_close_the_counters_and_use_their_numbers() {
     let run = Counted::run("close", &[COUNTERS]);
-    assert_main_threads_counts(&run.json);
+    assert_main_threads_counts(&run);
     assert_eq!(region(&run.json, "upset")["counters_complete"], false);
 }
 

@@ -33,7 +33,7 @@ fn assert_samples_fall_in_their_calls(program: &Program) {
         1 + foreign_threads(),
         "calls and samples are of one thread"
     );
-    for (function, region, true_ms) in [("in_long", "long", 300.0), ("in_short", "short", 100.0)] {
+    for (function, region, true_ms) in [("in_long", "long", 240.0), ("in_short", "short", 160.0)] {
         let (samples, calls) = (run.samples_in(function), calls(program, region));
         assert_about(run.ms(samples.len()), true_ms, function);
         for sample in samples {
@@ -76,6 +76,7 @@ fn samples_fall_in_their_calls_and_kernel_time_and_sleep_get_none() {
         assert_samples_fall_in_their_calls(&program);
         let run = program.recorded();
         assert_time_is_accounted_for(&run, run.samples.len());
+        assert_eq!(run.sampling().lost, 0);
         let last = run.samples_in("outside").last().unwrap().time;
         let later = run.samples.iter().filter(|it| it.1.time > last).count();
         assert!(
@@ -114,8 +115,8 @@ fn a_summary_counts_samples_by_call_path_and_keeps_no_single_one() {
         &run.extras.summary.as_ref().unwrap().trees,
     );
     for (function, region, true_ms) in [
-        ("in_long", Some("long"), 300.0),
-        ("in_short", Some("short"), 100.0),
+        ("in_long", Some("long"), 240.0),
+        ("in_short", Some("short"), 160.0),
         ("outside", None, 100.0),
     ] {
         let mut count = 0;

@@ -26,11 +26,13 @@ fn every_thread_has_its_cpu_time_even_if_it_ended_early() {
         let [main, first, second] = &threads(&run)[..] else {
             panic!("{}", run.json["processes"]);
         };
-        assert_within(&main["cpu_ns"], 60 * MS..300 * MS);
-        // It sleeps for 60 ms, and then waits for threads that compute for 20.
-        assert_within(&main["asleep_ns"], 60 * MS..u64::MAX);
+        assert_within(&main["cpu_ns"], 60 * MS..run.measured("main"));
+        // It sleeps for 60 ms, less what it takes to fall asleep.
+        assert_within(&main["asleep_ns"], 55 * MS..u64::MAX);
+        // Each computes for 20 ms.
+        let of_both = run.measured("process") - run.measured("main");
         for worker in [first, second] {
-            assert_within(&worker["cpu_ns"], 20 * MS..50 * MS);
+            assert_within(&worker["cpu_ns"], 20 * MS..of_both - 20 * MS);
         }
         let process = &run.json["processes"][0];
         assert_within(&process["peak_memory_bytes"], 2 << 20..200 << 20);

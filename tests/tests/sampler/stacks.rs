@@ -1,6 +1,6 @@
 //! Whole stacks, of every thread.
 
-use scope_tests::{GFORTRAN, Run, Scratch, is_emulated, root};
+use scope_tests::{GFORTRAN, Run, Scratch, root};
 
 use crate::support::*;
 
@@ -40,8 +40,6 @@ fn every_stack_is_unwound_to_its_end_or_keeps_its_top_from_either_source() {
         assert_eq!(program.command(source).succeeds().stderr, "");
         let run = program.recorded();
         assert_eq!(run.sampling().source, source);
-        // In QEMU, the deepest stacks come faster than they are taken away.
-        assert!(run.sampling().lost == 0 || is_emulated());
         let stacks = |function| {
             let samples = run.samples_in(function);
             assert!(
@@ -76,7 +74,14 @@ fn every_stack_is_unwound_to_its_end_or_keeps_its_top_from_either_source() {
             assert_eq!(stacks, [expected], "from {source:?}");
         }
         let deepest = format!("{CUT}{}", " too_deep".repeat(1024));
-        assert!(stacks("too_deep").contains(&deepest));
+        let deep = run.samples_in("too_deep");
+        assert!(
+            deep.iter()
+                .any(|it| run.stack(it.stack).join(" ") == deepest)
+        );
+        // Room for these lasts 15 ms. If the sampler gets no CPU by then, it counts what it loses.
+        let taken = deep.len() + run.sampling().lost as usize;
+        assert_about(run.ms(taken), 100.0, "too_deep, kept or lost");
 
         let main = Vec::from_iter(run.extras.threads.iter().map(|it| it.is_main));
         assert_eq!(

@@ -11,6 +11,8 @@ use scope_trace::side::{Sample, Side};
 use scope_trace::{Extras, SampleSource, Sampling, StackFrame, spx};
 
 pub const CUT: &str = "(cut)";
+/// That of the library takes long to link, and the sampler would have to copy it.
+pub const NO_DEBUG_INFO: &str = "-Wl,-S";
 
 /// The sources that this system has, the better one first. QEMU has no `perf_event_open`.
 pub fn sources() -> Vec<SampleSource> {
@@ -37,7 +39,7 @@ pub struct Program {
 
 impl Program {
     pub fn build(scratch: Scratch, name: &str, objects: &[&str]) -> Self {
-        let flags = [&["-O2", "-fomit-frame-pointer"], objects].concat();
+        let flags = [&["-O2", "-fomit-frame-pointer", NO_DEBUG_INFO], objects].concat();
         let path = scratch.c("gcc", source(name), &flags);
         let mut gcc = scratch.command("gcc");
         gcc.arg(source("without_perf.c"))

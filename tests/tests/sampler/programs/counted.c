@@ -1,4 +1,5 @@
-/* Regions whose page faults and CPU time are known. The argument says what else happens. */
+/* Regions whose page faults and CPU time are known. The argument says what else happens.
+ * It prints what it has measured itself, as lines of a name and a number. */
 #include "work.h"
 
 #include <errno.h>
@@ -41,6 +42,10 @@ static void touch(size_t pages) {
     for (size_t at = 0; at < bytes; at += page) memory[at] = 1;
     munmap((void *)memory, bytes);
 }
+
+static double cpu_ms(void) { return ms_on(CLOCK_THREAD_CPUTIME_ID); }
+
+static void print_ns(const char *name, double ms) { printf("%s %.0f\n", name, ms * 1e6); }
 
 static void compute(double ms) {
     for (double end = cpu_ms() + ms; cpu_ms() < end;) spin(10000);
@@ -121,16 +126,22 @@ int main(int count, char **arguments) {
         SCOPE_END("fill");
         if (is("flush")) CHECK(scope_flush() == 0);
     }
+    const double began = cpu_ms();
     SCOPE_BEGIN("compute");
     compute(60);
     SCOPE_END("compute");
+    const double computed = cpu_ms();
     SCOPE_BEGIN("sleep");
     rest(60);
     SCOPE_END("sleep");
+    const double slept = cpu_ms();
     recurse(3);
     getrusage(RUSAGE_THREAD, &after);
-    if (is("kill")) raise(SIGKILL);
-    scope_end(scope_region("all"));
+    if (!is("kill")) scope_end(scope_region("all"));
+    printf("faults %ld\n", after.ru_minflt + after.ru_majflt - before.ru_minflt - before.ru_majflt);
+    print_ns("compute", computed - began);
+    print_ns("sleep", slept - computed);
+    if (is("kill")) fflush(stdout), raise(SIGKILL);
     /* Their log takes many pages, which are not theirs. */
     for (int call = 0; call < 5000; call++) {
         SCOPE_REGION("empty");
@@ -138,6 +149,8 @@ int main(int count, char **arguments) {
     run_threads(is("many") ? 24 : is("crowd") ? 6 : is("rival") ? 0 : 2);
     if (rival > 0) kill(rival, SIGKILL);
     if (!is("close")) CHECK(dup(0) == lowest_free);
-    printf("%ld\n", after.ru_minflt + after.ru_majflt - before.ru_minflt - before.ru_majflt);
-    return scope_finalize();
+    CHECK(scope_finalize() == 0);
+    print_ns("main", cpu_ms());
+    print_ns("process", ms_on(CLOCK_PROCESS_CPUTIME_ID));
+    return 0;
 }

@@ -2,4 +2,4 @@
 #include "work.h"
 
 void NAME(void);
-void NAME(void) { burn(150); }
+void NAME(void) { burn(80); }

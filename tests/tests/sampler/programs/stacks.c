@@ -12,12 +12,13 @@ static volatile int sink;
 
 APART static void *early_thread(void *unused) {
     pthread_barrier_wait(&started);
-    burn(150);
+    burn(100);
     return unused;
 }
 
 APART static void *late_thread(void *unused) {
-    burn(150);
+    await_sampler();
+    burn(100);
     return unused;
 }
 
@@ -68,9 +69,11 @@ APART static void opens(const char *path, const char *name) {
     CHECK(library != NULL);
     void (*work)(void);
     *(void **)&work = dlsym(library, name);
-    /* For longer than the sampler's longest wait, so that it is sure to see the library. */
+    /* Once while the sampler may know nothing of the library, and once when it must. */
     work();
+    await_sampler();
     work();
+    await_sampler();
     dlclose(library);
 }
 
@@ -85,6 +88,7 @@ int main(void) {
     pthread_join(early, NULL);
     pthread_create(&late, NULL, late_thread, NULL);
     pthread_join(late, NULL);
+    await_sampler();
 
     large_frame();
     aligned_frame(100, 0, 0, 0, 0, 0, 0, 0, 0);
@@ -92,10 +96,11 @@ int main(void) {
     sorts();
     signal(SIGUSR1, in_handler);
     raises();
-    too_deep(2000);
     without_tables();
     /* The second is loaded where the first was. */
     opens("./first.so", "first_plugin");
     opens("./second.so", "second_plugin");
+    /* Last, because a few such stacks take all the room that a thread has for its samples. */
+    too_deep(2000);
     return scope_finalize();
 }

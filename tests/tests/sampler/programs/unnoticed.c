@@ -6,6 +6,7 @@
 #include <limits.h>
 #include <poll.h>
 #include <pthread.h>
+#include <semaphore.h>
 #include <signal.h>
 #include <sys/time.h>
 #include <sys/wait.h>
@@ -63,11 +64,16 @@ static void descriptors(void) {
     burn(50);
 }
 
+enum { WAITS = 3 };
+static sem_t is_about_to_wait;
+
+/* While it waits for a signal, the kernel shows it as blocking none. */
 APART static void *with_signals_blocked(void *unused) {
     sigset_t all, pending;
     sigfillset(&all);
-    for (int round = 0; round < 5; round++) {
-        CHECK(sigtimedwait(&all, NULL, &(struct timespec){0, 30000000}) == -1 && errno == EAGAIN);
+    for (int round = 0; round < WAITS; round++) {
+        sem_post(&is_about_to_wait);
+        CHECK(sigwaitinfo(&all, NULL) == SIGUSR1);
         burn(40);
         sigpending(&pending);
         CHECK(sigisemptyset(&pending));
@@ -78,10 +84,16 @@ APART static void *with_signals_blocked(void *unused) {
 static void blocked(void) {
     sigset_t all, before;
     pthread_t thread;
+    sem_init(&is_about_to_wait, 0, 0);
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     pthread_create(&thread, NULL, with_signals_blocked, NULL);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
+    for (int round = 0; round < WAITS; round++) {
+        CHECK(sem_wait(&is_about_to_wait) == 0);
+        await_sampler();
+        pthread_kill(thread, SIGUSR1);
+    }
     pthread_join(thread, NULL);
     burn(50);
 }
@@ -94,10 +106,11 @@ APART static void *on_small_stack(void *unused) {
     CHECK(pthread_getattr_np(pthread_self(), &attributes) == 0);
     pthread_attr_getstack(&attributes, &lowest, &size);
     pthread_attr_destroy(&attributes);
+    await_sampler();
     burn(1);
     volatile char most[(char *)__builtin_frame_address(0) - (char *)lowest - 1024];
     most[0] = 0;
-    burn(150 + most[0]);
+    burn(100 + most[0]);
     return unused;
 }
 
@@ -111,6 +124,7 @@ static void small_stack(void) {
 }
 
 static void *outlives_main(void *unused) {
+    await_sampler();
     burn(100);
     printf("done\n");
     return unused;
@@ -140,7 +154,7 @@ static void unblocks_while_waiting(void) {
         burn(1);
         if (ppoll(NULL, 0, &(struct timespec){0, 1000000}, &before) != 0) {
             interrupted++;
-            rest(300);
+            await_sampler();
         }
     }
     CHECK(interrupted <= 2);
@@ -151,6 +165,7 @@ int main(int count, char **arguments) {
     if (strncmp(what, "own_handler", 11) == 0) signal(SIGWINCH, count_signal);
     if (strcmp(what, "own_handlers") == 0) signal(SIGURG, count_signal);
     CHECK(scope_init("traces/run", 0) == 0);
+    await_sampler();
 #define RUN(name) if (strcmp(what, #name) == 0) name()
     RUN(system_calls);
     RUN(own_timer);

@@ -162,13 +162,14 @@ fn each_step_is_a_frame_whose_iterations_add_up_to_the_profile() {
     assert_eq!(scalar("iterations").iter().sum::<f64>(), stencils as f64);
 }
 
-/// As `scripts/demo` does it.
 #[test]
 fn samples_name_and_quote_the_hottest_line_of_the_fortran_kernels() {
     let scratch = Scratch::new();
     let mut heat = scratch.command(env!("CARGO_BIN_EXE_heat"));
-    heat.args(["160", "30"]).env("SCOPE_SAMPLE", "1");
-    heat.env("OMP_WAIT_POLICY", "passive").succeeds();
+    // With few samples, any line may have the most. And on a busy machine, the hotspot of several
+    // threads is where they wait for each other.
+    heat.envs([("SCOPE_SAMPLE_RATE", "4000"), ("OMP_NUM_THREADS", "1")]);
+    heat.args(["160", "30"]).succeeds();
     let profile = import(&scratch);
 
     let json = inspect(&profile);

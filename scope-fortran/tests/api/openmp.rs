@@ -21,12 +21,21 @@ fn build(label: &str, compiler: &[&str]) -> Program {
 
 /// Runs `cases`, which check their own results.
 fn record(program: &Program, cases: &[&str], settings: &[(&str, &str)]) -> Value {
+    record_with_output(program, cases, settings).0
+}
+
+fn record_with_output(
+    program: &Program,
+    cases: &[&str],
+    settings: &[(&str, &str)],
+) -> (Value, String) {
     let directory = Scratch::new();
     let mut run = directory.command(program.path());
     run.args(cases).env("SCOPE_OPENMP", "1");
     run.envs([("OMP_CANCELLATION", "true"), ("OMP_WAIT_POLICY", "passive")]);
-    assert_eq!(run.envs(settings.iter().copied()).succeeds().stderr, "");
-    inspect(directory.path())
+    let printed = run.envs(settings.iter().copied()).succeeds();
+    assert_eq!(printed.stderr, "");
+    (inspect(directory.path()), printed.stdout)
 }
 
 /// The line that ends in this comment.
@@ -112,16 +121,18 @@ fn assert_every_construct_is_recorded_once(program: &Program) {
 }
 
 fn assert_waits_are_apart_from_work(program: &Program) {
-    let recorded = record(program, &["uneven"], &[]);
+    let (recorded, printed) = record_with_output(program, &["uneven"], &[]);
     let openmp = &recorded["openmp"];
     let [main, worker] = [0, 1].map(|index| &openmp["threads"][index]);
-    // A sleep lasts at least as long as it should, and the margins are for a late start.
-    let is_about = |ns: &Value, least: f64| (least..least + 190.0).contains(&ms(ns));
-    assert!(is_about(&main["work_ns"], 300.0), "{openmp}");
-    assert!(is_about(&worker["work_ns"], 500.0), "{openmp}");
-    assert!(ms(&main["inner_wait_ns"]) > 300.0, "{openmp}");
+    // Each thread has timed its own work. The margin is less than either thread's wait.
+    let worked: [&str; 2] = printed.trim().split_once(' ').unwrap().into();
+    for (thread, own_ms) in [main, worker].into_iter().zip(worked) {
+        let excess = ms(&thread["work_ns"]) - own_ms.parse::<f64>().unwrap();
+        assert!((-1.0..190.0).contains(&excess), "{printed}{openmp}");
+    }
+    assert!(ms(&main["inner_wait_ns"]) > 400.0, "{openmp}");
     assert!(ms(&worker["closing_wait_ns"]) > 150.0, "{openmp}");
-    assert!(ms(&openmp["serial_ns"]) >= 300.0, "{openmp}");
+    assert!(ms(&openmp["serial_ns"]) >= 100.0, "{openmp}");
     let uneven = row(&recorded["findings"], "rule", "openmp_imbalance");
     let lines = line("lopsided")..=line("lopsided") + 1;
     assert!(
@@ -187,7 +198,7 @@ fn a_summary_still_has_each_threads_work() {
         (&openmp["by_execution"], &openmp["threads_per_rank"]),
         (&false.into(), &2.into())
     );
-    assert!(ms(&openmp["threads"][1]["work_ns"]) >= 500.0, "{openmp}");
+    assert!(ms(&openmp["threads"][1]["work_ns"]) >= 599.0, "{openmp}");
     assert!(
         ms(&openmp["threads"][1]["closing_wait_ns"]) > 150.0,
         "{openmp}"

@@ -152,6 +152,7 @@ int main(int argc, char **argv) {
         for (int i = 0; i < 20000; i++) call();
         interrupt(code, INT32_MAX, NULL);
         interrupt(code, steps * (code == allocate ? 1 : 2) / 3, ask_for_a_snapshot);
+        interrupt_at_the_latest();
         while (!sender) usleep(100);
         EXPECT(sender == 42);
         _exit(0);

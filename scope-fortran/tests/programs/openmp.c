@@ -41,20 +41,41 @@ static void combined(void) {
     EXPECT(sum == 28 + 156 + 120 + 1);
 }
 
+/* The seconds that each thread has worked in `uneven`, by its own measure. */
+static double worked[2];
+
+__attribute__((noinline)) static void work(long ms) {
+    const double began = omp_get_wtime();
+    rest(ms);
+    worked[omp_get_thread_num()] += omp_get_wtime() - began;
+}
+
+/* Only `thread` has work. It begins when the other is about to wait, however late that one is. */
+__attribute__((noinline)) static void work_alone(int thread, long ms) {
+    static volatile int is_awaited[2];
+    if (omp_get_thread_num() == thread) {
+        while (!is_awaited[thread]) work(1);
+        work(ms);
+    } else {
+        is_awaited[thread] = 1;
+    }
+}
+
 static void uneven(void) {
     inside();
-    rest(300);
+    rest(100);
 #pragma omp parallel /* two loops */
     {
 #pragma omp for schedule(static, 1) /* even */
-        for (int i = 0; i < 2; i++) rest(100);
+        for (int i = 0; i < 2; i++) work(50);
 #pragma omp for schedule(static, 1) /* lopsided */
-        for (int i = 0; i < 2; i++) rest(400 * i);
+        for (int i = 0; i < 2; i++) work_alone(1, 550);
         inside();
     }
 #pragma omp parallel /* worker waits */
-    rest(omp_get_thread_num() == 0 ? 200 : 0);
+    work_alone(0, 200);
     inside();
+    printf("%f %f\n", 1e3 * worked[0], 1e3 * worked[1]);
 }
 
 static void nested(void) {
@@ -105,10 +126,13 @@ static void tasks(void) {
 
 static void cancelled(void) {
     int passed = 0;
+    volatile int is_past_the_first = 0;
 #pragma omp parallel /* cancelled */
     {
 #pragma omp barrier
+        if (omp_get_thread_num() == 1) is_past_the_first = 1;
         if (omp_get_thread_num() == 0) {
+            while (!is_past_the_first) rest(1);
             rest(50);
 #pragma omp cancel parallel
         }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use scope_tests::{Run, scope_import};
 use serde_json::{Value, json};
 
-use crate::harness::{Job, on_each_mpi, rows};
+use crate::harness::{Job, alone, on_each_mpi, rows};
 
 on_each_mpi!(
     only_the_waits_that_can_never_end_are_called_a_deadlock,
@@ -84,7 +84,7 @@ fn watch(job: &Job, ranks: usize, is_settled: impl Fn(&Value) -> bool) -> Value 
 
 fn a_cycle_that_could_still_end_is_only_probably_a_deadlock(job: Job) {
     job.compile("suspects.c", &[]);
-    let live = watch(&job, 4, |report| report["deadlocks"][1].is_object());
+    let live = alone(|| watch(&job, 4, |report| report["deadlocks"][1].is_object()));
     let deadlocks = json!([
         {"cycle": [0, 1], "behind": [], "proven": false},
         {"cycle": [2, 3], "behind": [], "proven": false},
@@ -101,19 +101,10 @@ fn a_cycle_that_could_still_end_is_only_probably_a_deadlock(job: Job) {
 
 fn only_the_waits_that_can_never_end_are_called_a_deadlock(job: Job) {
     job.compile("hang.c", &["-g"]);
-    check(&watch(&job, 10, is_settled));
+    check(&alone(|| watch(&job, 10, is_settled)));
 
-    let (traces, start) = (job.scratch.join("traces"), Instant::now());
-    let is_running = |it: &Value| it["running"] == true;
-    while rows(&job.inspect("traces")["unfinished"])
-        .iter()
-        .any(is_running)
-    {
-        assert!(
-            start.elapsed() < Duration::from_secs(180),
-            "the ranks live on"
-        );
-    }
+    job.await_killed_ranks();
+    let traces = job.scratch.join("traces");
     let recovered = scope_import().arg("recover").arg(&traces).succeeds().stdout;
     let shown = scope_import().arg("inspect").arg(&traces).succeeds().stdout;
     for text in [recovered, shown] {

@@ -1,12 +1,13 @@
 //! Builds the wrappers once for each MPI, and runs programs under its launcher.
 
 use std::env;
-use std::fs::{self, File};
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Mutex, OnceLock, PoisonError};
+use std::time::{Duration, Instant};
 
-use scope_tests::{Printed, Run, Scratch, cargo, command, inspect, root, target_dir};
+use scope_tests::{Run, Scratch, cargo, command, copy_program, inspect, root, target_dir};
 use scope_trace::side::Side;
 use scope_trace::{Message, spx};
 use serde_json::Value;
@@ -36,6 +37,7 @@ pub const HOST: &str = "mpi-rust-host";
 /// Builds for two MPIs share Cargo's files.
 static BUILDING: Mutex<()> = Mutex::new(());
 /// Ranks spin while they wait, so two jobs at once are much slower than one after the other.
+/// Two launchers of Open MPI would also make and remove the same temporary directory.
 static RUNNING: Mutex<()> = Mutex::new(());
 
 /// Makes a test for each MPI of every function named, which takes a [`Job`].
@@ -140,7 +142,7 @@ impl Mpi {
             host.args(["build", "--package", HOST])
                 .envs(self.build_settings())
                 .succeeds();
-            fs::copy(target_dir().join("debug").join(HOST), directory.join(HOST)).unwrap();
+            copy_program(target_dir().join("debug").join(HOST), directory.join(HOST));
             directory
         })
     }
@@ -245,6 +247,20 @@ impl Job {
         inspect(self.scratch.join(input))
     }
 
+    /// A launcher that kills its ranks may end before they have. They must keep journals.
+    pub fn await_killed_ranks(&self) {
+        let (start, is_running) = (Instant::now(), |it: &Value| it["running"] == true);
+        while rows(&self.inspect("traces")["unfinished"])
+            .iter()
+            .any(is_running)
+        {
+            assert!(
+                start.elapsed() < Duration::from_secs(180),
+                "the ranks live on"
+            );
+        }
+    }
+
     /// What a rank of [`trace`](Self::trace) recorded.
     pub fn messages(&self, rank: i32) -> Vec<Message> {
         let file = File::open(self.scratch.join(format!("traces/run_rank{rank:05}.spx"))).unwrap();
@@ -260,7 +276,7 @@ impl Job {
     }
 }
 
-pub fn alone(job: impl FnOnce() -> Printed) -> Printed {
+pub fn alone<T>(job: impl FnOnce() -> T) -> T {
     let _alone = RUNNING.lock().unwrap_or_else(PoisonError::into_inner);
     job()
 }

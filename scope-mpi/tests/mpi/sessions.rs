@@ -131,6 +131,7 @@ fn a_deadlocked_job_that_is_killed_shows_where_each_rank_waited(job: Job) {
             .args(["SCOPE_JOURNAL=1", "./program"])
             .fails()
     });
+    job.await_killed_ranks();
     let traces = job.scratch.join("traces");
     scope_tests::scope_import()
         .arg("recover")

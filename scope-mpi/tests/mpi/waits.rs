@@ -14,7 +14,7 @@ on_each_mpi!(
     no_message_arrives_before_it_was_sent_when_clocks_are_offset_and_drift,
 );
 
-/// As in `late.c`. A busy machine can hold up the waiting ranks too, so half of it must be found.
+/// As in `late.c`. Clocks that disagree blur it, so half of it must be found.
 const DELAY_NS: i64 = 250_000_000;
 
 fn number(value: &Value) -> i64 {

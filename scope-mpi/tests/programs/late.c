@@ -1,7 +1,6 @@
 /* On 4 ranks: rank 2 sends late, rank 3 comes late to a barrier, and then all send to all. */
 
-#include <mpi.h>
-#include <unistd.h>
+#include "hold_up.h"
 
 #define WORLD MPI_COMM_WORLD
 
@@ -9,17 +8,12 @@ enum { DELAY_US = 250000 };
 
 static int rank, value, values[4];
 
-static void hold_up(int late_rank) {
-    MPI_Allgather(&value, 1, MPI_INT, values, 1, MPI_INT, WORLD);
-    if (rank == late_rank) usleep(DELAY_US);
-}
-
 int main(void) {
     MPI_Request requests[3];
     MPI_Init(NULL, NULL);
     MPI_Comm_rank(WORLD, &rank);
 
-    hold_up(2);
+    hold_up(2, DELAY_US);
     if (rank == 0) {
         for (int i = 0; i < 3; i++) MPI_Irecv(&values[i], 1, MPI_INT, i + 1, 0, WORLD, &requests[i]);
         MPI_Waitall(3, requests, MPI_STATUSES_IGNORE);
@@ -27,7 +21,7 @@ int main(void) {
         MPI_Send(&value, 1, MPI_INT, 0, 0, WORLD);
     }
 
-    hold_up(3);
+    hold_up(3, DELAY_US);
     MPI_Barrier(WORLD);
 
     for (int step = 1; step < 4; step++) {

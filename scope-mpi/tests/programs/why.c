@@ -1,7 +1,6 @@
 /* On 4 ranks: one planted delay for each kind of wait, each in a routine of its own. */
 
-#include <mpi.h>
-#include <unistd.h>
+#include "hold_up.h"
 
 #define WORLD MPI_COMM_WORLD
 #define IGNORE MPI_STATUS_IGNORE
@@ -11,18 +10,13 @@ enum { DELAY_US = 150000, LARGE = 1 << 20 };
 static char large[LARGE];
 static int rank, value, values[4];
 
-static void hold_up(int late_rank) {
-    MPI_Allgather(&value, 1, MPI_INT, values, 1, MPI_INT, WORLD);
-    if (rank == late_rank) usleep(DELAY_US);
-}
-
 static void late_receivers(void) {
     MPI_Request request;
-    hold_up(1);
+    hold_up(1, DELAY_US);
     if (rank == 0) MPI_Send(large, LARGE, MPI_CHAR, 1, 0, WORLD);
     if (rank == 1) MPI_Recv(large, LARGE, MPI_CHAR, 0, 0, WORLD, IGNORE);
 
-    hold_up(2);
+    hold_up(2, DELAY_US);
     if (rank == 0) MPI_Issend(large, LARGE, MPI_CHAR, 2, 0, WORLD, &request);
     if (rank == 2) MPI_Irecv(large, LARGE, MPI_CHAR, 0, 0, WORLD, &request);
     if (rank == 0 || rank == 2) MPI_Wait(&request, IGNORE);
@@ -33,16 +27,16 @@ static void some_of_the_ranks(void) {
     MPI_Comm line;
     MPI_Cart_create(WORLD, 1, &size, &periodic, 0, &line);
     MPI_Comm_set_name(line, "line");
-    hold_up(2);
+    hold_up(2, DELAY_US);
     MPI_Scan(&value, values, 1, MPI_INT, MPI_SUM, WORLD);
-    hold_up(3);
+    hold_up(3, DELAY_US);
     MPI_Neighbor_allgather(&value, 1, MPI_INT, values, 1, MPI_INT, line);
     MPI_Comm_free(&line);
 }
 
 /* Rank 0 polls for rank 1, which waits for rank 2, which waits for rank 3. */
 static void chain(void) {
-    hold_up(3);
+    hold_up(3, DELAY_US);
     if (rank == 0) {
         MPI_Request request;
         MPI_Irecv(&value, 1, MPI_INT, 1, 1, WORLD, &request);

@@ -1,23 +1,17 @@
 //! Runs `programs/counted.c`, which is built once, and reads what it recorded.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 use std::sync::LazyLock;
 
-use scope_tests::{Printed, Run, Scratch, copy_program, inspect, launch, scope_import};
+use scope_tests::{Printed, Run, Scratch, inspect, launch, scope_import};
 use serde_json::Value;
 
-use crate::support::{NO_DEBUG_INFO, source};
+use crate::support::build;
 
-pub static PROGRAM: LazyLock<PathBuf> = LazyLock::new(|| {
-    let scratch = Scratch::new();
-    let flags = ["-O2", "-Wl,--wrap=syscall", NO_DEBUG_INFO];
-    let built = scratch.c("gcc", source("counted.c"), &flags);
-    let kept = Path::new(env!("CARGO_TARGET_TMPDIR")).join("counted");
-    copy_program(built, &kept);
-    kept
-});
+pub static PROGRAM: LazyLock<PathBuf> =
+    LazyLock::new(|| build(&Scratch::new(), "counted", &["-Wl,--wrap=syscall"]));
 
 pub struct Counted {
     pub scratch: Scratch,

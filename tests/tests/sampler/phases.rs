@@ -1,6 +1,8 @@
 //! Samples land in the region that was open, in every mode, and all other time is accounted for.
 
 use std::fs::{self, File};
+use std::path::PathBuf;
+use std::sync::LazyLock;
 
 use scope_tests::{Run, Scratch, scope_import};
 use scope_trace::spt;
@@ -8,7 +10,8 @@ use scope_trace::spt;
 use crate::support::*;
 
 fn program() -> Program {
-    Program::build(Scratch::mappable(), "phases.c", &[])
+    static BUILT: LazyLock<PathBuf> = LazyLock::new(|| build(&Scratch::new(), "phases", &[]));
+    Program::new(Scratch::mappable(), &BUILT)
 }
 
 /// The starts and ends of a region's calls.

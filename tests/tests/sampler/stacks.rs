@@ -30,7 +30,8 @@ fn program() -> Program {
         .args(["-c", "-O2", "-fstack-arrays"])
         .arg(source("callback.f90"))
         .succeeds();
-    Program::build(scratch, "stacks.c", &["part.o", "callback.o"])
+    let built = build(&scratch, "stacks", &["part.o", "callback.o"]);
+    Program::new(scratch, &built)
 }
 
 #[test]

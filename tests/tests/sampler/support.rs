@@ -6,13 +6,11 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use scope_tests::{Run, Scratch, command, is_emulated, launch, root};
+use scope_tests::{Run, Scratch, command, copy_program, is_emulated, launch, root};
 use scope_trace::side::{Sample, Side};
 use scope_trace::{Extras, SampleSource, Sampling, StackFrame, spx};
 
 pub const CUT: &str = "(cut)";
-/// That of the library takes long to link, and the sampler would have to copy it.
-pub const NO_DEBUG_INFO: &str = "-Wl,-S";
 
 /// The sources that this system has, the better one first. QEMU has no `perf_event_open`.
 pub fn sources() -> Vec<SampleSource> {
@@ -31,16 +29,29 @@ pub fn source(name: &str) -> PathBuf {
     root().join("tests/tests/sampler/programs").join(name)
 }
 
-/// A program, optimised and without frame pointers, in a directory that it also runs in.
+/// Builds a program, optimised and without frame pointers, for several tests to share.
+pub fn build(scratch: &Scratch, name: &str, flags: &[&str]) -> PathBuf {
+    // The library's debug information takes long to link, and the sampler would have to copy it.
+    let flags = [&["-O2", "-fomit-frame-pointer", "-Wl,-S"], flags].concat();
+    let kept = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("sampler-{name}"));
+    copy_program(
+        scratch.c("gcc", source(&format!("{name}.c")), &flags),
+        &kept,
+    );
+    kept
+}
+
+/// A program in a directory that it also runs in.
 pub struct Program {
     pub scratch: Scratch,
     path: PathBuf,
 }
 
 impl Program {
-    pub fn build(scratch: Scratch, name: &str, objects: &[&str]) -> Self {
-        let flags = [&["-O2", "-fomit-frame-pointer", NO_DEBUG_INFO], objects].concat();
-        let path = scratch.c("gcc", source(name), &flags);
+    /// A copy of one that [`build`] made.
+    pub fn new(scratch: Scratch, built: &Path) -> Self {
+        let path = scratch.join("program");
+        copy_program(built, &path);
         let mut gcc = scratch.command("gcc");
         gcc.arg(source("without_perf.c"))
             .args(["-o", "without_perf"])

@@ -1,5 +1,8 @@
 //! The program behaves as it does unsampled, even at the highest rate.
 
+use std::path::PathBuf;
+use std::sync::LazyLock;
+
 use scope_tests::{Run, Scratch};
 use scope_trace::SampleSource;
 
@@ -7,7 +10,8 @@ use crate::support::*;
 
 /// Runs one case of `unnoticed.c` from each source, and hands `check` the run and its stderr.
 fn run(case: &str, check: impl Fn(SampleSource, &Recorded, &str)) {
-    let program = Program::build(Scratch::new(), "unnoticed.c", &[]);
+    static BUILT: LazyLock<PathBuf> = LazyLock::new(|| build(&Scratch::new(), "unnoticed", &[]));
+    let program = Program::new(Scratch::new(), &BUILT);
     for source in sources() {
         let printed = program
             .command(source)

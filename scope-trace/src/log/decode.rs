@@ -110,6 +110,9 @@ pub(super) trait Sink {
     /// May take some of the leaves that repeat the last event. The rest come as events.
     #[inline(always)]
     fn repeats(&mut self, _: &mut Repeats<'_>) {}
+
+    /// It has had the events of so many more words: all that there were in one chunk.
+    fn chunk_read(&mut self, _words: usize) {}
 }
 
 impl<F: FnMut(Event<'_>)> Sink for F {
@@ -162,7 +165,9 @@ impl Decoder {
     }
 
     /// Decodes the records that are there, and returns how many words they took.
-    #[inline(always)]
+    ///
+    /// The sink is inlined here, and this is not, so that the loop has the registers to itself.
+    #[inline(never)]
     pub(super) fn decode(&mut self, words: &[AtomicU64], sink: &mut impl Sink) -> usize {
         let halves = |at: usize| {
             let word = words.get(at).map_or(0, |word| word.load(Acquire));

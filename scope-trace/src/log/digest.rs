@@ -2,8 +2,9 @@
 
 use std::io;
 
-use super::counted::{CountSums, OpenCounts};
+use super::counted::CountSums;
 use super::decode::{Event, Logged, Repeats, Sink};
+use super::events::{Events, Origin};
 use super::folded::{Folded, Folder};
 use super::frame_sums::FrameSums;
 use super::mpi_calls::MpiCalls;
@@ -11,8 +12,8 @@ use super::repeats::{self, Summing};
 use super::shelf::{Position, Reader, Shelf};
 use crate::model::Frame;
 use crate::os::can_allocate;
-use crate::side::{Adopted, Awaited, Caller, Link, Record, Sample, Side, Totals};
-use crate::tree::{FrameSplit, FrameTime, FrameTimes, Nesting};
+use crate::side::{Adopted, Awaited, Caller, Link, Sample, Side, Totals};
+use crate::tree::{FrameTimes, Nesting};
 
 /// Enough to begin following a thread's MPI calls.
 const MPI_ROOM: usize = 16 << 10;
@@ -82,15 +83,6 @@ impl SideSums {
     }
 }
 
-/// A place to replay from, and the calls and adoptions that were open there.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Origin {
-    reader: Reader,
-    open: Vec<Event<'static>>,
-    counts: OpenCounts,
-    adopted: Adopted,
-}
-
 impl Digest {
     pub(super) fn advance(
         &mut self,
@@ -154,13 +146,13 @@ impl Digest {
         end: Position,
         visitor: &mut impl Summing,
     ) -> io::Result<()> {
-        let adder = Adder {
+        let mut adder = Adder {
             nesting: &mut self.nesting,
             side: &mut self.side,
             abandoned: &mut self.abandoned,
             visitor,
         };
-        let result = self.reader.read(shelf, end, adder);
+        let result = self.reader.read(shelf, end, &mut adder);
         if let Some(mpi) = &mut self.side.mpi {
             mpi.settle(&mut self.nesting, &mut self.side.totals);
         }
@@ -271,67 +263,5 @@ impl<V: Summing> Sink for Adder<'_, V> {
     #[inline(always)]
     fn repeats(&mut self, repeats: &mut Repeats<'_>) {
         repeats::nest(repeats, self.nesting, self.visitor);
-    }
-}
-
-/// A fixed stretch of a log, which stays readable whatever its writer does next.
-#[derive(Debug)]
-pub struct Events {
-    shelf: Shelf,
-    origin: Origin,
-    end: Position,
-    /// The starts of the calls that do not end in this stretch, in order.
-    unfinished: Vec<i64>,
-}
-
-impl Events {
-    /// Replays every event.
-    #[inline]
-    fn all(&self, mut sink: impl FnMut(Event<'_>)) -> io::Result<()> {
-        self.origin.open.iter().copied().for_each(&mut sink);
-        self.origin.reader.clone().read(&self.shelf, self.end, sink)
-    }
-
-    /// Replays the side data, less what calls were waiting for.
-    pub fn records(&self, mut sink: impl FnMut(Record<'_>)) -> io::Result<()> {
-        for link in self.origin.adopted.links() {
-            link.encode(&mut sink);
-        }
-        let (mut nesting, mut counts) = (Nesting::default(), self.origin.counts.clone());
-        self.all(|event| match event.nest(&mut nesting, &mut ()) {
-            Some(Event::LostExits { count }) => _ = nesting.abandon(count as usize),
-            Some(Event::Side(logged)) if logged.kind != Awaited::KIND => {
-                if let Some(edge) = logged.edge_reading(&nesting) {
-                    let ended = counts.take(&edge, &nesting);
-                    return ended.iter().for_each(|(_, call)| call.encode(&mut sink));
-                }
-                logged.give_up(&mut nesting, drop);
-                logged.read(&nesting, &mut sink);
-            }
-            _ => {}
-        })
-    }
-
-    /// Hands `sink` the pieces of time that add up to each region's in each of `frames`.
-    pub(super) fn frame_times(
-        &self,
-        frames: &[Frame],
-        sink: impl FnMut(FrameTime),
-    ) -> io::Result<()> {
-        let (mut nesting, mut split) = (Nesting::default(), FrameSplit::new(frames, sink));
-        self.completed(|event| _ = event.nest(&mut nesting, &mut split))
-    }
-
-    /// Replays the events, less the enters that have no exit.
-    #[inline]
-    pub fn completed(&self, mut sink: impl FnMut(Event<'_>)) -> io::Result<()> {
-        let mut unfinished = self.unfinished.iter().peekable();
-        self.all(
-            #[inline(always)]
-            |event| match event {
-                Event::Enter { time, .. } if unfinished.next_if_eq(&&time).is_some() => {}
-                _ => sink(event),
-            },
-        )
     }
 }

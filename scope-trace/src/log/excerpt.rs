@@ -4,7 +4,8 @@
 use std::collections::BTreeMap;
 use std::io;
 
-use super::digest::{Digest, Events, Origin};
+use super::digest::Digest;
+use super::events::{Events, Origin};
 use super::logbook::Logbook;
 use crate::model::{Frame, Frames};
 use crate::tree::{FrameTime, settled};

@@ -5,20 +5,12 @@ use std::fs::File;
 use std::io::{self, Seek};
 use std::path::Path;
 
-use smallvec::SmallVec;
-
-use super::decode::Event;
-use super::digest::Events;
+use super::lanes::Lanes;
 use super::snapshot::Snapshot;
 use crate::os::start_writeback;
 use crate::output::Draft;
-use crate::spt::{self, ColumnWriter, Columns, Heading};
+use crate::spt::{self, Heading};
 use crate::spx::{self, Checksum, Slice};
-
-/// The calls that may wait in buffers, over all regions: 2 MiB.
-const BUFFERED_CALLS: usize = 128 << 10;
-/// After so many events the disk is set to work on them, so that it need not do all at the end.
-const WRITEBACK_EVENTS: u32 = 1 << 19;
 
 impl Snapshot {
     /// Replaces the trace at `path` and its extras. Whenever the process dies, the old pair or
@@ -75,7 +67,8 @@ impl Snapshot {
         let mut lane_of = vec![0; self.extras.regions.len()];
         for (thread, places) in self.threads.iter().zip(places) {
             if let Some(events) = &thread.events {
-                write_thread(file, events, &places, &mut lane_of)?;
+                let lanes = Lanes::new(file, &places, &mut lane_of)?;
+                events.completed_into(lanes)?.finish()?;
             }
         }
         Ok(())
@@ -99,79 +92,4 @@ impl Snapshot {
         }
         Ok(())
     }
-}
-
-/// One region's calls on their way to the file.
-struct Lane<'a> {
-    region: u32,
-    writer: ColumnWriter<'a>,
-    open_slots: SmallVec<[u64; 2]>,
-}
-
-impl Lane<'_> {
-    /// Begins a call, ends the innermost one, or both.
-    #[inline(always)]
-    fn write(&mut self, start: Option<i64>, end: Option<i64>) -> io::Result<()> {
-        match (start, end) {
-            (Some(start), Some(end)) => self.writer.push(start, end)?,
-            (Some(start), None) => self.open_slots.push(self.writer.begin(start)?),
-            (None, end) => {
-                if let Some((slot, end)) = self.open_slots.pop().zip(end) {
-                    self.writer.end(slot, end)?;
-                }
-            }
-        }
-        Ok(())
-    }
-}
-
-/// `lane_of` is scratch space, by region. Entries that other threads left in it are harmless.
-fn write_thread(
-    file: &File,
-    events: &Events,
-    places: &[(Slice, Columns)],
-    lane_of: &mut [usize],
-) -> io::Result<()> {
-    let share = (BUFFERED_CALLS / places.len().max(1)).clamp(16, 32 << 10) as u64;
-    let mut lanes = Vec::new();
-    lanes.try_reserve_exact(places.len())?;
-    for &(Slice { region, calls, .. }, columns) in places {
-        lane_of[region as usize] = lanes.len();
-        let writer = ColumnWriter::new(file, columns, calls.min(share) as usize)?;
-        lanes.push(Lane {
-            region,
-            writer,
-            open_slots: SmallVec::new(),
-        });
-    }
-
-    let (mut failure, mut count) = (None, 0_u32);
-    events.completed(
-        #[inline(always)]
-        |event| {
-            let (region, start, end) = match event {
-                Event::Leaf(call) => (call.region, Some(call.start), Some(call.end)),
-                Event::Enter { region, time } => (region, Some(time), None),
-                Event::Exit { region, time } => (region, None, Some(time)),
-                _ => return,
-            };
-            let lane = lane_of
-                .get(region as usize)
-                .and_then(|&lane| lanes.get_mut(lane));
-            let Some(lane) = lane.filter(|lane| lane.region == region && failure.is_none()) else {
-                return;
-            };
-            if let Err(error) = lane.write(start, end) {
-                failure = Some(error);
-            }
-            count = count.wrapping_add(1);
-            if count.is_multiple_of(WRITEBACK_EVENTS) {
-                start_writeback(file);
-            }
-        },
-    )?;
-    failure.map_or_else(
-        || lanes.iter_mut().try_for_each(|lane| lane.writer.flush()),
-        Err,
-    )
 }

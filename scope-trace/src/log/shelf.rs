@@ -118,7 +118,7 @@ impl Reader {
         &mut self,
         shelf: &Shelf,
         end: Position,
-        mut sink: impl Sink,
+        sink: &mut impl Sink,
     ) -> io::Result<()> {
         let mut buffer = Vec::new();
         let unread = self.position.chunk..=end.chunk;
@@ -142,7 +142,9 @@ impl Reader {
                 usize::MAX
             };
             let words = words.get(self.position.word as usize..stop.min(words.len()));
-            self.position.word += self.decoder.decode(words.unwrap_or_default(), &mut sink) as u64;
+            let count = self.decoder.decode(words.unwrap_or_default(), sink);
+            self.position.word += count as u64;
+            sink.chunk_read(count);
         }
         Ok(())
     }

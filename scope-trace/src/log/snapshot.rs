@@ -3,8 +3,8 @@
 use std::io;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::digest::Events;
 use super::ending::Ending;
+use super::events::Events;
 use super::logbook::Logbook;
 use super::thread_calls::{self, ThreadCalls};
 use crate::model::{FoldedSamples, RegionInfo, Sampling, mark_throttled};

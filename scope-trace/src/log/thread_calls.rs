@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use super::digest::{Digest, Events};
+use super::digest::Digest;
 use super::ending::{self, Ending};
+use super::events::Events;
 use super::shelf::Shelf;
 use crate::ids::NodeId;
 use crate::model::{FoldedSamples, ThreadInfo};

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io;
 
 use super::{MAGIC, VERSION};
-use crate::model::Location;
+use crate::model::{Call, Location};
 use crate::output::{check_size_limit, write_at};
 
 /// What precedes a region's calls.
@@ -115,6 +115,16 @@ impl<'a> ColumnWriter<'a> {
         self.ends[self.buffered] = end.to_ne_bytes();
         self.buffered += 1;
         Ok(())
+    }
+
+    /// Adds calls for as long as `next` has any, and the buffer has room.
+    #[inline(always)]
+    pub(crate) fn fill(&mut self, mut next: impl FnMut() -> Option<Call>) {
+        let free = (self.starts[self.buffered..].iter_mut()).zip(&mut self.ends[self.buffered..]);
+        let filled = free.map_while(|(start, end)| {
+            next().map(|call| (*start, *end) = (call.start.to_ne_bytes(), call.end.to_ne_bytes()))
+        });
+        self.buffered += filled.count();
     }
 
     /// Adds a call, and returns the slot to pass to [`end`](Self::end).

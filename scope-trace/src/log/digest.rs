@@ -12,7 +12,7 @@ use super::repeats::{self, Summing};
 use super::shelf::{Position, Reader, Shelf};
 use crate::model::Frame;
 use crate::os::can_allocate;
-use crate::side::{Adopted, Awaited, Caller, Link, Sample, Side, Totals};
+use crate::side::{Adopted, Awaited, Caller, Kind, Link, Sample, Side, Totals};
 use crate::tree::{FrameTimes, Nesting};
 
 /// Enough to begin following a thread's MPI calls.
@@ -42,6 +42,8 @@ pub(super) struct SideSums {
     pub(super) counts: CountSums,
     /// How many records there were, of any kind.
     pub(super) records: u64,
+    /// Whether one was left out of the totals, for lack of memory.
+    pub(super) has_gaps: bool,
     adopted: Adopted,
     /// It is large, and few of a program's threads make MPI calls.
     pub(super) mpi: Option<Box<MpiCalls>>,
@@ -56,8 +58,9 @@ impl SideSums {
         }
         logged.give_up(nesting, |start| abandoned.push(start));
         logged.read_at(logged.time(nesting), |record| {
-            if record.kind == Caller::KIND && self.mpi.is_none() && can_allocate(MPI_ROOM) {
-                self.mpi = Some(Box::default());
+            if !self.make_room(record.kind) {
+                self.has_gaps = true;
+                return;
             }
             if let Some(mpi) = &mut self.mpi {
                 mpi.follow(record, nesting, &mut self.totals);
@@ -73,13 +76,21 @@ impl SideSums {
         });
     }
 
+    /// A summary adds up while the program runs, which must go on however short memory is.
+    fn make_room(&mut self, kind: Kind) -> bool {
+        if kind == Caller::KIND && self.mpi.is_none() {
+            self.mpi = can_allocate(MPI_ROOM).then(Box::default);
+        }
+        (kind != Caller::KIND || self.mpi.is_some()) && self.totals.make_room(kind)
+    }
+
     /// Forgets all but the adoptions that have not ended.
     fn reset(&mut self) {
         (self.totals, self.records) = (Totals::default(), self.adopted.links().len() as u64);
         for link in self.adopted.links() {
             link.encode(|record| self.totals.count(record));
         }
-        self.mpi = None;
+        (self.mpi, self.has_gaps) = (None, false);
     }
 }
 

@@ -22,6 +22,8 @@ pub struct Snapshot {
     pub extras: Extras,
     /// Whether a summary ran out of memory for its times by frame. Its totals are still exact.
     pub lacks_frame_times: bool,
+    /// Whether memory ran out for the totals of some side data.
+    pub lacks_side_totals: bool,
     /// One for each of `extras.threads`.
     pub(super) threads: Vec<ThreadCalls>,
 }
@@ -40,9 +42,11 @@ impl Snapshot {
         extras.ended = ending.map(|ending| ending.how);
         let (mut logs, mut lost_samples) = (Vec::new(), 0);
         let (mut frame_times, mut has_gaps) = (Vec::new(), false);
+        let mut lacks_side_totals = false;
         for log in book.each_log() {
             let calls = book.digest(&log, |digest, shelf| {
                 extras.totals.add(&digest.side.totals);
+                lacks_side_totals |= digest.side.has_gaps;
                 has_gaps |= digest.frame_times.has_gaps();
                 lost_samples += digest.samples.lost;
                 let times = || digest.frame_times.iter();
@@ -100,6 +104,7 @@ impl Snapshot {
             rank,
             extras,
             lacks_frame_times: has_gaps,
+            lacks_side_totals,
             threads,
         })
     }

@@ -47,6 +47,15 @@ macro_rules! kinds {
                 }
             }
 
+            /// Whether [`count`](Self::count) can take a record of `kind` without running out of memory.
+            #[inline]
+            pub(crate) fn make_room(&mut self, kind: Kind) -> bool {
+                match kind {
+                    $(<$side>::KIND => self.$field.try_reserve(1).is_ok(),)+
+                    _ => true,
+                }
+            }
+
             /// Adds those of another thread or process.
             pub fn add(&mut self, other: &Self) {
                 $(other.$field.iter().for_each(|total| add(&mut self.$field, total));)+

@@ -303,6 +303,9 @@ impl State {
         if snapshot.lacks_frame_times {
             warn(NO_FRAME_TIMES);
         }
+        if snapshot.lacks_side_totals {
+            warn("memory ran out, so some totals of messages, call sites or futures are too low");
+        }
         Ok(snapshot)
     }
 

@@ -7,6 +7,7 @@ use std::{fs, process};
 use scope::internal::frames::{export_gathered, gather_blob, mpi_attach};
 use scope::{Config, Error, ExportFormat, FrameOptions, Region, TableOptions};
 use scope_tests::{Run, Scratch, inspect};
+use scope_trace::side::Caller;
 
 use crate::{exporting, program, start};
 
@@ -94,6 +95,39 @@ fn short_of_memory_a_trace_of_many_frames_is_saved_once_there_is_enough() {
             20_000
         );
     }
+}
+
+#[test]
+fn with_no_memory_left_the_first_mpi_call_is_still_counted_and_its_missing_site_is_told() {
+    let scratch = Scratch::new();
+    let ran = program(&scratch, || {
+        let session = Config::new("traces/run").start().unwrap();
+        let region = Region::new("MPI_Barrier");
+        region.enter().stop();
+        assert_eq!(session.stats(region).calls, 1);
+        let call = region.enter();
+        scope::internal::side(&Caller {
+            time: 0,
+            region: region.id(),
+            address: 4096,
+        });
+        call.stop();
+        let mut crumbs = Vec::with_capacity(1 << 16);
+        let calls = with_memory(0, || {
+            // The query needs one block, for its copy of the list of chunks.
+            let spared = std::hint::black_box(Vec::<u8>::with_capacity(32));
+            crumbs.extend(std::iter::from_fn(|| {
+                let mut crumb = Vec::<u8>::new();
+                crumb.try_reserve_exact(64).is_ok().then_some(crumb)
+            }));
+            drop(spared);
+            session.stats(region).calls
+        });
+        drop(crumbs);
+        assert_eq!(calls, 2);
+    })
+    .succeeds();
+    assert!(ran.stderr.contains("call sites"), "{}", ran.stderr);
 }
 
 #[test]

@@ -1,7 +1,6 @@
 //! Reads one thread's messages and samples beside its calls.
 
 use std::collections::BTreeMap;
-use std::iter::Peekable;
 use std::sync::Mutex;
 
 use rustc_hash::FxHashMap;
@@ -21,7 +20,7 @@ use super::work::{self, WorkSums};
 use crate::analysis::pass::{RankVisitor, ThreadVisitor, locked};
 use crate::error::Result;
 use crate::input::Unended;
-use crate::run::Rank;
+use crate::run::{Rank, Records, records, take_due};
 
 /// A thread takes the sorters' lock once for this many records.
 const BATCH: usize = 256;
@@ -56,7 +55,7 @@ impl RankVisitor for Surroundings<'_> {
     fn visitor(&self, thread: ThreadId) -> impl ThreadVisitor {
         let (rank, party) = (self.rank, self.parties.find(self.rank.id(), thread));
         let party = party.expect("every thread of the run is a party");
-        let mut messages = stream(placed(rank, thread, self.routines));
+        let mut messages = records(placed(rank, thread, self.routines));
         let (life, is_idle) = (rank.thread(thread).life(), messages.peek().is_none());
         let keeps_work = self.functions.is_some() && !is_idle;
         let mut calls = ThreadCalls::default();
@@ -66,8 +65,8 @@ impl RankVisitor for Surroundings<'_> {
             party,
             is_idle,
             messages,
-            callers: stream(rank.side(thread)),
-            samples: stream(rank.samples(thread)),
+            callers: records(rank.side(thread)),
+            samples: records(rank.samples(thread)),
             work: keeps_work.then(|| WorkSums::new(party, life.start)),
             posted: BTreeMap::new(),
             absent_since: life.start,
@@ -80,19 +79,6 @@ impl RankVisitor for Surroundings<'_> {
             outcome: Ok(()),
         }
     }
-}
-
-type Stream<'a, T> = Peekable<Box<dyn Iterator<Item = Result<T>> + 'a>>;
-
-fn stream<'a, T>(records: impl Iterator<Item = Result<T>> + 'a) -> Stream<'a, T> {
-    let boxed: Box<dyn Iterator<Item = _>> = Box::new(records);
-    boxed.peekable()
-}
-
-/// The next record, unless it is not due yet.
-fn take<T>(stream: &mut Stream<T>, is_due: impl Fn(&T) -> bool) -> Result<Option<T>> {
-    let next = stream.next_if(|next| next.as_ref().map_or(true, is_due));
-    next.transpose()
 }
 
 #[derive(Default)]
@@ -113,9 +99,9 @@ struct Reader<'a> {
     around: &'a Surroundings<'a>,
     party: Party,
     is_idle: bool,
-    messages: Stream<'a, (Message, Place)>,
-    callers: Stream<'a, Caller>,
-    samples: Stream<'a, Sample>,
+    messages: Records<'a, (Message, Place)>,
+    callers: Records<'a, Caller>,
+    samples: Records<'a, Sample>,
     /// `None` if it is not wanted, and from `MPI_Finalize` on.
     work: Option<WorkSums>,
     /// When each receive that has not completed was posted, by its order.
@@ -226,7 +212,7 @@ impl Reader<'_> {
             Place::Inside => message.time < time,
             Place::Cut => time == i64::MAX,
         };
-        while let Some((message, place)) = take(&mut self.messages, is_stray)? {
+        while let Some((message, place)) = take_due(&mut self.messages, is_stray)? {
             if place != Place::Inside {
                 self.add(&message, self.nowhere(message.time), None);
                 self.hand_over(BATCH)?;
@@ -264,7 +250,9 @@ impl Reader<'_> {
                 || clip.is_some_and(|clip| clip.may_cut_at(call.end)),
             can_wait: routine != Routine::Posts,
         };
-        while let Some((message, place)) = take(&mut self.messages, |it| it.0.time <= call.start)? {
+        while let Some((message, place)) =
+            take_due(&mut self.messages, |it| it.0.time <= call.start)?
+        {
             if place == Place::Inside {
                 self.calls.moved.add(&message, call.node, routine);
             }
@@ -295,7 +283,7 @@ impl Reader<'_> {
         let clip = self.around.rank.clip.as_ref();
         let shown = |caller: &Caller| clip.map_or(caller.time, |clip| clip.axis.at(caller.time));
         let mut last = None;
-        while let Some(caller) = take(&mut self.callers, |it| shown(it) <= call.start)? {
+        while let Some(caller) = take_due(&mut self.callers, |it| shown(it) <= call.start)? {
             last = Some(caller);
         }
         // A call that a window cuts began earlier than it seems to.
@@ -393,7 +381,7 @@ impl Reader<'_> {
         let activity = call.map(|call| around.activities[call.region.index()]);
         // How the library spends a wait is of no interest.
         let is_in_mpi = activity.is_some_and(|it| around.routines[it.index()].is_some());
-        while let Ok(Some(sample)) = take(&mut self.samples, |it| it.time < time) {
+        while let Ok(Some(sample)) = take_due(&mut self.samples, |it| it.time < time) {
             let function = functions.get(sample.stack as usize).filter(|_| !is_in_mpi);
             if let Some((&function, sampler)) = function.zip(around.rank.sampler()) {
                 work.sampled(activity, function, sampler.period_ns);

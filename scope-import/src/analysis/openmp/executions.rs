@@ -4,7 +4,6 @@
 //! wait in it then takes its own time off again. Only the executions under way are in memory.
 
 use std::collections::BTreeMap;
-use std::iter::Peekable;
 
 use scope_trace::ids::{RegionId, ThreadId};
 use scope_trace::openmp::Construct;
@@ -14,7 +13,7 @@ use super::model::Balance;
 use super::names::Constructs;
 use super::side_by_side::{Event, for_each_event};
 use crate::error::Result;
-use crate::run::Rank;
+use crate::run::{Rank, Records, records, take_due};
 
 /// No thread leaves a barrier before the last has come, but two threads' times can be this far off.
 const CLOCKS_APART_NS: i64 = 2_000;
@@ -66,15 +65,13 @@ struct Inside {
     is_at_barrier: bool,
 }
 
-type Links<'a> = Peekable<Box<dyn Iterator<Item = Result<Link>> + 'a>>;
-
 struct Reader<'a> {
     rank: &'a Rank,
     under_way: Vec<Execution>,
     forks: u64,
     /// By thread, outermost first.
     inside: Vec<Vec<Inside>>,
-    links: BTreeMap<ThreadId, Links<'a>>,
+    links: BTreeMap<ThreadId, Records<'a, Link>>,
     parallel_until: i64,
     sums: Executions,
 }
@@ -173,14 +170,11 @@ impl Reader<'_> {
 
     /// The native id of the thread that a share is for. Several can be in one region at once.
     fn forker_of(&mut self, event: &Event) -> Result<Option<u64>> {
-        let open =
-            || (Box::new(self.rank.side(event.thread)) as Box<dyn Iterator<Item = _>>).peekable();
+        let open = || records(self.rank.side(event.thread));
         let links = self.links.entry(event.thread).or_insert_with(open);
-        let is_past =
-            |link: &Result<Link>| !link.as_ref().is_ok_and(|it| it.time > event.time.start);
         let mut forker = None;
-        while let Some(link) = links.next_if(is_past) {
-            if let LinkStep::Adopt { thread, .. } = link?.step {
+        while let Some(link) = take_due(links, |it| it.time <= event.time.start)? {
+            if let LinkStep::Adopt { thread, .. } = link.step {
                 forker = Some(thread);
             }
         }

@@ -12,7 +12,7 @@ use scope_trace::tree::{Closed, Open, Visitor};
 use crate::analysis::mpi::is_mpi;
 use crate::analysis::pass::{Analysis, RankVisitor, ThreadVisitor, locked, unlocked};
 use crate::error::Result;
-use crate::run::{Rank, Run};
+use crate::run::{Rank, Run, take_due};
 
 /// Each site is divided by the region that its calls were directly in.
 pub(super) type ByThread = FxHashMap<(RankId, ThreadId), Vec<(Option<RegionId>, CallSite)>>;
@@ -72,16 +72,6 @@ struct Counter<'a, C: Iterator, M: Iterator, P: Iterator> {
     outcome: Result<()>,
 }
 
-/// The next record, unless `is_later` holds for it.
-fn next_unless<T>(
-    records: &mut Peekable<impl Iterator<Item = Result<T>>>,
-    is_later: impl Fn(&T) -> bool,
-) -> Result<Option<T>> {
-    records
-        .next_if(|next| !next.as_ref().is_ok_and(is_later))
-        .transpose()
-}
-
 impl<C, M, P> Counter<'_, C, M, P>
 where
     C: Iterator<Item = Result<Caller>>,
@@ -93,7 +83,7 @@ where
         let shown = |time| clip.map_or(time, |clip| clip.axis.at(time));
         // All calls that began before a window seem to begin with it. The last is the one it cuts.
         let mut latest = None;
-        while let Some(caller) = next_unless(&mut self.callers, |it| shown(it.time) > call.start)? {
+        while let Some(caller) = take_due(&mut self.callers, |it| shown(it.time) <= call.start)? {
             latest = Some(caller);
         }
         let is_its =
@@ -105,12 +95,12 @@ where
         let site = site.or_insert_with(|| caller.site());
         let is_inside = clip.is_none_or(|clip| clip.has(self.thread, caller.time));
         let mut calls = 1;
-        while let Some(polls) = next_unless(&mut self.polls, |it| it.time > caller.time)? {
+        while let Some(polls) = take_due(&mut self.polls, |it| it.time <= caller.time)? {
             if is_inside && polls.time == caller.time {
                 calls = polls.count.into();
             }
         }
-        while let Some(message) = next_unless(&mut self.messages, |it| it.time > caller.time)? {
+        while let Some(message) = take_due(&mut self.messages, |it| it.time <= caller.time)? {
             if is_inside && message.time == caller.time {
                 site.count(&message);
             }

@@ -3,14 +3,15 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
-use scope_trace::Message;
 use scope_trace::ids::RankId;
 use scope_trace::side::Beyond;
+use scope_trace::{Message, job};
 
 use super::calls::ThreadCalls;
 use super::causes::Tracer;
 use super::critical::Backwards;
 use super::events::{Events, Role};
+use super::gathered::Gathered;
 use super::holds::Holds;
 use super::matching::{self, Match};
 use super::model::{MpiUse, Traffic};
@@ -18,7 +19,6 @@ use super::parties::{Parties, Party};
 use super::reader::MessageReader;
 use super::shown::Shown;
 use super::sorter::Sorter;
-use super::thread::Read;
 use super::waits::Waits;
 use super::work::Work;
 use super::{collectives, time, volumes};
@@ -33,7 +33,7 @@ pub(crate) fn explain(
     messages: Option<MessageReader>,
 ) -> Result<Option<MpiUse>> {
     let is_wrapped = |rank: &Rank| {
-        rank.metadata.contains_key("mpi_size")
+        rank.metadata.contains_key(job::MPI_SIZE)
             || rank.has::<Message>()
             || rank.has::<Beyond>()
             || !rank.totals.traffic.is_empty()
@@ -62,15 +62,15 @@ pub(crate) fn explain(
         ..MpiUse::default()
     };
     let has_messages = messages.is_some();
-    let (parties, read) = match messages {
+    let (parties, gathered) = match messages {
         Some(messages) => messages.finish(),
-        None => (Parties::of(job), Read::default()),
+        None => (Parties::of(job), Gathered::default()),
     };
-    let Read {
+    let Gathered {
         mut events,
         mut work,
         threads,
-    } = read;
+    } = gathered;
     let shown = Shown::new((&parties, &threads), (job, profile), numbers);
 
     let polls = std::mem::take(&mut events.polls);

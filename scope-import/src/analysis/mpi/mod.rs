@@ -6,7 +6,7 @@
 //!
 //! | Step | Order | File |
 //! |---|---|---|
-//! | Read the messages, and what each thread did between them | by thread | `reader`, `thread`, `work` |
+//! | Read the messages, and what each thread did between them | by thread | `reader`, `thread`, `sides`, `work` |
 //! | Bring the sides together, and see who held up whom | by channel | `matching`, `collectives`, `holds` |
 //! | Charge each instant of a call once | by call | `waits` |
 //! | Find the critical path | backwards in time | `critical` |
@@ -19,6 +19,7 @@ mod collectives;
 mod critical;
 mod events;
 mod explain;
+mod gathered;
 mod history;
 mod holds;
 mod matching;
@@ -30,6 +31,7 @@ mod pause;
 mod placed;
 mod reader;
 mod shown;
+mod sides;
 mod sorter;
 mod thread;
 mod time;

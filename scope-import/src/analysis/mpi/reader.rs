@@ -6,15 +6,16 @@ use scope_trace::Message;
 use scope_trace::ids::{FunctionId, RegionId};
 use scope_trace::side::Beyond;
 
+use super::gathered::Gathered;
 use super::names::{Routine, activities};
 use super::parties::Parties;
-use super::thread::{Read, Surroundings};
+use super::thread::Surroundings;
 use crate::analysis::pass::{Analysis, RankVisitor, locked, unlocked};
 use crate::analysis::samples::Stacks;
 use crate::error::Result;
 use crate::run::{Rank, Run};
 
-/// The analysis that gives [`Read`].
+/// The analysis that gives [`Gathered`].
 pub(crate) struct MessageReader<'a> {
     run: &'a Run,
     /// By region.
@@ -24,7 +25,7 @@ pub(crate) struct MessageReader<'a> {
     /// Whether to keep what the threads did between their messages.
     keeps_work: bool,
     stacks: Mutex<Stacks>,
-    read: Mutex<Read>,
+    gathered: Mutex<Gathered>,
 }
 
 impl<'a> MessageReader<'a> {
@@ -50,12 +51,12 @@ impl<'a> MessageReader<'a> {
             parties: Parties::of(run),
             keeps_work: false,
             stacks: Mutex::default(),
-            read: Mutex::default(),
+            gathered: Mutex::default(),
         })
     }
 
-    pub(super) fn finish(self) -> (Parties, Read) {
-        (self.parties, unlocked(self.read))
+    pub(super) fn finish(self) -> (Parties, Gathered) {
+        (self.parties, unlocked(self.gathered))
     }
 
     /// For each of a rank's stacks, the innermost function that is the program's own.
@@ -84,7 +85,7 @@ impl Analysis for MessageReader<'_> {
             parties: &self.parties,
             window_end: self.run.window().map(|_| rank.span().end),
             functions: self.keeps_work.then(|| self.functions(rank)).transpose()?,
-            read: &self.read,
+            gathered: &self.gathered,
         })
     }
 }

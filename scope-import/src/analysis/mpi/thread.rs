@@ -1,40 +1,25 @@
 //! Reads one thread's messages and samples beside its calls.
 
-use std::collections::BTreeMap;
 use std::sync::Mutex;
 
 use rustc_hash::FxHashMap;
-use scope_trace::ids::{FunctionId, RankId, RegionId, ThreadId};
+use scope_trace::ids::{FunctionId, RegionId, ThreadId};
 use scope_trace::side::{Caller, Sample};
 use scope_trace::tree::{Closed, Open, Visitor};
 use scope_trace::{Message, MessageKind};
 
-use super::absence::{Absence, Absences};
 use super::calls::ThreadCalls;
-use super::events::{Channel, Event, Events, MpiCall, OUTSIDE, Poll, Role, Spot};
+use super::events::{MpiCall, OUTSIDE, Poll, Spot};
+use super::gathered::{Batch, Gathered};
 use super::names::Routine;
 use super::parties::{Parties, Party};
 use super::placed::{Place, placed};
-use super::sorter::Sorter;
-use super::work::{self, WorkSums};
+use super::sides::Sides;
+use super::work::WorkSums;
 use crate::analysis::pass::{RankVisitor, ThreadVisitor, locked};
 use crate::error::Result;
 use crate::input::Unended;
 use crate::run::{Rank, Records, records, take_due};
-
-/// A thread takes the sorters' lock once for this many records.
-const BATCH: usize = 256;
-/// A receive that another thread completes stays posted. The oldest give way.
-const MOST_POSTED: usize = 1 << 18;
-
-/// All that the pass finds.
-#[derive(Default)]
-pub(super) struct Read {
-    pub events: Events,
-    pub work: Sorter<{ work::WORDS }>,
-    /// Those that have messages.
-    pub threads: BTreeMap<Party, ThreadCalls>,
-}
 
 /// What the threads of a rank share.
 pub(super) struct Surroundings<'a> {
@@ -48,7 +33,7 @@ pub(super) struct Surroundings<'a> {
     pub window_end: Option<i64>,
     /// By stack, what a sample counts for. `None` if the work between messages is not wanted.
     pub functions: Option<Vec<FunctionId>>,
-    pub read: &'a Mutex<Read>,
+    pub gathered: &'a Mutex<Gathered>,
 }
 
 impl RankVisitor for Surroundings<'_> {
@@ -68,9 +53,7 @@ impl RankVisitor for Surroundings<'_> {
             callers: records(rank.side(thread)),
             samples: records(rank.samples(thread)),
             work: keeps_work.then(|| WorkSums::new(party, life.start)),
-            posted: BTreeMap::new(),
-            absent_since: life.start,
-            absences: Absences::default(),
+            sides: Sides::new(rank.id(), life.start),
             unended: &rank.thread(thread).open,
             polling: None,
             polled_until: None,
@@ -79,13 +62,6 @@ impl RankVisitor for Surroundings<'_> {
             outcome: Ok(()),
         }
     }
-}
-
-#[derive(Default)]
-struct Batch {
-    events: Vec<Event>,
-    polls: Vec<[u64; 5]>,
-    work: Vec<[u64; work::WORDS]>,
 }
 
 /// A run of polls that have found nothing so far.
@@ -104,14 +80,10 @@ struct Reader<'a> {
     samples: Records<'a, Sample>,
     /// `None` if it is not wanted, and from `MPI_Finalize` on.
     work: Option<WorkSums>,
-    /// When each receive that has not completed was posted, by its order.
-    posted: BTreeMap<u64, i64>,
-    /// The end of the last MPI call.
-    absent_since: i64,
-    absences: Absences,
+    sides: Sides,
     unended: &'a [Unended],
     polling: Option<Polling>,
-    /// The id of the call that ended the last such run.
+    /// The id of the call that ended the last run of polls.
     polled_until: Option<u64>,
     calls: ThreadCalls,
     batch: Batch,
@@ -157,8 +129,8 @@ impl ThreadVisitor for Reader<'_> {
         }
         self.pass_over_messages(i64::MAX)?;
         self.cut_work(self.calls.end);
-        self.hand_over(0)?;
-        let threads = &mut locked(self.around.read).threads;
+        self.batch.hand_over(self.around.gathered)?;
+        let threads = &mut locked(self.around.gathered).threads;
         threads.insert(self.party, self.calls);
         Ok(())
     }
@@ -169,10 +141,9 @@ impl Reader<'_> {
         let has_messages = self.pass_over_messages(call.start)?;
         // Between folded polls, the thread only seems to be away.
         if routine != Routine::Polls || self.polling.is_none() {
-            let (from, until) = (self.absent_since, call.start);
-            self.absences.add(Absence { from, until });
+            self.sides.enter_mpi(call.start);
         }
-        let is_it = |it: &Unended| it.stand_in == Some(call.region);
+        let has_not_returned = |it: &Unended| it.stand_in == Some(call.region);
         match routine {
             // What came before has no part in any wait.
             Routine::Init => {
@@ -183,7 +154,7 @@ impl Reader<'_> {
             }
             // A call that has not returned may be a wait for anyone, so it is no work either.
             _ if routine == Routine::Finalize
-                || !has_messages && self.unended.iter().any(is_it) =>
+                || !has_messages && self.unended.iter().any(has_not_returned) =>
             {
                 self.cut_work(call.start);
                 (self.work, self.calls.end) = (None, call.start);
@@ -199,8 +170,8 @@ impl Reader<'_> {
             }
             _ => {}
         }
-        self.absent_since = call.end;
-        self.hand_over(BATCH)
+        self.sides.leave_mpi(call.end);
+        self.batch.hand_over_if_full(self.around.gathered)
     }
 
     /// Takes the messages that are of no call up to `time`. Returns whether the call that begins
@@ -215,7 +186,7 @@ impl Reader<'_> {
         while let Some((message, place)) = take_due(&mut self.messages, is_stray)? {
             if place != Place::Inside {
                 self.add(&message, self.nowhere(message.time), None);
-                self.hand_over(BATCH)?;
+                self.batch.hand_over_if_full(self.around.gathered)?;
             }
         }
         Ok(matches!(self.messages.peek(), Some(Ok((next, _))) if next.time <= time))
@@ -305,64 +276,9 @@ impl Reader<'_> {
     }
 
     fn add(&mut self, message: &Message, call: MpiCall, routine: Option<Routine>) {
-        let Message {
-            time: began,
-            tag,
-            peer,
-            bytes,
-            order,
-            ..
-        } = *message;
-        // A peer of -1, which stands for none, is a rank that no run has.
-        let (own, other) = (self.around.rank.id(), RankId(peer.cast_unsigned()));
-        let outwards = (Channel::between(own, other, message), order);
-        let inwards = (Channel::between(other, own, message), order);
-        let ((channel, order), role) = match message.kind {
-            MessageKind::Posted => {
-                if self.posted.len() == MOST_POSTED {
-                    self.posted.pop_first();
-                }
-                self.posted.insert(order, began);
-                return;
-            }
-            MessageKind::Send => (outwards, Role::Send { bytes }),
-            MessageKind::Sent => (outwards, Role::Sent),
-            MessageKind::Receive | MessageKind::Abandoned => {
-                let posts_it = !routine.is_some_and(Routine::ends_earlier_operations);
-                let posted = self.posted.remove(&order).or(posts_it.then_some(began));
-                let absent_since = routine.map_or(began, |_| self.absent_since);
-                let last = Absence {
-                    from: absent_since,
-                    until: began,
-                };
-                let longest = routine
-                    .and(posted)
-                    .and_then(|it| self.absences.longest_since(it));
-                let role = Role::Receive {
-                    posted,
-                    absent_since,
-                    longest: longest.unwrap_or(last),
-                };
-                (inwards, role)
-            }
-            MessageKind::Cancelled => {
-                self.posted.remove(&order);
-                return;
-            }
-            MessageKind::Probe => (inwards, Role::Probe),
-            MessageKind::Collective => (
-                (Channel::collective(message), own.0.into()),
-                Role::Collective { tag, peer, bytes },
-            ),
-            _ => return,
-        };
-        self.batch.events.push(Event {
-            channel,
-            order,
-            began,
-            call,
-            role,
-        });
+        self.batch
+            .events
+            .extend(self.sides.event(message, call, routine));
     }
 
     fn cut_work(&mut self, time: i64) {
@@ -387,27 +303,5 @@ impl Reader<'_> {
                 work.sampled(activity, function, sampler.period_ns);
             }
         }
-    }
-
-    /// Hands over the batch, if it has `least` records.
-    fn hand_over(&mut self, least: usize) -> Result<()> {
-        let batch = &mut self.batch;
-        if batch.events.len() + batch.polls.len() + batch.work.len() < least {
-            return Ok(());
-        }
-        let Read { events, work, .. } = &mut *locked(self.around.read);
-        for event in batch.events.drain(..) {
-            let sorter = match event.role {
-                Role::Send { .. } | Role::Sent => &mut events.sends,
-                Role::Receive { .. } | Role::Probe => &mut events.receives,
-                Role::Collective { .. } => &mut events.collectives,
-            };
-            sorter.push(event.pack())?;
-        }
-        batch
-            .polls
-            .drain(..)
-            .try_for_each(|it| events.polls.push(it))?;
-        batch.work.drain(..).try_for_each(|it| work.push(it))
     }
 }

@@ -49,8 +49,8 @@ fn read(run: &Run) -> Result<Option<(Parties, Events)>> {
         return Ok(None);
     };
     pass::read(run, &messages, drop)?;
-    let (parties, read) = messages.finish();
-    Ok(Some((parties, read.events)))
+    let (parties, gathered) = messages.finish();
+    Ok(Some((parties, gathered.events)))
 }
 
 /// The messages that a profile of a window needs in order to show the window's waits: those in it,

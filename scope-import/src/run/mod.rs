@@ -6,6 +6,7 @@
 mod align;
 mod assemble;
 mod calls;
+mod communicators;
 mod ending;
 mod filter;
 mod jobs;

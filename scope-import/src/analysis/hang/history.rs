@@ -177,24 +177,13 @@ impl History {
     }
 
     fn read_communicators(&mut self, rank: &Rank, used: &FxHashSet<u64>) -> Result<()> {
-        let mut described = FxHashMap::<u64, (String, Vec<i32>)>::default();
-        for part in rank
-            .thread_ids()
-            .flat_map(|it| rank.side::<Communicator>(it))
-        {
-            let part = part?;
-            // `MPI_Init` describes it, so nothing that came after can have been reset.
-            if part.id == Message::WORLD && rank.dropped == 0 {
-                self.whole.insert(rank.id());
-            }
-            if used.contains(&part.id) {
-                let (name, members) = described.entry(part.id).or_default();
-                members.truncate(part.first as usize);
-                members.extend(part.members);
-                *name = part.name;
-            }
+        let mut described = rank.communicators(|id| id == Message::WORLD || used.contains(&id))?;
+        // `MPI_Init` describes it, so nothing that came after can have been reset.
+        if described.contains_key(&Message::WORLD) && rank.dropped == 0 {
+            self.whole.insert(rank.id());
         }
-        for (id, (name, members)) in described {
+        described.retain(|id, _| used.contains(id));
+        for (id, Communicator { name, members, .. }) in described {
             let members = members.into_iter().map(|it| it.try_into().ok().map(RankId));
             // A process of another job may do anything.
             let Some(mut members) = members.collect::<Option<Vec<_>>>() else {

@@ -6,7 +6,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::FxHashMap;
 use scope_trace::Message;
 use scope_trace::ids::RankId;
-use scope_trace::side::Communicator;
 
 use super::model::{SizeClass, Volume, Volumes};
 use super::moved::{Amount, Moved};
@@ -65,33 +64,16 @@ pub(super) fn volumes<'a>(
 /// Such as `MPI_COMM_WORLD` or `#2 (ranks 0-3)`. `users` are the ranks that used each communicator,
 /// which stand in for its members where those were not recorded.
 fn communicator_names(job: &Run, users: BTreeMap<u64, Vec<u32>>) -> Result<FxHashMap<u64, String>> {
-    let mut described = FxHashMap::<u64, (String, Vec<u32>)>::default();
+    let mut described = FxHashMap::default();
     let firsts = BTreeSet::from_iter(users.values().map(|ranks| RankId(ranks[0])));
     for rank in firsts.into_iter().filter_map(|id| job.find_rank(id)) {
-        for record in rank
-            .thread_ids()
-            .flat_map(|it| rank.side::<Communicator>(it))
-        {
-            let record = record?;
-            if users
-                .get(&record.id)
-                .is_some_and(|ranks| ranks[0] == rank.id)
-            {
-                let (name, members) = described.entry(record.id).or_default();
-                members.truncate(record.first as usize);
-                members.extend(
-                    record
-                        .members
-                        .iter()
-                        .filter_map(|&it| u32::try_from(it).ok()),
-                );
-                *name = record.name;
-            }
-        }
+        let is_first_user = |id| users.get(&id).is_some_and(|ranks| ranks[0] == rank.id);
+        described.extend(rank.communicators(is_first_user)?);
     }
     let mut all = Vec::from_iter(users.into_iter().map(|(id, mut ranks)| {
-        let (name, members) = described.remove(&id).unwrap_or_default();
-        ranks.extend(members);
+        let known = described.remove(&id).map(|it| (it.name, it.members));
+        let (name, members) = known.unwrap_or_default();
+        ranks.extend(members.into_iter().filter_map(|it| u32::try_from(it).ok()));
         ranks.sort_unstable();
         ranks.dedup();
         (id, name, ranks)

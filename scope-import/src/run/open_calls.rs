@@ -53,9 +53,14 @@ impl Run {
     }
 
     /// The region whose open calls `region` stands in for, if it is a stand-in.
-    pub(crate) fn stands_in_for(&self, region: RegionId) -> Option<RegionId> {
+    fn stands_in_for(&self, region: RegionId) -> Option<RegionId> {
         let index = region.index().checked_sub(self.first_stand_in)?;
         self.stood_for.get(index).copied()
+    }
+
+    /// `region` itself, or for a stand-in the region that has its completed calls.
+    pub(crate) fn recorded_region(&self, region: RegionId) -> RegionId {
+        self.stands_in_for(region).unwrap_or(region)
     }
 
     /// Whether the calls of `region` are completed ones.
@@ -74,10 +79,7 @@ impl Run {
         let (mut tree, mut moved) = (CallTree::default(), Vec::<NodeId>::new());
         for node in nodes {
             let parent = node.parent.map(|parent| moved[parent as usize]);
-            let place = tree.child(
-                parent,
-                self.stands_in_for(node.region()).unwrap_or(node.region()),
-            );
+            let place = tree.child(parent, self.recorded_region(node.region()));
             if self.is_recorded(node.region()) {
                 tree.add(place, &node.stats);
             }

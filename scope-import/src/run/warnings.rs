@@ -1,9 +1,9 @@
 //! What the reader of any result should know about the run behind it.
 
 use std::collections::BTreeSet;
-use std::sync::PoisonError;
 
 use scope_trace::ids::RegionId;
+use scope_trace::sync::Unpoisoned;
 use scope_trace::table::units;
 
 use super::lists::{abridged, rank_list};
@@ -79,12 +79,7 @@ impl Run {
     fn crossing_warnings(&self) -> Vec<String> {
         let mut pairs = BTreeSet::<(RegionId, RegionId)>::new();
         for rank in &self.ranks {
-            pairs.extend(
-                rank.crossings
-                    .lock()
-                    .unwrap_or_else(PoisonError::into_inner)
-                    .iter(),
-            );
+            pairs.extend(rank.crossings.lock().unpoisoned().iter());
         }
         let warning = |(first, second)| {
             format!(

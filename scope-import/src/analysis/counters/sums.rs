@@ -209,9 +209,7 @@ impl<'a> Counters<'a> {
 
     fn is_chosen(&self, rank: &Rank, node: NodeId) -> bool {
         let region = self.profile.node(node).region();
-        let name = self
-            .run
-            .name_of(self.run.stands_in_for(region).unwrap_or(region));
+        let name = self.run.name_of(self.run.recorded_region(region));
         let patterns = rank.metadata.get(counter::REGIONS);
         patterns.is_none_or(|all| all.lines().any(|pattern| counter::matches(pattern, name)))
     }

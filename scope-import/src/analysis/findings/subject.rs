@@ -74,7 +74,7 @@ impl<'a> Subject<'a> {
 
     /// Whether a region is a wait for other threads, and so no work.
     pub fn is_wait(&self, region: RegionId) -> bool {
-        let region = self.run.stands_in_for(region).unwrap_or(region);
+        let region = self.run.recorded_region(region);
         scope_trace::is_wait(self.run.name_of(region))
     }
 

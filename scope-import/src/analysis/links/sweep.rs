@@ -174,7 +174,7 @@ impl<'a, L: Iterator<Item = Result<Link>>> Sweep<'a, L> {
         }
         natives.values_mut().for_each(|it| it.sort_unstable());
         let is_parallel = |&region: &RegionId| {
-            let name = run.name_of(run.stands_in_for(region).unwrap_or(region));
+            let name = run.name_of(run.recorded_region(region));
             matches!(Construct::of(name), Some((Construct::Parallel, _)))
         };
         Ok(Self {

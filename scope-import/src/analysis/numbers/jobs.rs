@@ -78,7 +78,7 @@ impl<'a> Jobs<'a> {
         let counts = |it: &&(NodeId, _)| !self.is_named || self.profile.node(it.0).parent.is_none();
         paths.filter(counts).map(|(node, stats)| {
             let region = self.profile.node(*node).region();
-            let region = self.run.stands_in_for(region).unwrap_or(region);
+            let region = self.run.recorded_region(region);
             (region, stats.total_ns)
         })
     }

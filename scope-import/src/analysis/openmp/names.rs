@@ -14,7 +14,7 @@ impl Constructs {
     /// Nothing, if the run has no parallel region.
     pub(super) fn of(run: &Run) -> Option<Self> {
         let read = |region| {
-            let region = run.stands_in_for(region).unwrap_or(region);
+            let region = run.recorded_region(region);
             Construct::of(run.name_of(region)).map(|(construct, place)| (construct, place, region))
         };
         let parallel = (run.region_ids().filter_map(read))

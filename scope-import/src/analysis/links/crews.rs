@@ -8,7 +8,7 @@ use scope_trace::ids::{NodeId, ThreadId};
 use scope_trace::tree::Stats;
 
 use super::places::{Place, PlaceId, Places};
-use super::strand::Tally;
+use super::stay::StaySums;
 use crate::input::hull;
 use crate::run::relays;
 
@@ -44,7 +44,7 @@ pub(crate) struct Work {
     pub waited_ns: i64,
 }
 
-type Tallies = FxHashMap<PlaceId, Tally>;
+type Tallies = FxHashMap<PlaceId, StaySums>;
 
 /// `tallies` are by thread. The work comes in order of root, crew and lane.
 pub(super) fn settle(places: &Places, tallies: &[Tallies]) -> (Vec<Crew>, Vec<Work>) {
@@ -80,7 +80,7 @@ pub(super) fn settle(places: &Places, tallies: &[Tallies]) -> (Vec<Crew>, Vec<Wo
 
     let mut work = Vec::new();
     for (thread, tallies) in (0..).map(ThreadId).zip(tallies) {
-        let flat = |it: &Tally| it.own_ns.saturating_add(it.waited_ns);
+        let flat = |it: &StaySums| it.own_ns.saturating_add(it.waited_ns);
         let mut totals = BTreeMap::from_iter(tallies.iter().map(|(&at, it)| (at, flat(it))));
         while let Some((place, total_ns)) = totals.pop_last() {
             if let Some(parent) = places.parent(place) {

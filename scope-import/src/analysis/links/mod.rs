@@ -15,12 +15,14 @@
 //! | `sweep` | Finds the parent of each adoption |
 //! | `strand` | Follows one thread, and gives each of its moments to a place in the tree |
 //! | `places` | That tree |
+//! | `stay` | The time of one call or adoption, and who worked for it |
 //! | `marks` | Tells the pass where each thread's calls belong, without holding them in memory |
 //! | `crews` | Who ran each path, and how long each of them was in it |
 
 mod crews;
 mod marks;
 mod places;
+mod stay;
 mod strand;
 mod sweep;
 

@@ -4,7 +4,6 @@
 //! measured through the window.
 
 use std::collections::VecDeque;
-use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 use scope_trace::ids::{RegionId, ThreadId};
@@ -14,6 +13,7 @@ use scope_trace::tree::Stats;
 
 use super::marks::Marks;
 use super::places::{PlaceId, Places};
+use super::stay::{Parent, Stay, StayId, StaySums};
 use crate::error::Result;
 use crate::run::{Mark, Rank, WholeCall, WholeCalls};
 
@@ -25,59 +25,6 @@ const FORKS_KEPT: usize = 1 << 16;
 pub(super) struct Loom {
     pub places: Places,
     pub spool: Spool,
-}
-
-/// What one thread did in one place.
-#[derive(Clone, Debug)]
-pub(super) struct Tally {
-    pub stats: Stats,
-    /// The time that this was its innermost place, while nobody worked for it there,
-    pub own_ns: i64,
-    /// and while somebody did.
-    pub waited_ns: i64,
-    /// From its first entry to its last exit.
-    pub span: Range<i64>,
-    /// How much longer it was here while others worked for the call above, than while none did.
-    pub alongside_ns: i64,
-}
-
-/// Something to adopt.
-#[derive(Clone, Copy)]
-pub(super) struct Parent {
-    pub place: PlaceId,
-    /// Nothing outside every call.
-    pub stay: Option<StayId>,
-    /// How many calls were open on its thread.
-    pub depth: usize,
-}
-
-/// Finds a [`Stay`] again, unless it has ended.
-#[derive(Clone, Copy)]
-pub(super) struct StayId {
-    pub thread: ThreadId,
-    is_call: bool,
-    index: usize,
-    number: u64,
-}
-
-/// An open call or adoption.
-struct Stay {
-    place: PlaceId,
-    /// Counts the thread's stays.
-    number: u64,
-    start: i64,
-    own_ns: i64,
-    waited_ns: i64,
-    /// How many other threads work for it now.
-    helpers: u32,
-    /// For how long some have, less the present time while they do.
-    helped_ns: i64,
-}
-
-impl Stay {
-    fn helped_until(&self, time: i64) -> i64 {
-        (self.helped_ns).wrapping_add(if self.helpers > 0 { time } else { 0 })
-    }
 }
 
 struct OpenCall {
@@ -105,7 +52,7 @@ pub(super) struct Strand<'a> {
     now: i64,
     stays: u64,
     calls_begun: u64,
-    pub tallies: FxHashMap<PlaceId, Tally>,
+    pub tallies: FxHashMap<PlaceId, StaySums>,
     pub marks: Marks,
 }
 
@@ -212,19 +159,11 @@ impl<'a> Strand<'a> {
 
     fn stay(&mut self, place: PlaceId) -> Stay {
         self.stays += 1;
-        Stay {
-            place,
-            number: self.stays,
-            start: self.now,
-            own_ns: 0,
-            waited_ns: 0,
-            helpers: 0,
-            helped_ns: 0,
-        }
+        Stay::new(place, self.stays, self.now)
     }
 
-    fn count(&mut self, stay: &Stay) -> &mut Tally {
-        let tally = self.tallies.entry(stay.place).or_insert(Tally {
+    fn count(&mut self, stay: &Stay) -> &mut StaySums {
+        let tally = self.tallies.entry(stay.place).or_insert(StaySums {
             stats: Stats::default(),
             own_ns: 0,
             waited_ns: 0,
@@ -251,11 +190,7 @@ impl<'a> Strand<'a> {
             open.exclusive_ns = open.exclusive_ns.saturating_add(ns);
         }
         let Some(stay) = self.find(id) else { return };
-        let sum = match stay.helpers {
-            0 => &mut stay.own_ns,
-            _ => &mut stay.waited_ns,
-        };
-        *sum = sum.saturating_add(ns);
+        stay.spend(ns);
         if let Some(path) = loom
             .places
             .path(stay.place)
@@ -388,9 +323,7 @@ impl<'a> Strand<'a> {
         self.advance(time, loom);
         let now = self.now;
         if let Some(stay) = self.find(id) {
-            let helped_ns = stay.helped_until(now);
-            stay.helpers = stay.helpers.saturating_add_signed(change);
-            stay.helped_ns = helped_ns.wrapping_sub(if stay.helpers > 0 { now } else { 0 });
+            stay.count_helper(now, change);
         }
     }
 

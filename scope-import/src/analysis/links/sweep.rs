@@ -15,7 +15,8 @@ use scope_trace::tree::{CallTree, Node, Visitor};
 use super::crews::{self, Crew, Work};
 use super::marks::Marks;
 use super::places::{Place, PlaceId};
-use super::strand::{Loom, Parent, StayId, Strand};
+use super::stay::{Parent, StayId};
+use super::strand::{Loom, Strand};
 use crate::error::Result;
 use crate::run::{Rank, Run};
 

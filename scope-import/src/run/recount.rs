@@ -20,17 +20,17 @@ const CALLS_PER_READ: usize = 16 << 10;
 pub(super) fn recount(rank: &mut Rank, mut clip: Clip) -> Result<bool> {
     let mut cut_rows = BTreeMap::new();
     for index in rank.thread_ids() {
-        let tallies = {
+        let remainders = {
             let sources = rank.open_sources()?;
             let slices = rank.threads[index.index()].slices.par_iter();
             slices
-                .map(|slice| Tally::of(Cursor::new(slice), &sources, &clip, index))
+                .map(|slice| Remainder::of(Cursor::new(slice), &sources, &clip, index))
                 .collect::<Result<Vec<_>>>()?
         };
         let has_messages = rank.has::<Message>();
         let thread = &mut rank.threads[index.index()];
         clip.threads[index.index()].true_end = thread.life().end;
-        thread.span = hull(tallies.iter().map(|tally| tally.span.clone()));
+        thread.span = hull(remainders.iter().map(|remainder| remainder.span.clone()));
         thread.open.retain_mut(|Unended { call, .. }| {
             let times = clip.call(index, call.start, call.end());
             times
@@ -38,14 +38,14 @@ pub(super) fn recount(rank: &mut Rank, mut clip: Clip) -> Result<bool> {
                 .is_some()
         });
         thread.span_open_calls();
-        for (slice, tally) in thread.slices.iter_mut().zip(tallies) {
-            slice.left_out = slice.calls - tally.kept;
+        for (slice, remainder) in thread.slices.iter_mut().zip(remainders) {
+            slice.left_out = slice.calls - remainder.kept;
             slice.is_in_file_order &= slice.left_out == 0;
-            let begun_before = tally.begun_before.iter().filter(|_| has_messages);
+            let begun_before = remainder.begun_before.iter().filter(|_| has_messages);
             clip.threads[index.index()]
                 .begun_before
                 .extend(begun_before.map(|&start| (start, slice.region)));
-            if let Some(first) = tally.first_cut {
+            if let Some(first) = remainder.first_cut {
                 let earliest = cut_rows.entry(slice.row).or_insert(first);
                 *earliest = first.min(*earliest);
             }
@@ -71,7 +71,7 @@ type Order = (i64, Reverse<i64>);
 
 /// What a window leaves of one slice.
 #[derive(Default)]
-struct Tally {
+struct Remainder {
     kept: u64,
     span: Range<i64>,
     /// The true starts of the calls that lose their start.
@@ -80,27 +80,29 @@ struct Tally {
     first_cut: Option<Order>,
 }
 
-impl Tally {
+impl Remainder {
     fn of(mut cursor: Cursor, sources: &Sources, clip: &Clip, thread: ThreadId) -> Result<Self> {
-        let (mut tally, mut first, mut last) = (Self::default(), i64::MAX, i64::MIN);
+        let (mut remainder, mut first, mut last) = (Self::default(), i64::MAX, i64::MIN);
         while let Some((starts, ends)) = cursor.next_block(sources, CALLS_PER_READ)? {
             for (&start, &end) in starts.iter().zip(&*ends) {
                 let Some((from, to)) = clip.cut(thread, start, end) else {
                     continue;
                 };
-                tally.kept += 1;
+                remainder.kept += 1;
                 (first, last) = (first.min(from), last.max(to));
-                tally.begun_before.extend((start < from).then_some(start));
+                remainder
+                    .begun_before
+                    .extend((start < from).then_some(start));
                 if (from, to) != (start, end) {
-                    tally.first_cut.get_or_insert((start, Reverse(end)));
+                    remainder.first_cut.get_or_insert((start, Reverse(end)));
                 }
             }
             progress::advance(starts.len() as u64);
         }
-        if tally.kept > 0 {
-            tally.span = clip.axis.at(first)..clip.axis.at(last);
+        if remainder.kept > 0 {
+            remainder.span = clip.axis.at(first)..clip.axis.at(last);
         }
-        Ok(tally)
+        Ok(remainder)
     }
 }
 

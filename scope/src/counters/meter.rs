@@ -9,13 +9,13 @@ use super::perf::Group;
 use crate::usage::{CpuClock, own_usage};
 
 #[derive(Debug)]
-pub(super) struct Sources {
+pub(super) struct OpenCounters {
     sources: Vec<Source>,
     group: Group,
     needs_usage: bool,
 }
 
-impl Sources {
+impl OpenCounters {
     /// Starts counting the calling thread.
     pub(super) fn open(sources: impl Iterator<Item = Source>) -> io::Result<Self> {
         let sources = Vec::from_iter(sources);

@@ -10,7 +10,7 @@ use scope_trace::counter::{self, Counter, MAX_COUNTERS};
 use scope_trace::launcher;
 use scope_trace::side::Reading;
 
-use super::meter::Sources;
+use super::meter::OpenCounters;
 use crate::error::warn;
 use crate::settings::Config;
 
@@ -74,8 +74,8 @@ fn add(counters: &mut Vec<Counter>, name: &str) -> Result<(), String> {
     if counters.len() == MAX_COUNTERS {
         return Err(format!("at most {MAX_COUNTERS} are read at once"));
     }
-    Sources::open([counter.source].into_iter()).map_err(|error| explain(&error))?;
-    Sources::open(counters.iter().chain([&counter]).map(|it| it.source)).map_err(
+    OpenCounters::open([counter.source].into_iter()).map_err(|error| explain(&error))?;
+    OpenCounters::open(counters.iter().chain([&counter]).map(|it| it.source)).map_err(
         |_| "it cannot be counted together with those before it; count it in another run",
     )?;
     counters.push(counter);
@@ -120,7 +120,7 @@ impl Counters for Plan {
 struct ThreadMeter {
     plan: Arc<Plan>,
     /// Nothing once the thread has to do without.
-    sources: Option<Sources>,
+    sources: Option<OpenCounters>,
     openings: u64,
 }
 
@@ -140,7 +140,7 @@ impl Meter for ThreadMeter {
         self.openings += 1;
         let sources = self.plan.counters.iter().map(|it| it.source);
         let opened = match self.openings {
-            ..=MOST_OPENINGS => Sources::open(sources).map_err(|error| explain(&error)),
+            ..=MOST_OPENINGS => OpenCounters::open(sources).map_err(|error| explain(&error)),
             _ => Err("they keep being closed or taken away".to_owned()),
         };
         match opened {

@@ -18,7 +18,7 @@ use std::cmp::Reverse;
 use rustc_hash::FxHashMap;
 use scope_trace::ids::{FunctionId, RegionId};
 
-use super::critical::{Path, parts};
+use super::critical::{PathSums, parts};
 use super::history::{History, Root, Spent};
 use super::model::Cause;
 use super::parties::{Parties, Party};
@@ -46,7 +46,7 @@ pub(super) struct Tracer<'a> {
     release: ((Party, i64), u32),
     /// What the late thread and the waiting one spent. It is kept only for its memory.
     spent: FxHashMap<Spent, [i64; 2]>,
-    shares: Vec<Share>,
+    shares: Vec<RootShare>,
 }
 
 struct Thread {
@@ -60,7 +60,7 @@ struct Thread {
 }
 
 #[derive(Clone, Copy)]
-struct Share {
+struct RootShare {
     root: Root,
     is_direct: bool,
     ns: i64,
@@ -101,7 +101,7 @@ impl<'a> Tracer<'a> {
     pub(super) fn trace(
         &mut self,
         (work, pauses): (Sorter<{ work::WORDS }>, Sorter<{ pause::WORDS }>),
-        path: &mut Path,
+        path: &mut PathSums,
         waits: &mut Waits,
     ) -> Result<()> {
         let (mut work, mut pauses) = (work.sorted()?, pauses.sorted()?);
@@ -178,7 +178,7 @@ impl<'a> Tracer<'a> {
             });
         }
         let rank = self.parties.rank(pause.cause);
-        let own = |activity, ns| Share {
+        let own = |activity, ns| RootShare {
             root: Root { rank, activity },
             is_direct: true,
             ns,
@@ -187,7 +187,7 @@ impl<'a> Tracer<'a> {
             let ns = Some(late.saturating_sub(*waiting)).filter(|&ns| ns > 0)?;
             match *spent {
                 Spent::Working(activity) => Some(own(activity, ns)),
-                Spent::Waiting(root) => Some(Share {
+                Spent::Waiting(root) => Some(RootShare {
                     root,
                     is_direct: false,
                     ns,
@@ -201,7 +201,7 @@ impl<'a> Tracer<'a> {
             // It did no more than the other, so it began later.
             self.shares.push(own(None, 1));
         }
-        let order = |it: &Share| (Reverse(it.ns), it.root, it.is_direct);
+        let order = |it: &RootShare| (Reverse(it.ns), it.root, it.is_direct);
         self.shares.sort_unstable_by_key(order);
         scale(&mut self.shares, pause.ns);
     }
@@ -263,7 +263,7 @@ impl<'a> Tracer<'a> {
 }
 
 /// Makes `shares` add up to `total`. The first takes what rounding leaves.
-fn scale(shares: &mut [Share], total: i64) {
+fn scale(shares: &mut [RootShare], total: i64) {
     let sum: f64 = shares.iter().map(|share| share.ns as f64).sum();
     let mut left = total;
     if let [first, others @ ..] = shares {

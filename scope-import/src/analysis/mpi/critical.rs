@@ -37,7 +37,7 @@ impl Backwards {
     }
 
     /// The path that ends on thread `last`.
-    pub(super) fn path_to(self, mut last: Party) -> Result<Path> {
+    pub(super) fn path_to(self, mut last: Party) -> Result<PathSums> {
         let (mut pauses, mut legs) = (self.0.sorted()?, Sorter::default());
         let mut end = i64::MAX;
         while let Some([until, party, cause]) = pauses.take()? {
@@ -47,7 +47,7 @@ impl Backwards {
             }
         }
         legs.push([word(end), last.0.into()])?;
-        Ok(Path {
+        Ok(PathSums {
             legs: legs.sorted()?,
             since: i64::MIN,
             by_region: FxHashMap::default(),
@@ -56,7 +56,7 @@ impl Backwards {
 }
 
 /// Adds up the work that is on the path.
-pub(super) struct Path {
+pub(super) struct PathSums {
     /// The end and the thread of each stretch that is still to come.
     legs: Sorted<2>,
     /// The start of the first of those.
@@ -70,7 +70,7 @@ struct OnPath {
     by_function: FxHashMap<FunctionId, i64>,
 }
 
-impl Path {
+impl PathSums {
     /// Work must come in order of its end.
     pub(super) fn add(&mut self, work: &Work, rank: RankId) -> Result<()> {
         while let Some([end, _]) = self.legs.take_if(|leg| time(leg[0]) < work.to)? {

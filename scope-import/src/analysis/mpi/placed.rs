@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::run::Rank;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Place {
+pub(super) enum Placement {
     Inside,
     /// Its call began before the window, and ends in it or later.
     Cut,
@@ -21,8 +21,8 @@ pub(super) fn placed<'a>(
     rank: &'a Rank,
     thread: ThreadId,
     routines: &'a [Option<Routine>],
-) -> impl Iterator<Item = Result<(Message, Place)>> {
-    let narrowed = move |(message, place): (Message, Place)| {
+) -> impl Iterator<Item = Result<(Message, Placement)>> {
+    let narrowed = move |(message, place): (Message, Placement)| {
         let Some(clip) = &rank.clip else {
             return (message, place);
         };
@@ -30,9 +30,11 @@ pub(super) fn placed<'a>(
         let begun_before = &clip.threads[thread.index()].begun_before;
         let mut cut_calls = begun_before.range(at(0)..=at(u32::MAX));
         let place = match place {
-            Place::Inside if clip.has(thread, message.time) => Place::Inside,
-            Place::Inside if cut_calls.any(|it| routines[it.1.index()].is_some()) => Place::Cut,
-            _ => Place::Outside,
+            Placement::Inside if clip.has(thread, message.time) => Placement::Inside,
+            Placement::Inside if cut_calls.any(|it| routines[it.1.index()].is_some()) => {
+                Placement::Cut
+            }
+            _ => Placement::Outside,
         };
         let time = clip.axis.at(message.time);
         (Message { time, ..message }, place)
@@ -48,10 +50,10 @@ pub(super) fn placed<'a>(
         };
         Some(match beyond.next_if(is_first) {
             Some(it) => it.map(|it| match it.is_cut {
-                true => (it.message, Place::Cut),
-                false => (it.message, Place::Outside),
+                true => (it.message, Placement::Cut),
+                false => (it.message, Placement::Outside),
             }),
-            None => inside.next()?.map(|it| (it, Place::Inside)),
+            None => inside.next()?.map(|it| (it, Placement::Inside)),
         })
     });
     merged.map(move |it| it.map(narrowed))

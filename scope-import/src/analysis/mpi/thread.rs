@@ -13,7 +13,7 @@ use super::events::{MpiCall, OUTSIDE, Poll, Spot};
 use super::gathered::{Batch, Gathered};
 use super::names::Routine;
 use super::parties::{Parties, Party};
-use super::placed::{Place, placed};
+use super::placed::{Placement, placed};
 use super::sides::Sides;
 use super::work::WorkSums;
 use crate::analysis::pass::{RankVisitor, ThreadVisitor, locked};
@@ -75,7 +75,7 @@ struct Reader<'a> {
     around: &'a Surroundings<'a>,
     party: Party,
     is_idle: bool,
-    messages: Records<'a, (Message, Place)>,
+    messages: Records<'a, (Message, Placement)>,
     callers: Records<'a, Caller>,
     samples: Records<'a, Sample>,
     /// `None` if it is not wanted, and from `MPI_Finalize` on.
@@ -177,14 +177,14 @@ impl Reader<'_> {
     /// Takes the messages that are of no call up to `time`. Returns whether the call that begins
     /// then has any.
     fn pass_over_messages(&mut self, time: i64) -> Result<bool> {
-        let is_stray = |(message, place): &(Message, Place)| match place {
-            Place::Outside => message.time <= time,
+        let is_stray = |(message, place): &(Message, Placement)| match place {
+            Placement::Outside => message.time <= time,
             // It belongs to a call that is not in the trace.
-            Place::Inside => message.time < time,
-            Place::Cut => time == i64::MAX,
+            Placement::Inside => message.time < time,
+            Placement::Cut => time == i64::MAX,
         };
         while let Some((message, place)) = take_due(&mut self.messages, is_stray)? {
-            if place != Place::Inside {
+            if place != Placement::Inside {
                 self.add(&message, self.nowhere(message.time), None);
                 self.batch.hand_over_if_full(self.around.gathered)?;
             }
@@ -224,11 +224,11 @@ impl Reader<'_> {
         while let Some((message, place)) =
             take_due(&mut self.messages, |it| it.0.time <= call.start)?
         {
-            if place == Place::Inside {
+            if place == Placement::Inside {
                 self.calls.moved.add(&message, call.node, routine);
             }
             match (place, message.kind) {
-                (Place::Outside, _) | (_, MessageKind::Abandoned) => {
+                (Placement::Outside, _) | (_, MessageKind::Abandoned) => {
                     self.add(&message, self.nowhere(message.time), None);
                 }
                 _ => self.add(&message, described, Some(routine)),

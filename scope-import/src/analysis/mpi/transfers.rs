@@ -11,7 +11,7 @@ use super::matching;
 use super::model::{Endpoint, Transfer};
 use super::names::Routine;
 use super::parties::Parties;
-use super::placed::{Place, placed};
+use super::placed::{Placement, placed};
 use super::reader::MessageReader;
 use crate::analysis::pass;
 use crate::error::Result;
@@ -100,16 +100,16 @@ impl WindowMessages {
         rank: &'a Rank,
         thread: ThreadId,
     ) -> impl Iterator<Item = Result<Result<Message, Beyond>>> {
-        let kept = move |(message, place): (Message, Place)| {
+        let kept = move |(message, place): (Message, Placement)| {
             let is_needed = || match message.kind {
                 MessageKind::Collective => {
                     (self.entries).contains(&(rank.id(), Channel::collective(&message)))
                 }
                 _ => self.posts.contains(&(rank.id(), message.order)),
             };
-            let is_cut = place == Place::Cut;
+            let is_cut = place == Placement::Cut;
             match place {
-                Place::Inside => Some(Ok(message)),
+                Placement::Inside => Some(Ok(message)),
                 _ => (is_cut || is_needed()).then_some(Err(Beyond { message, is_cut })),
             }
         };

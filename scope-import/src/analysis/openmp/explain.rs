@@ -9,7 +9,7 @@ use scope_trace::tree::Stats;
 use super::executions::{self, Executions};
 use super::model::{Balance, Loop, Member, OpenMpUse, ParallelRegion, fraction};
 use super::names::Constructs;
-use super::sums::{Places, ThreadSums, sum};
+use super::sums::{Positions, ThreadSums, sum};
 use crate::analysis::mpi::{Efficiency, MpiUse, RankTime};
 use crate::analysis::numbers::Numbers;
 use crate::error::Result;
@@ -24,7 +24,7 @@ pub(crate) fn explain(numbers: &Numbers, mpi: Option<&MpiUse>) -> Result<Option<
     let Some(constructs) = Constructs::of(run).filter(|_| !run.lost_extras()) else {
         return Ok(None);
     };
-    let places = Places::new(run, profile, &constructs);
+    let positions = Positions::new(run, profile, &constructs);
     let mut all = AllRanks {
         weight: 1.0 / run.ranks().len() as f64,
         has_mpi: mpi.is_some(),
@@ -35,7 +35,7 @@ pub(crate) fn explain(numbers: &Numbers, mpi: Option<&MpiUse>) -> Result<Option<
         let with_mpi = mpi.and_then(|mpi| mpi.ranks.iter().find(|it| it.rank == rank.id()));
         let time = with_mpi.map_or((numbers.run_ns, 0), |it: &RankTime| (it.run_ns, it.mpi_ns));
         let threads = shares.next().into_iter().flat_map(|it| &it.threads);
-        let threads = Vec::from_iter(threads.map(|calls| places.sums(calls.iter().copied())));
+        let threads = Vec::from_iter(threads.map(|calls| positions.sums(calls.iter().copied())));
         all.lacks_executions |= executions.is_none();
         let executions = executions.unwrap_or_else(|| from_sums(&threads));
         all.add(rank, &threads, &executions, time);

@@ -41,7 +41,7 @@ pub(super) fn sum(times: impl Iterator<Item = i64>) -> i64 {
 
 /// Where a call path lies.
 #[derive(Clone, Copy)]
-enum Place {
+enum Position {
     Serial,
     Fork(RegionId),
     Share(RegionId),
@@ -50,14 +50,14 @@ enum Place {
     Nested,
 }
 
-pub(super) struct Places<'a> {
+pub(super) struct Positions<'a> {
     run: &'a Run,
     profile: &'a Profile,
     constructs: &'a Constructs,
-    by_node: Vec<Place>,
+    by_node: Vec<Position>,
 }
 
-impl<'a> Places<'a> {
+impl<'a> Positions<'a> {
     pub(super) fn new(run: &'a Run, profile: &'a Profile, constructs: &'a Constructs) -> Self {
         // In a summary, a worker's share has no parent to tell whether its region is nested.
         let mut is_outermost = vec![false; run.regions().len()];
@@ -70,24 +70,26 @@ impl<'a> Places<'a> {
             }
             is_inside.push(is_nested || matches!(construct, Some((Construct::Work, _))));
         }
-        let mut by_node = Vec::<Place>::new();
+        let mut by_node = Vec::<Position>::new();
         for node in profile.nodes() {
             let outer = node
                 .parent()
-                .map_or(Place::Serial, |it| by_node[it.index()]);
+                .map_or(Position::Serial, |it| by_node[it.index()]);
             by_node.push(match (outer, constructs.get(node.region())) {
-                (Place::Serial, Some((Construct::Parallel, region))) => Place::Fork(region),
-                (Place::Serial | Place::Fork(_), Some((Construct::Work, region))) => {
+                (Position::Serial, Some((Construct::Parallel, region))) => Position::Fork(region),
+                (Position::Serial | Position::Fork(_), Some((Construct::Work, region))) => {
                     match is_outermost[region.index()] {
-                        true => Place::Share(region),
-                        false => Place::Nested,
+                        true => Position::Share(region),
+                        false => Position::Nested,
                     }
                 }
-                (Place::Serial, _) => Place::Serial,
-                (Place::Nested | Place::Fork(_), _) | (_, Some((Construct::Parallel, _))) => {
-                    Place::Nested
+                (Position::Serial, _) => Position::Serial,
+                (Position::Nested | Position::Fork(_), _) | (_, Some((Construct::Parallel, _))) => {
+                    Position::Nested
                 }
-                (Place::Share(region) | Place::InShare(region), _) => Place::InShare(region),
+                (Position::Share(region) | Position::InShare(region), _) => {
+                    Position::InShare(region)
+                }
             });
         }
         Self {
@@ -107,23 +109,23 @@ impl<'a> Places<'a> {
             let is_wait = (self.constructs.get(region)).is_some_and(|it| it.0.is_wait());
             let is_mpi = is_mpi(self.run.name_of(region));
             match self.by_node[node.index()] {
-                Place::Serial if is_mpi => {}
-                Place::Serial => add(sums.serial_ns.entry(region).or_default(), own_ns),
-                Place::Fork(parallel) => sums.forked.entry(parallel).or_default().add(&stats),
-                Place::Share(parallel) => {
+                Position::Serial if is_mpi => {}
+                Position::Serial => add(sums.serial_ns.entry(region).or_default(), own_ns),
+                Position::Fork(parallel) => sums.forked.entry(parallel).or_default().add(&stats),
+                Position::Share(parallel) => {
                     add(sums.work_ns.entry(parallel).or_default(), stats.total_ns);
                 }
-                Place::InShare(parallel) if is_wait => {
+                Position::InShare(parallel) if is_wait => {
                     add(
                         sums.work_ns.entry(parallel).or_default(),
                         own_ns.saturating_neg(),
                     );
                     add(&mut sums.wait_ns, own_ns);
                 }
-                Place::InShare(_) if is_mpi && self.run.location_of(region).is_none() => {
+                Position::InShare(_) if is_mpi && self.run.location_of(region).is_none() => {
                     add(&mut sums.mpi_ns, own_ns);
                 }
-                Place::InShare(_) | Place::Nested => {}
+                Position::InShare(_) | Position::Nested => {}
             }
         }
         sums

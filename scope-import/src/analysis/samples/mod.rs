@@ -6,7 +6,7 @@
 //! | Step | File |
 //! |---|---|
 //! | Give each sample the call that was open | `join`, `count` |
-//! | Turn addresses into functions and lines, without the frames that say nothing | `stacks`, `origin` |
+//! | Turn addresses into functions and lines, without the frames that say nothing | `stacks`, `owner` |
 //! | Add up by function and by line | `hot`, `shown` |
 //! | Continue the regions' call paths into functions | `tree`, `teams` |
 //! | Account for the time that no sample can see | `unsampled` |
@@ -15,7 +15,7 @@ mod count;
 mod hot;
 mod join;
 mod model;
-mod origin;
+mod owner;
 mod shown;
 mod stacks;
 mod tally;

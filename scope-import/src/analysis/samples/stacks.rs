@@ -13,7 +13,7 @@ use scope_trace::ids::FunctionId;
 use scope_trace::names::{Place, SourceLine};
 use scope_trace::tree::{Node, Stats, outermost};
 
-use super::origin::{self, Origin};
+use super::owner::{self, Owner};
 use crate::input::symbols::Names;
 use crate::run::Rank;
 
@@ -54,7 +54,7 @@ pub(crate) struct Stacks {
     frames: Vec<Frame>,
     ids: FxHashMap<(Option<StackId>, Place), StackId>,
     /// By function, once it has been met.
-    origins: Vec<Option<Origin>>,
+    owners: Vec<Option<Owner>>,
 }
 
 /// What became of the stacks of one rank.
@@ -85,7 +85,7 @@ struct Kept {
 impl Stacks {
     /// Takes in a rank's table of stacks, in time proportional to its length.
     pub(crate) fn add(&mut self, names: &Names, rank: &Rank, table: &[StackFrame]) -> RankStacks {
-        self.origins.resize(names.functions().len(), None);
+        self.owners.resize(names.functions().len(), None);
         let unknown = self.push(names, None, unplaced(Names::CUT));
         let cut = Kept {
             stack: Some(unknown),
@@ -139,23 +139,23 @@ impl Stacks {
     }
 
     fn extend(&mut self, names: &Names, kept: Kept, place: Place, is_inlined: bool) -> Kept {
-        let (base, has_begun) = match self.origin(names, place.function) {
-            Origin::Start => {
+        let (base, has_begun) = match self.owner(names, place.function) {
+            Owner::Start => {
                 return Kept {
                     stack: Some(self.push(names, None, place)),
                     ..Kept::default()
                 };
             }
-            Origin::Scope => {
+            Owner::Scope => {
                 return Kept {
                     stack: Some(self.push(names, kept.base, unplaced(Names::SCOPE))),
                     is_in_scope: true,
                     ..kept
                 };
             }
-            Origin::Standard if is_inlined || kept.is_in_scope => return kept,
-            Origin::Standard | Origin::OpenMp => (kept.base, kept.has_begun),
-            Origin::Program | Origin::Library => (kept.base.filter(|_| kept.has_begun), true),
+            Owner::Standard if is_inlined || kept.is_in_scope => return kept,
+            Owner::Standard | Owner::OpenMp => (kept.base, kept.has_begun),
+            Owner::Program | Owner::Library => (kept.base.filter(|_| kept.has_begun), true),
         };
         // The functions of a stripped library all have one name, which is worth saying once.
         let is_repeat = |base: &StackId| {
@@ -181,10 +181,10 @@ impl Stacks {
             callee: it.callee.or(Some(function)),
             ..it
         });
-        let has_source = self.origin(names, function) == Origin::Program
+        let has_source = self.owner(names, function) == Owner::Program
             && names.function(function).declared.is_some();
         // Some of a function's code has no line, or that of a library's macro. It is not its caller's.
-        let own = line.filter(|it| origin::of_file(names.file(it.file)) == Origin::Program);
+        let own = line.filter(|it| owner::of_file(names.file(it.file)) == Owner::Program);
         let own = own.map(|line| ProgramLine {
             line,
             function,
@@ -202,17 +202,17 @@ impl Stacks {
         stack
     }
 
-    fn origin(&mut self, names: &Names, id: FunctionId) -> Origin {
-        *self.origins[id.index()].get_or_insert_with(|| {
+    fn owner(&mut self, names: &Names, id: FunctionId) -> Owner {
+        *self.owners[id.index()].get_or_insert_with(|| {
             let function = names.function(id);
             let file = function.declared.map(|line| names.file(line.file));
-            origin::of_function(&function.name, file, &function.library)
+            owner::of_function(&function.name, file, &function.library)
         })
     }
 
     /// Whether a function on these stacks may be the user's, and so one that they can rebuild.
     pub(crate) fn is_programs(&self, function: FunctionId) -> bool {
-        self.origins[function.index()] == Some(Origin::Program)
+        self.owners[function.index()] == Some(Owner::Program)
     }
 }
 

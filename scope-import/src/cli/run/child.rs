@@ -15,12 +15,12 @@ use libc::{SIG_DFL, SIGCHLD, SIGCONT, SIGKILL, SIGSTOP, SIGTSTP, c_int, pid_t, s
 use super::witness::Witness;
 
 /// The program has ended. Signals are still held back, so that its traces can be put in order.
-pub(super) struct Ended {
+pub(super) struct Exited {
     status: ExitStatus,
     mask: sigset_t,
 }
 
-impl Ended {
+impl Exited {
     /// Lets Ctrl-C work on us again, and returns the program's status.
     pub(super) fn allow_signals(self) -> ExitStatus {
         let at_once = libc::timespec {
@@ -37,7 +37,7 @@ impl Ended {
 
 /// Runs `command` to its end. Afterwards, what we print goes to stderr. There must be no other
 /// thread, which would take the signals.
-pub(super) fn supervise(mut command: Command) -> io::Result<Ended> {
+pub(super) fn supervise(mut command: Command) -> io::Result<Exited> {
     let mask = set_mask(&all_signals());
     // If it is ignored, there is no status to wait for.
     // SAFETY: this installs no handler.
@@ -57,7 +57,7 @@ pub(super) fn supervise(mut command: Command) -> io::Result<Ended> {
     leave_input_and_output();
     // After the program, so that it has had no signal that the program has not.
     let status = wait(child, Witness::start().ok());
-    Ok(Ended { status, mask })
+    Ok(Exited { status, mask })
 }
 
 /// The other end of a pipe must see it close when the program closes it.

@@ -19,7 +19,7 @@ use crate::input::parts::{Input, Part};
 
 /// What tells one piece of code from another of the same name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-struct Origin {
+struct Claimant {
     function: FunctionId,
     /// The overloads of a C++ function differ only in this.
     line: Option<SourceLine>,
@@ -57,8 +57,8 @@ pub(crate) fn name_regions(inputs: &mut [Input]) -> Result<()> {
     let renamed = parts.iter_mut().map(|part| claims.rename(part, &names));
     let renamed = renamed.collect::<Result<Vec<_>>>()?;
     for (part, renamed) in parts.into_iter().zip(renamed) {
-        for (region, origin) in renamed {
-            claims.settle(&mut part.regions[region], origin, &names);
+        for (region, claimant) in renamed {
+            claims.settle(&mut part.regions[region], claimant, &names);
         }
     }
     if let Some(input) = inputs.first_mut() {
@@ -70,14 +70,14 @@ pub(crate) fn name_regions(inputs: &mut [Input]) -> Result<()> {
 /// Who wants each name.
 #[derive(Default)]
 struct Claims {
-    by_code: FxHashMap<String, BTreeSet<Origin>>,
+    by_code: FxHashMap<String, BTreeSet<Claimant>>,
     /// The names that the program gave, which never change.
     by_hand: FxHashSet<String>,
 }
 
 impl Claims {
     /// Gives regions the plain names of their code. Returns those regions.
-    fn rename(&mut self, part: &mut Part, names: &Names) -> Result<Vec<(usize, Origin)>> {
+    fn rename(&mut self, part: &mut Part, names: &Names) -> Result<Vec<(usize, Claimant)>> {
         let extras = part.rank.companion.as_ref().map(|it| it.extras());
         let Extras { code, modules, .. } = extras.transpose()?.unwrap_or_default();
         let (mut renamed, mut is_renamed) = (Vec::new(), vec![false; part.regions.len()]);
@@ -110,12 +110,15 @@ impl Claims {
             let offset = at.address.wrapping_sub(modules[at.module as usize].bias);
             let line = place.line.map(|it| it.line);
             let name = CodeRegion::name(&pattern, &function.name, line, offset);
-            let origin = Origin {
+            let claimant = Claimant {
                 function: place.function,
                 line: place.line,
                 offset: (is_entry && place.line.is_none()).then_some(offset),
             };
-            self.by_code.entry(name.clone()).or_default().insert(origin);
+            self.by_code
+                .entry(name.clone())
+                .or_default()
+                .insert(claimant);
             let is_whole = pattern == CodeRegion::PROCEDURE;
             let start = function.declared.filter(|_| is_whole).or(place.line);
             part.regions[region].name = name;
@@ -125,7 +128,7 @@ impl Claims {
                     let place = names.of(&part.rank).known(module, address)?.first()?;
                     place
                         .line
-                        .filter(|it| it.file == start.file && place.function == origin.function)
+                        .filter(|it| it.file == start.file && place.function == claimant.function)
                 });
                 location.end_line = lines
                     .map(|it| it.line)
@@ -134,7 +137,7 @@ impl Claims {
                 part.regions[region].locations = vec![location];
             }
             is_renamed[region] = true;
-            renamed.push((region, origin));
+            renamed.push((region, claimant));
         }
         for (region, is_renamed) in part.regions.iter().zip(is_renamed) {
             if !is_renamed && !self.by_hand.contains(&region.name) {
@@ -145,44 +148,44 @@ impl Claims {
     }
 
     /// Where a name has several owners, adds the least that tells this one from the others.
-    fn settle(&self, region: &mut RegionInfo, origin: Origin, names: &Names) {
+    fn settle(&self, region: &mut RegionInfo, claimant: Claimant, names: &Names) {
         let rivals = &self.by_code[&region.name];
         if rivals.len() == 1 && !self.by_hand.contains(&region.name) {
             return;
         }
-        let library = |it: &Origin| names.function(it.function).library.clone();
-        let place = |it: &Origin| {
+        let library = |it: &Claimant| names.function(it.function).library.clone();
+        let place = |it: &Claimant| {
             it.line
                 .map_or_else(|| library(it), |line| names.brief(line))
         };
         // An edit moves a line, and a comparison with an earlier run goes by the name.
-        let file = |it: &Origin| {
+        let file = |it: &Claimant| {
             let place = place(it);
             place
                 .rsplit_once(':')
                 .map_or(&*place, |(file, _)| file)
                 .to_owned()
         };
-        let whole = |it: &Origin| match it.offset {
+        let whole = |it: &Claimant| match it.offset {
             Some(offset) => format!("{}+{offset:#x}", library(it)),
             None => format!("{} in {}", place(it), library(it)),
         };
-        let marks: [&dyn Fn(&Origin) -> String; 2] = [&file, &place];
-        let is_distinct = |mark: &&dyn Fn(&Origin) -> String| {
+        let marks: [&dyn Fn(&Claimant) -> String; 2] = [&file, &place];
+        let is_distinct = |mark: &&dyn Fn(&Claimant) -> String| {
             rivals
                 .iter()
-                .all(|it| *it == origin || mark(it) != mark(&origin))
+                .all(|it| *it == claimant || mark(it) != mark(&claimant))
         };
         let mark = marks.into_iter().find(is_distinct).unwrap_or(&whole);
-        let marked = |text| format!("{text} ({})", mark(&origin));
+        let marked = |text| format!("{text} ({})", mark(&claimant));
         region.name = match Construct::of(&region.name) {
             Some((construct, place)) => construct.name(&marked(place)),
             None => marked(&region.name),
         };
-        if let Some(line) = origin.line.filter(|_| {
+        if let Some(line) = claimant.line.filter(|_| {
             rivals
                 .iter()
-                .any(|it| it.function == origin.function && *it != origin)
+                .any(|it| it.function == claimant.function && *it != claimant)
         }) {
             let end_line = region.locations.first().and_then(|it| it.end_line);
             region.locations = vec![location(line, names)];

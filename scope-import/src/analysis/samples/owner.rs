@@ -2,7 +2,7 @@
 
 /// Whose code a function is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Origin {
+pub(crate) enum Owner {
     /// The user's, or anything else that is not known to be another's.
     Program,
     /// A crate that Cargo fetched, or MPI.
@@ -92,46 +92,46 @@ const OPENMP_LIBRARIES: [&str; 3] = ["libgomp", "libomp", "libiomp5"];
 const MPI_LIBRARIES: [&str; 5] = ["libmpi", "libopen-", "libpmix", "libuc", "mca_"];
 
 /// `library` is the file name of the executable or library that holds the code.
-pub(super) fn of_function(name: &str, file: Option<&str>, library: &str) -> Origin {
+pub(super) fn of_function(name: &str, file: Option<&str>, library: &str) -> Owner {
     let stem = library.split(['.', '-']).next().unwrap_or_default();
     let by_library = match stem {
-        _ if STANDARD_LIBRARIES.contains(&stem) => Some(Origin::Standard),
-        _ if OPENMP_LIBRARIES.contains(&stem) => Some(Origin::OpenMp),
-        _ if stem.starts_with("libscope") => Some(Origin::Scope),
-        _ if begins(library, &MPI_LIBRARIES) => Some(Origin::Library),
+        _ if STANDARD_LIBRARIES.contains(&stem) => Some(Owner::Standard),
+        _ if OPENMP_LIBRARIES.contains(&stem) => Some(Owner::OpenMp),
+        _ if stem.starts_with("libscope") => Some(Owner::Scope),
+        _ if begins(library, &MPI_LIBRARIES) => Some(Owner::Library),
         _ => None,
     };
     // In `<a::Type as b::Trait>::method`, the type says whose code it is.
     let path = name.trim_start_matches(['<', '&']);
-    let origin = by_library.unwrap_or_else(|| match file.map(of_file) {
-        _ if begins(path, &SCOPE_NAMES) || HOOKS.contains(&name) => Origin::Scope,
-        Some(origin) => origin,
-        None if begins(path, &STANDARD_NAMES) => Origin::Standard,
-        None => Origin::Program,
+    let owner = by_library.unwrap_or_else(|| match file.map(of_file) {
+        _ if begins(path, &SCOPE_NAMES) || HOOKS.contains(&name) => Owner::Scope,
+        Some(owner) => owner,
+        None if begins(path, &STANDARD_NAMES) => Owner::Standard,
+        None => Owner::Program,
     });
     // `clone` is also a method of Rust's, which has a file of its own.
     let is_of_system = by_library.is_some() || file.is_none();
     let symbol = name.split('@').next().unwrap_or_default();
     let is_rust_start = || RUST_START_FUNCTIONS.iter().any(|it| name.contains(it));
     if is_of_system && START_FUNCTIONS.contains(&symbol)
-        || origin == Origin::Standard && is_rust_start()
+        || owner == Owner::Standard && is_rust_start()
     {
-        return Origin::Start;
+        return Owner::Start;
     }
-    origin
+    owner
 }
 
 /// Whose a source file is.
-pub(super) fn of_file(path: &str) -> Origin {
+pub(super) fn of_file(path: &str) -> Owner {
     let contains = |parts: &[&str]| parts.iter().any(|part| path.contains(part));
     if is_in_scope_crate(path) {
-        Origin::Scope
+        Owner::Scope
     } else if contains(&STANDARD_PATHS) || path.starts_with("library/") {
-        Origin::Standard
+        Owner::Standard
     } else if contains(&LIBRARY_PATHS) {
-        Origin::Library
+        Owner::Library
     } else {
-        Origin::Program
+        Owner::Program
     }
 }
 
@@ -152,7 +152,7 @@ fn begins(text: &str, starts: &[&str]) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::Origin::*;
+    use super::Owner::*;
     use super::*;
 
     #[test]
@@ -182,8 +182,8 @@ mod tests {
             ("scope::session::init", None, "app", Scope),
             ("MPI_Recv", None, "libscope_mpi.so", Scope),
         ];
-        for (name, file, library, origin) in cases {
-            assert_eq!(of_function(name, file, library), origin, "{name} {file:?}");
+        for (name, file, library, owner) in cases {
+            assert_eq!(of_function(name, file, library), owner, "{name} {file:?}");
         }
     }
 }

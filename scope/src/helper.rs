@@ -10,6 +10,10 @@ use std::{fs, io};
 use scope_core::record::thread;
 use scope_trace::os::BlockedSignals;
 
+/// Begins the name of every helper, by which the sampler and the accountant pass it over.
+#[cfg_attr(not(target_os = "linux"), expect(dead_code))]
+pub(crate) const PREFIX: &str = "scope-";
+
 /// A process id, above the number of helpers that run in that process. A fork copies no helper.
 static RUNNING: AtomicU64 = AtomicU64::new(0);
 /// The same for those that have been started, and may not have their name yet.
@@ -30,12 +34,15 @@ fn count(helpers: &AtomicU64, change: i64) -> u64 {
     running(before).saturating_add_signed(change)
 }
 
-/// Starts a thread that takes no signal and records nothing.
+/// Starts a thread that takes no signal and records nothing. Its `name` begins with [`PREFIX`].
 pub(crate) fn spawn<T: Send + 'static>(
     name: &str,
     work: impl FnOnce() -> T + Send + 'static,
 ) -> io::Result<JoinHandle<T>> {
     let counted = || {
+        // The last thread to end runs the exit, which saves the trace when `thread::current` would
+        // panic. Seeding the names of temporary files calls that, so it is done beforehand.
+        _ = fastrand::Rng::new();
         count(&RUNNING, 1);
         count(&UNNAMED, -1);
         let result = thread::unrecorded(work);
@@ -48,18 +55,12 @@ pub(crate) fn spawn<T: Send + 'static>(
         result
     };
     count(&UNNAMED, 1);
-    // The last thread to end runs the exit, which saves the trace when `thread::current` would
-    // panic. Seeding the names of temporary files calls that, so it is done beforehand.
-    let counted = || {
-        _ = fastrand::Rng::new();
-        counted()
-    };
     let _inherited = BlockedSignals::with_faults();
     let spawned = Builder::new().name(name.into()).spawn(counted);
     spawned.inspect_err(|_| _ = count(&UNNAMED, -1))
 }
 
-/// Whether every helper can be told from the program's threads by its name, which begins `scope-`.
+/// Whether every helper can be told from the program's threads by its name.
 #[cfg_attr(not(target_os = "linux"), expect(dead_code))]
 pub(crate) fn all_are_named() -> bool {
     running(UNNAMED.load(SeqCst)) == 0

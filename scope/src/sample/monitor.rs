@@ -24,7 +24,7 @@ use super::system::{self, SIGNALS, Tid};
 use super::tasks;
 use super::unwind::Table;
 use crate::helper;
-use crate::usage::{CpuClock, tick_ns};
+use crate::usage::{CpuClock, thread_name, tick_ns};
 
 const MS: i64 = 1_000_000;
 /// The time between rounds while new threads keep appearing, and otherwise.
@@ -232,11 +232,11 @@ impl Monitor {
 
     fn adopt(&mut self, tid: Tid) -> Option<()> {
         let process = std::process::id() as Tid;
-        let name = tasks::name(tid)?;
+        let name = thread_name(tid)?;
         let name = match tid == process {
             true => "main".to_owned(),
-            false if Some(&name) == tasks::name(process).as_ref() => String::new(),
-            false if name.starts_with("scope-") => {
+            false if Some(&name) == thread_name(process).as_ref() => String::new(),
+            false if name.starts_with(helper::PREFIX) => {
                 self.ignored.insert(tid);
                 return None;
             }

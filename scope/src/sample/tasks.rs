@@ -1,8 +1,7 @@
-//! What the kernel says about the threads of this process.
+//! Tells which of the program's threads can be sent the sampler's signal.
 
-use std::fs;
-
-use super::system::{Tid, is_readable};
+use super::system::is_readable;
+use crate::usage::{Tid, status_field, task_file};
 
 /// The calls that lift a thread's signal mask while they wait. `/proc` then shows it lifted.
 const UNMASKING: [libc::c_long; 6] = [
@@ -13,12 +12,6 @@ const UNMASKING: [libc::c_long; 6] = [
     libc::SYS_epoll_pwait,
     libc::SYS_epoll_pwait2,
 ];
-
-/// The first 15 bytes of a thread's name. One that was given none has its creator's.
-pub(super) fn name(tid: Tid) -> Option<String> {
-    let name = fs::read(format!("/proc/self/task/{tid}/comm")).ok()?;
-    Some(String::from_utf8_lossy(name.trim_ascii_end()).into_owned())
-}
 
 /// Whether the thread can be sent our signal without noticing.
 pub(super) fn takes_signal(tid: Tid, signal: libc::c_int) -> bool {
@@ -55,20 +48,15 @@ fn has_small_stack(tid: Tid) -> bool {
 /// would wait, and then come out of a `sigwait` or cut a `ppoll` short.
 fn is_unblocked(tid: Tid, signal: libc::c_int) -> bool {
     let is_unmasking = || {
-        let call = fs::read_to_string(format!("/proc/self/task/{tid}/syscall")).unwrap_or_default();
+        let call = task_file(tid, "syscall").unwrap_or_default();
         let number = call
             .split(' ')
             .next()
             .and_then(|number| number.parse().ok());
         number.is_some_and(|number| UNMASKING.contains(&number))
     };
-    let status = fs::read(format!("/proc/self/task/{tid}/status")).unwrap_or_default();
-    let status = String::from_utf8_lossy(&status);
-    let field = |name| {
-        status
-            .lines()
-            .find_map(|line| Some(line.strip_prefix(name)?.trim()))
-    };
+    let status = task_file(tid, "status").unwrap_or_default();
+    let field = |name| status_field(&status, name);
     let blocked = field("SigBlk:").and_then(|mask| u64::from_str_radix(mask, 16).ok());
     blocked.is_some_and(|mask| mask >> (signal - 1) & 1 == 0)
         && (field("State:").is_some_and(|state| state.starts_with('R')) || !is_unmasking())

@@ -4,6 +4,7 @@ use std::io::Read;
 use std::{fs, io, mem};
 
 use super::clocks::{Tid, ask, this_thread};
+use crate::helper;
 
 /// The ids of all threads, in order.
 pub(crate) fn threads() -> io::Result<Vec<Tid>> {
@@ -47,7 +48,7 @@ impl Waits {
 
 /// The time that a thread has spent on a run queue, if the kernel keeps count.
 pub(super) fn queued_ns(tid: Tid) -> Option<i64> {
-    let text = read(tid, "schedstat")?;
+    let text = task_file(tid, "schedstat")?;
     let mut numbers = text.split_whitespace().skip(1).map(|it| it.parse().ok());
     let (queued_ns, turns) = (numbers.next()??, numbers.next()??);
     // A kernel that does not count says that the thread has never run.
@@ -60,9 +61,9 @@ pub(super) fn age_ns(tid: Tid) -> Option<i64> {
     const TICK_NS: i64 = 10_000_000;
     /// Among the fields that follow the name.
     const START_TIME: usize = 19;
-    let text = read(tid, "stat")?;
+    let text = task_file(tid, "stat")?;
     let (name, fields) = text.split_once('(')?.1.rsplit_once(')')?;
-    if name.starts_with("scope-") && tid != this_thread() && !is_named_like_process(name) {
+    if name.starts_with(helper::PREFIX) && tid != this_thread() && !is_named_like_process(name) {
         return None;
     }
     let ticks: i64 = fields.split_whitespace().nth(START_TIME)?.parse().ok()?;
@@ -70,7 +71,7 @@ pub(super) fn age_ns(tid: Tid) -> Option<i64> {
 }
 
 fn is_named_like_process(name: &str) -> bool {
-    read(std::process::id() as Tid, "comm").is_some_and(|own| own.trim_end() == name)
+    thread_name(std::process::id() as Tid).is_some_and(|own| own == name)
 }
 
 /// Unlike that of `getrusage`, this owes nothing to the program that started the process.
@@ -101,12 +102,25 @@ pub(super) fn cpu_quota() -> Option<u32> {
 
 /// The number in one line of a thread's status.
 fn status(tid: Tid, name: &str) -> Option<u64> {
-    let text = read(tid, "status")?;
-    let value = text.lines().find_map(|line| line.strip_prefix(name))?;
+    let text = task_file(tid, "status")?;
+    let value = status_field(&text, name)?;
     value.split_whitespace().next()?.parse().ok()
 }
 
-fn read(tid: Tid, file: &str) -> Option<String> {
+/// What follows `name` in the text of a thread's status.
+pub(crate) fn status_field<'a>(status: &'a str, name: &str) -> Option<&'a str> {
+    status
+        .lines()
+        .find_map(|line| Some(line.strip_prefix(name)?.trim()))
+}
+
+/// The first 15 bytes of a thread's name. One that was given none has its creator's.
+pub(crate) fn thread_name(tid: Tid) -> Option<String> {
+    Some(task_file(tid, "comm")?.trim_ascii_end().to_owned())
+}
+
+/// One of the files in a thread's directory of `/proc`. Nothing once the thread has ended.
+pub(crate) fn task_file(tid: Tid, file: &str) -> Option<String> {
     let mut bytes = Vec::with_capacity(4096);
     let file = fs::File::open(format!("/proc/self/task/{tid}/{file}")).ok()?;
     // Without `take`, the standard library first asks for a size, which these files lack.

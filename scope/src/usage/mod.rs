@@ -13,4 +13,4 @@ mod kernel;
 pub(crate) use account::Account;
 pub(crate) use accountant::Accountant;
 pub(crate) use clocks::{CpuClock, Tid, process_cpu_ns, this_thread, tick_ns};
-pub(crate) use kernel::{own_usage, threads};
+pub(crate) use kernel::{own_usage, status_field, task_file, thread_name, threads};

@@ -7,4 +7,4 @@ pub mod units;
 
 pub use across::{Across, Spread};
 pub use layout::{Align, Table};
-pub use text::{indented, plain, shortened};
+pub use text::{indented, plain, shell_word, shortened};

@@ -7,6 +7,7 @@ use std::time::SystemTime;
 use scope_core::record::Recording;
 use scope_core::{clock, os};
 use scope_trace::launcher::{self, Launch};
+use scope_trace::table::shell_word;
 use scope_trace::{WallAnchor, job};
 
 /// A recording that knows these facts, and has no calls yet.
@@ -20,7 +21,7 @@ pub(super) fn new_recording() -> Recording {
     let pid = std::process::id();
     let recording = Recording::new(RandomState::new().hash_one((pid, since_1970)), clock);
 
-    let arguments = Vec::from_iter(env::args_os().map(|it| quoted(&it.to_string_lossy())));
+    let arguments = Vec::from_iter(env::args_os().map(|it| shell_word(&it.to_string_lossy())));
     let facts = [
         ("host", os::host_name()),
         ("command", Some(arguments.join(" "))),
@@ -54,29 +55,4 @@ fn job_facts() -> [(&'static str, Option<String>); 4] {
         (job::LAUNCH_RANK, Some(rank.to_string())),
         (job::LAUNCH_SIZE, size.map(|size| size.to_string())),
     ]
-}
-
-/// An argument as a shell would need it.
-fn quoted(argument: &str) -> String {
-    let is_plain = |c: char| c.is_alphanumeric() || "%+,-./:=@_".contains(c);
-    if !argument.is_empty() && argument.chars().all(is_plain) {
-        argument.into()
-    } else {
-        format!("'{}'", argument.replace('\'', r"'\''"))
-    }
-}
-
-/// Marks the executable or library that holds a recorder, so that a preloaded one can tell that
-/// it would be the second.
-pub(super) fn mark_recorder() {
-    #[cfg(target_os = "linux")]
-    {
-        #[repr(C, align(4))]
-        struct ElfNote([u32; 3], [u8; 8]);
-        // The name's length, the description's, the type, and the name.
-        #[allow(unsafe_code)]
-        #[unsafe(link_section = ".note.scope")]
-        static NOTE: ElfNote = ElfNote([6, 0, 1], *b"scope\0\0\0");
-        std::hint::black_box(&NOTE);
-    }
 }

@@ -144,7 +144,6 @@ pub fn saves_when_stopped() -> bool {
 fn install_process_handlers() {
     static ONCE: Once = Once::new();
     ONCE.call_once(|| {
-        facts::mark_recorder();
         save_at_exit();
         #[cfg(unix)]
         super::fork::install();

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::process::ExitStatus;
 
 use scope_trace::output::name_of;
+use scope_trace::table::shell_word;
 use scope_trace::table::units::{counted, duration};
 
 use super::child::children_cpu_ns;
@@ -96,14 +97,6 @@ fn list_others(directory: &Path, sorted: &Sorted) {
     }
 }
 
-/// A path as a shell needs it.
 fn quoted(path: &Path) -> String {
-    let path = path.to_string_lossy();
-    match path
-        .chars()
-        .all(|c| c.is_alphanumeric() || "+,-./:=@_".contains(c))
-    {
-        true => path.into(),
-        false => format!("'{}'", path.replace('\'', r"'\''")),
-    }
+    shell_word(&path.to_string_lossy())
 }

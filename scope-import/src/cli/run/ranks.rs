@@ -48,9 +48,11 @@ impl Ranks {
     /// Says that this rank is done. Of all the ranks that call it, one runs `answer`.
     pub(super) fn once(&self, mpi_size: Option<u32>, has_succeeded: bool, answer: impl FnOnce()) {
         let Some(size) = self.launch.size.or(mpi_size) else {
-            return if self.launch.rank == 0 {
-                answer()
-            };
+            // Without a size, nobody can tell that it is the last.
+            if self.launch.rank == 0 {
+                answer();
+            }
+            return;
         };
         let _ = File::create(self.file(self.launch.rank));
         let done = || entries(&self.folder).filter(|path| self.rank_of(path).is_some());

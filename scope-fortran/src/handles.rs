@@ -1,10 +1,11 @@
 //! The handles of a session: small numbers for the regions of the process's one registry.
 
 use std::process;
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, OnceLock};
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use scope::{Region, internal};
+use scope_trace::sync::Unpoisoned;
 
 use crate::epoch;
 use crate::status::{Fault, Result};
@@ -99,9 +100,7 @@ pub(crate) fn latest_epoch() -> u64 {
 /// A Rust host starts sessions without telling us, so a new one is noticed here.
 fn lock<T>(work: impl FnOnce(&mut Table) -> T) -> T {
     internal::unrecorded(|| {
-        let mut table = of_this_process()
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner);
+        let mut table = of_this_process().lock().unpoisoned();
         match epoch::current() {
             Some(epoch) if epoch != table.epoch => *table = Table::new(epoch),
             _ => {}

@@ -2,10 +2,11 @@
 
 use std::env;
 use std::hash::{BuildHasher, RandomState};
-use std::sync::{Mutex, MutexGuard, Once, PoisonError};
+use std::sync::{Mutex, MutexGuard, Once};
 
 use scope::internal::{self, Owner, warn};
 use scope::{Config, Region};
+use scope_trace::sync::Unpoisoned;
 use scope_trace::{Ended, job};
 
 use crate::barrier::Barrier;
@@ -83,7 +84,7 @@ fn may_send() -> bool {
 }
 
 fn connection() -> MutexGuard<'static, Option<(Team, Clocks, Barrier)>> {
-    CONNECTION.lock().unwrap_or_else(PoisonError::into_inner)
+    CONNECTION.lock().unpoisoned()
 }
 
 /// Runs at the start of `MPI_Finalize`, the one place that every rank is sure to reach.

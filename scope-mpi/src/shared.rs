@@ -7,7 +7,9 @@
 
 use std::cell::UnsafeCell;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, OnceLock};
+
+use scope_trace::sync::Unpoisoned;
 
 use crate::ledger::Ledger;
 
@@ -48,7 +50,7 @@ pub fn ticket() -> u64 {
 pub fn with_ledger(work: impl FnOnce(&mut Ledger)) {
     let Some(shared) = SHARED.get() else { return };
     let lock = shared.lock.as_ref();
-    let _alone = lock.map(|lock| lock.lock().unwrap_or_else(PoisonError::into_inner));
+    let _alone = lock.map(|lock| lock.lock().unpoisoned());
     // SAFETY: this thread holds the lock or, as `open` was promised, needs none.
     let ledger = unsafe { &mut *shared.ledger.get() };
     work(ledger);

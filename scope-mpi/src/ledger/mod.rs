@@ -1,10 +1,13 @@
 //! Turns what the hooks see into the messages of the trace.
 //!
 //! This is plain bookkeeping, which never calls MPI. A method hands `record` the messages of the
-//! call in progress. What there is no memory to track counts as a dropped
-//! call, so that the trace does not pass for whole.
+//! call in progress. What there is no memory to track counts as a dropped call, so that the trace
+//! does not pass for whole.
 
+mod awaited;
+mod collective;
 mod communicators;
+mod envelope;
 mod handle;
 mod requests;
 #[cfg(test)]
@@ -13,38 +16,15 @@ mod tests;
 use std::rc::Rc;
 
 use scope::internal::count_dropped;
-use scope_trace::side::{Awaited, Need};
 use scope_trace::{Message, MessageKind};
 
-use communicators::{Communicator, Communicators, world_rank};
+use collective::{beginning, ending, neighbours, wait_for_neighbours};
+use communicators::Communicators;
 pub use communicators::{Members, digest};
+pub use envelope::Envelope;
+use envelope::{BLANK, message, received};
 pub use handle::Handle;
 use requests::{Operation, Request, Requests};
-
-/// The rank in a status, if a message was taken of which MPI says nothing.
-const UNSEEN: i32 = -2;
-
-/// What stands for no message.
-const BLANK: Message = Message {
-    time: 0,
-    kind: MessageKind::Send,
-    peer: -1,
-    tag: -1,
-    communicator: 0,
-    bytes: 0,
-    order: 0,
-};
-
-/// `struct envelope` of `c/ledger.h`.
-#[derive(Clone, Copy, Debug)]
-#[repr(C)]
-pub struct Envelope {
-    /// The other side or the root, within the communicator; -1 for none or any.
-    pub rank: i32,
-    /// The tag, or this rank's role in a collective operation.
-    pub tag: i32,
-    pub bytes: u64,
-}
 
 /// How a call began an operation.
 #[derive(Clone, Copy)]
@@ -316,138 +296,5 @@ impl Ledger {
             }
         };
         self.requests.complete(request, ticket, stays, outcome);
-    }
-
-    /// What a blocking call is about to wait for.
-    pub fn awaited(&mut self, need: Need, comm: Handle, asked: Envelope) -> Awaited {
-        let Some(communicator) = self.communicators.get(comm) else {
-            return awaited(Need::Other, &BLANK, false);
-        };
-        let order = match need {
-            Need::AllRanks | Need::SomeRanks => communicator.collectives + 1,
-            _ => 0,
-        };
-        let posted = message(MessageKind::Posted, communicator, asked, order);
-        awaited(need, &posted, asked.rank == -1)
-    }
-
-    /// The same for one of its requests, unless that is inactive.
-    pub fn awaited_request(&mut self, request: Handle) -> Option<Awaited> {
-        let Some(request) = self.requests.newest(request) else {
-            return Some(awaited(Need::Other, &BLANK, false));
-        };
-        let need = match request.operation {
-            _ if request.may_be_cancelled => Need::Other,
-            Operation::Other => Need::Other,
-            Operation::Send => Need::Receiver,
-            Operation::Receive | Operation::KnownReceive => Need::Message,
-            Operation::Collective => Need::SomeRanks,
-        };
-        let is_from_any = request.ranks.is_some();
-        (request.is_active).then(|| awaited(need, &request.message, is_from_any))
-    }
-}
-
-#[inline(always)]
-fn message(
-    kind: MessageKind,
-    communicator: &Communicator,
-    envelope: Envelope,
-    order: u64,
-) -> Message {
-    Message {
-        time: 0,
-        kind,
-        peer: communicator.world_rank(envelope.rank),
-        tag: envelope.tag,
-        communicator: communicator.id,
-        bytes: envelope.bytes,
-        order,
-    }
-}
-
-fn awaited(need: Need, begun: &Message, is_from_any: bool) -> Awaited {
-    Awaited {
-        need,
-        peer: match begun.peer {
-            _ if is_from_any => Awaited::ANY,
-            -1 => Awaited::UNKNOWN,
-            peer => peer,
-        },
-        tag: begun.tag,
-        communicator: begun.communicator,
-        order: begun.order,
-        ..Awaited::END
-    }
-}
-
-/// Records the end of the receive that was `posted`, given what its status says.
-#[inline(always)]
-fn received(
-    posted: &Message,
-    peers: Option<&[i32]>,
-    found: Envelope,
-    record: impl FnOnce(&Message),
-) {
-    let mut message = Message {
-        kind: MessageKind::Receive,
-        ..*posted
-    };
-    if found.rank >= 0 {
-        message.peer = peers.map_or(posted.peer, |peers| world_rank(peers, found.rank));
-        (message.tag, message.bytes) = (found.tag, found.bytes);
-    } else if found.rank != UNSEEN {
-        return;
-    } else if posted.peer < 0 || posted.tag < 0 {
-        message.kind = MessageKind::Abandoned;
-    }
-    record(&message);
-}
-
-#[cold]
-fn neighbours(communicator: &mut Communicator, sources: impl FnOnce() -> Vec<i32>) -> Rc<[i32]> {
-    let peers = &communicator.members.peers;
-    Rc::clone(communicator.sources.get_or_insert_with(|| {
-        let ranks = sources().into_iter().map(|rank| world_rank(peers, rank));
-        let mut ranks = Vec::from_iter(ranks.filter(|&rank| rank >= 0));
-        ranks.sort_unstable();
-        ranks.dedup();
-        ranks.into()
-    }))
-}
-
-/// Others wait for a nonblocking collective to be posted...
-fn beginning(whole: &Message) -> Message {
-    Message {
-        tag: whole.tag & !Message::WAITS,
-        ..*whole
-    }
-}
-
-/// ...and it waits for them where it is completed.
-fn ending(whole: &Message, neighbours: Option<&[i32]>, mut record: impl FnMut(&Message)) {
-    if whole.tag & Message::WAITS != 0 {
-        record(&Message {
-            tag: whole.tag & !Message::AWAITED,
-            bytes: 0,
-            ..*whole
-        });
-    }
-    wait_for_neighbours(whole, neighbours, record);
-}
-
-#[inline(always)]
-fn wait_for_neighbours(
-    whole: &Message,
-    neighbours: Option<&[i32]>,
-    mut record: impl FnMut(&Message),
-) {
-    for &peer in neighbours.unwrap_or_default() {
-        record(&Message {
-            peer,
-            tag: Message::WAITS | Message::NEIGHBOURS,
-            bytes: 0,
-            ..*whole
-        });
     }
 }

@@ -9,6 +9,7 @@ use std::sync::OnceLock;
 
 use super::caller_kind::Caller;
 use super::sanitizers;
+use super::segment::segment_of;
 
 /// Bounds the cost in a deep recursion. No handler calls this deep.
 const MAX_FRAMES: usize = 256;
@@ -98,7 +99,8 @@ impl Allocator {
                 libc::posix_memalign as _,
             ]
             .map(<*const ()>::addr);
-            let objects = [entries[0], (libc::sbrk as *const ()).addr()].map(segment_of);
+            let code_around = |address| segment_of(address).map_or(0..0, |it| it.addresses);
+            let objects = [entries[0], (libc::sbrk as *const ()).addr()].map(code_around);
             entries.sort_unstable();
             let [first, .., last] = entries;
             Self {
@@ -113,31 +115,4 @@ impl Allocator {
         let is_helper = |all: &RangeInclusive<_>| all.contains(&function);
         self.entries.contains(&function) || self.together.as_ref().is_some_and(is_helper)
     }
-}
-
-/// The loaded segment that holds `address`.
-fn segment_of(address: usize) -> Range<usize> {
-    unsafe extern "C" fn look(
-        info: *mut libc::dl_phdr_info,
-        _: usize,
-        sought: *mut c_void,
-    ) -> c_int {
-        // SAFETY: the loader describes one object, and passes on the range from below.
-        let (info, sought) = unsafe { (&*info, &mut *sought.cast::<Range<usize>>()) };
-        // SAFETY: the object has that many program headers.
-        let headers = unsafe { std::slice::from_raw_parts(info.dlpi_phdr, info.dlpi_phnum.into()) };
-        for header in headers.iter().filter(|it| it.p_type == libc::PT_LOAD) {
-            let start = info.dlpi_addr.wrapping_add(header.p_vaddr) as usize;
-            let segment = start..start + header.p_memsz as usize;
-            if segment.contains(&sought.start) {
-                *sought = segment;
-                return 1;
-            }
-        }
-        0
-    }
-    let mut sought = address..address;
-    // SAFETY: `look` takes its last argument for what it is.
-    unsafe { libc::dl_iterate_phdr(Some(look), (&raw mut sought).cast()) };
-    sought
 }

@@ -12,6 +12,8 @@ mod latch;
 mod memory;
 mod others;
 mod sanitizers;
+#[cfg(all(target_os = "linux", target_pointer_width = "64"))]
+mod segment;
 mod shield;
 mod signals;
 mod stack;
@@ -26,6 +28,8 @@ pub use files::{
 pub use latch::{Latch, Reading, Writing};
 pub use memory::{can_allocate, push_whole, reserve_one};
 pub use others::{has_ended, is_locked_by_writer, pid_space, writer_of};
+#[cfg(all(target_os = "linux", target_pointer_width = "64"))]
+pub use segment::{Segment, segment_of};
 pub use shield::{KeepErrno, interrupted_allocator, is_shielded, shielded};
 pub use signals::BlockedSignals;
 #[cfg(all(

@@ -8,8 +8,7 @@
 //! The recorder keeps no stack of open calls, so a fork only marks a place in its thread's log.
 //! Which call was open there is worked out by whoever reads the trace.
 
-use super::record::{Kind, Record, Side, Total};
-use crate::wire::wire_struct;
+use super::record::{Kind, Record, Side};
 
 /// A step in handing work to a thread. Its time is in strict order with that thread's calls.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,7 +62,7 @@ const RELEASE: u32 = 2;
 
 impl Side for Link {
     const KIND: Kind = Kind::new(30).timed();
-    type Total = Adoptions;
+    type Total = u64;
 
     #[inline(always)]
     fn encode<T>(&self, to: impl FnOnce(Record<'_>) -> T) -> T {
@@ -107,28 +106,8 @@ impl Side for Link {
         Some(Self { time, step })
     }
 
-    fn total(&self) -> Option<Adoptions> {
-        matches!(self.step, LinkStep::Adopt { .. }).then_some(Adoptions { count: 1 })
-    }
-}
-
-/// How often a parent was adopted.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Adoptions {
-    /// The number.
-    pub count: u64,
-}
-wire_struct!(Adoptions: count);
-
-impl Total for Adoptions {
-    fn key(&self) -> impl Ord {}
-
-    fn add(&mut self, other: &Self) {
-        self.count = self.count.saturating_add(other.count);
-    }
-
-    fn region(&mut self) -> Option<&mut u32> {
-        None
+    fn total(&self) -> Option<u64> {
+        matches!(self.step, LinkStep::Adopt { .. }).then_some(1)
     }
 }
 

@@ -32,7 +32,7 @@ pub use counts::{CountedCall, Counts, EdgeReading, FoldedCounts, Reading, Values
 pub use future::{FutureEnd, Invocations};
 pub use kinds::Totals;
 pub(crate) use kinds::add as add_total;
-pub use link::{Adopted, Adoptions, ForkId, Link, LinkStep, is_wait};
+pub use link::{Adopted, ForkId, Link, LinkStep, is_wait};
 pub use message::{Message, MessageKind, Traffic};
 pub use open::{OpenCall, StillOpen};
 pub use overflow::{Overflow, OverflowAt};

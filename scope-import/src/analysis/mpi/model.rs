@@ -333,6 +333,16 @@ pub struct Efficiency {
     pub parallel: f64,
 }
 
+impl Efficiency {
+    pub(crate) fn new(load_balance: f64, communication: f64) -> Self {
+        Self {
+            load_balance,
+            communication,
+            parallel: load_balance * communication,
+        }
+    }
+}
+
 /// A message whose two sides were found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Transfer {
@@ -390,11 +400,7 @@ impl MpiUse {
         let run = self.job.iter().map(|rank| rank.run_ns).max().unwrap_or(0);
         let load_balance = ratio(useful().sum(), most * self.job.len() as f64).unwrap_or(1.0);
         let communication = ratio(most, run as f64).unwrap_or(1.0);
-        Efficiency {
-            load_balance,
-            communication,
-            parallel: load_balance * communication,
-        }
+        Efficiency::new(load_balance, communication)
     }
 }
 

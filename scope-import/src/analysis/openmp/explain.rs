@@ -30,9 +30,11 @@ pub(crate) fn explain(numbers: &Numbers, mpi: Option<&MpiUse>) -> Result<Option<
         has_mpi: mpi.is_some(),
         ..AllRanks::default()
     };
+    // Both are in the order of the run's ranks.
     let mut shares = profile.ranks.iter();
+    let mut times = mpi.into_iter().flat_map(|mpi| &mpi.ranks);
     for_each_rank(run, &constructs, |rank, executions| {
-        let with_mpi = mpi.and_then(|mpi| mpi.ranks.iter().find(|it| it.rank == rank.id()));
+        let with_mpi = times.next();
         let time = with_mpi.map_or((numbers.run_ns, 0), |it: &RankTime| (it.run_ns, it.mpi_ns));
         let threads = shares.next().into_iter().flat_map(|it| &it.threads);
         let threads = Vec::from_iter(threads.map(|calls| positions.sums(calls.iter().copied())));
@@ -204,19 +206,14 @@ impl AllRanks {
 
     /// The formulas are those of POP's multiplicative model for hybrid programs.
     fn into_use(self, mpi: Option<Efficiency>) -> OpenMpUse {
-        let efficiency = |load_balance: f64, communication| Efficiency {
-            load_balance,
-            communication,
-            parallel: load_balance * communication,
-        };
         let mean_useful_ns = self.useful_ns / self.all_threads as f64;
-        let hybrid = efficiency(
+        let hybrid = Efficiency::new(
             fraction(mean_useful_ns, self.most_useful_ns).unwrap_or(1.0),
             fraction(self.most_useful_ns, self.longest_ns).unwrap_or(1.0),
         );
         let rest = |of_both: f64, of_mpi: f64| if of_mpi > 0.0 { of_both / of_mpi } else { 1.0 };
         let openmp = mpi.map_or(hybrid, |mpi| {
-            efficiency(
+            Efficiency::new(
                 rest(hybrid.load_balance, mpi.load_balance),
                 rest(hybrid.communication, mpi.communication),
             )

@@ -113,10 +113,21 @@ impl Journals {
         traces.retain(|trace| !newest.contains_key(Path::new(name_of(trace))));
         if let Some(scratch) = &self.scratch {
             traces.extend(newest.keys().map(|name| scratch.path().join(name)));
+            #[cfg(unix)]
+            link_binaries(directory, scratch.path());
         }
         self.unfinished
             .extend(newest.into_values().map(|(_, unfinished)| unfinished));
         Ok(is_more)
+    }
+}
+
+/// The copies of a run's binaries are looked for beside its traces, and so beside the snapshots.
+#[cfg(unix)]
+fn link_binaries(directory: &Path, snapshots: &Path) {
+    use scope_trace::binaries::DIRECTORY;
+    if let Ok(binaries) = directory.join(DIRECTORY).canonicalize() {
+        let _ = std::os::unix::fs::symlink(binaries, snapshots.join(DIRECTORY));
     }
 }
 

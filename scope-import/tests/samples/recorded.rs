@@ -24,6 +24,12 @@ fn every_line_is_within_sampling_error(setting: Option<&str>) {
     let printed = match setting {
         Some("SCOPE_JOURNAL") => {
             let printed = program.fails();
+            // A journal that was taken elsewhere has only the copy of the program beside it.
+            let moved = Scratch::mappable();
+            std::fs::rename(scratch.join("traces"), moved.join("run")).unwrap();
+            std::fs::remove_file(program.get_program()).unwrap();
+            assert_has(&moved.text("inspect run"), &["kernel ", "shares.c:"]);
+            std::fs::rename(moved.join("run"), scratch.join("traces")).unwrap();
             scratch.text("recover traces");
             printed
         }

@@ -36,7 +36,7 @@ describePage("the report", { width: 1400, height: 900 }, () => {
 
     await page.locator(".chain").getByRole("link", { name: "advance" }).click();
     await opened("advance");
-    await page.goBack();
+    await page.evaluate(() => history.back());
     await opened("stencil");
     await press("In tree");
     assert.equal(await page.locator(".tree .selected :focus").textContent(), "stencil");

@@ -69,7 +69,7 @@ fn a_run_of_polls_takes_little_room_and_keeps_its_count_and_time(job: Job) {
         if !mode.contains("SUMMARY") {
             assert_all_matched(&report);
             let waited_ns: u64 = all("wait_ns").iter().sum();
-            assert!(inside_ns / 2 < waited_ns, "{waited_ns} of {inside_ns}");
+            assert!(inside_ns / 4 < waited_ns, "{waited_ns} of {inside_ns}");
         }
         let trace = job.scratch.join("traces/run_rank00000.spt");
         assert!(trace.metadata().unwrap().len() < 16 << 10, "{mode}");

@@ -53,6 +53,24 @@ fn the_file_wins_over_the_code_and_the_environment_over_both() {
 }
 
 #[test]
+fn the_code_chooses_procedures_as_the_variables_do() {
+    let code = Config::new("code")
+        .instrument_throttle(false)
+        .instrument_include(["a", "b"])
+        .instrument_exclude(["c"])
+        .instrument_include_files(["d.f90"])
+        .instrument_exclude_files(["e.f90"]);
+    let variables = from_variables(&[
+        ("SCOPE_INSTRUMENT_THROTTLE", "0"),
+        ("SCOPE_INSTRUMENT_INCLUDE", "a,b"),
+        ("SCOPE_INSTRUMENT_EXCLUDE", "c"),
+        ("SCOPE_INSTRUMENT_INCLUDE_FILES", "d.f90"),
+        ("SCOPE_INSTRUMENT_EXCLUDE_FILES", "e.f90"),
+    ]);
+    assert_eq!(code.instrument, variables.unwrap().instrument);
+}
+
+#[test]
 fn a_file_reads_the_same_however_it_was_saved() {
     let profiling = FrameOptions::new()
         .format(ExportFormat::Both)

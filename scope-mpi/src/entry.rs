@@ -5,7 +5,7 @@
 
 use std::ffi::{CStr, c_char, c_int};
 
-use scope::internal::side;
+use scope::internal::{fresh_starts, side};
 use scope_trace::side::{Awaited, Communicator, Need};
 use scope_trace::{Message, MessageKind};
 
@@ -52,18 +52,22 @@ fn record(message: &Message) {
     side(message);
 }
 
-/// Introduces `comm` to the ledger, if it is new there.
+/// Introduces `comm` to the ledger and to the log, if it is new there.
 #[inline(always)]
 fn knowing(ledger: &mut Ledger, comm: Handle) -> &mut Ledger {
-    if ledger.communicators.get(comm).is_none() {
-        adopt(ledger, comm);
+    let known = ledger.communicators.get(comm);
+    if known.is_none_or(|known| known.described_at != fresh_starts()) {
+        introduce(ledger, comm);
     }
     ledger
 }
 
 #[cold]
-fn adopt(ledger: &mut Ledger, comm: Handle) {
-    if let Some(members) = members(comm) {
+fn introduce(ledger: &mut Ledger, comm: Handle) {
+    if let Some(known) = ledger.communicators.get(comm) {
+        let name = std::mem::take(&mut known.name);
+        describe(ledger, comm, &name);
+    } else if let Some(members) = members(comm) {
         ledger.communicators.adopt(comm, members);
         // SAFETY: it only compares two handles.
         let is_self = unsafe { scope_mpi_is_self(comm) };
@@ -75,7 +79,9 @@ fn describe(ledger: &mut Ledger, comm: Handle, name: &str) {
     let Some(known) = ledger.communicators.get(comm) else {
         return;
     };
+    known.described_at = fresh_starts();
     if scope::internal::can_allocate(size_of_val(&*known.members.peers) + 8192) {
+        known.name = name.into();
         Communicator::describe(known.id, name, &known.members.peers).for_each(|part| side(&part));
     }
 }

@@ -104,7 +104,7 @@ pub fn disconnect() {
     if let (Err(TooLarge(bytes)), 0) = (gathered, team.rank) {
         warn(format_args!(
             "the ranks' frames take {bytes} bytes, more than rank 0 has free or than the 2 GiB \
-             that can be gathered; `scope-import export frames-hdf5` exports them from the traces"
+             that can be gathered; `scope export frames-hdf5` exports them from the traces"
         ));
     }
 }

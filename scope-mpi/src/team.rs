@@ -7,7 +7,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
-use scope::internal::warn;
+use scope::internal::{spawn_helper, warn};
 
 /// Ranks leave MPI's own start-up together, so one that takes this long is probably not coming.
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -46,7 +46,7 @@ impl Team {
         // Where there could be no roll call, a rank may lack the wrappers and never answer. MPI has
         // no way to withdraw from a collective operation, so all that can be done is to say so.
         let (formed, outcome) = mpsc::channel::<()>();
-        let watcher = thread::Builder::new().spawn(move || {
+        let watcher = spawn_helper("scope-mpi-init", move || {
             if outcome.recv_timeout(PATIENCE) == Err(RecvTimeoutError::Timeout) {
                 warn(format_args!(
                     "rank {rank} has waited {PATIENCE:?} in MPI_Init for the other ranks' wrappers; \

@@ -34,8 +34,8 @@ fn count(helpers: &AtomicU64, change: i64) -> u64 {
     running(before).saturating_add_signed(change)
 }
 
-/// Starts a thread that takes no signal and records nothing. Its `name` begins with [`PREFIX`].
-pub(crate) fn spawn<T: Send + 'static>(
+/// Starts a thread that takes no signal and records nothing. Its `name` begins with `scope-`.
+pub fn spawn<T: Send + 'static>(
     name: &str,
     work: impl FnOnce() -> T + Send + 'static,
 ) -> io::Result<JoinHandle<T>> {

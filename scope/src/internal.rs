@@ -18,10 +18,12 @@ pub use scope_core::record::thread::{
 pub use scope_trace::os::can_allocate;
 
 pub use crate::error::warn;
+#[cfg(unix)]
+pub use crate::helper::spawn as spawn_helper;
 pub use crate::session::{
-    Owner, Started, State, add_clock_offset, is_openmp_tool_wanted, keep_linked, latest,
-    openmp_epoch, other_recorders, save_at_exit, saves_when_stopped, set_metadata, set_world_id,
-    set_world_rank, start,
+    Owner, Started, State, add_clock_offset, fresh_starts, is_openmp_tool_wanted, keep_linked,
+    latest, openmp_epoch, other_recorders, save_at_exit, saves_when_stopped, set_metadata,
+    set_world_id, set_world_rank, start,
 };
 
 /// Regions and places that are known by their address in the code.

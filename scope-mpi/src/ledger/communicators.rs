@@ -37,6 +37,10 @@ pub struct Communicator {
     /// That of the one which it was made from, or 0.
     pub parent: u64,
     pub members: Members,
+    /// What the program or MPI calls it, or nothing.
+    pub name: Box<str>,
+    /// The count of `fresh_starts` when its name and members were last logged.
+    pub described_at: u64,
     /// How many collective operations it has begun.
     pub collectives: u64,
     /// The world ranks that send to this one in a neighbourhood collective, once there was one.
@@ -144,6 +148,8 @@ fn numbered(origin: (u64, u64), members: Members) -> Communicator {
     Communicator {
         id: digest(&(origin, members.digest)),
         members,
+        name: Box::default(),
+        described_at: 0,
         parent: origin.0,
         collectives: 0,
         sources: None,

@@ -1,6 +1,6 @@
 //! A planted delay is found, also when the ranks' clocks disagree.
 
-use scope_tests::{Run, scope_import};
+use scope_tests::{Run, root, scope_import};
 use serde_json::Value;
 
 use crate::causes::assert_adds_up;
@@ -125,6 +125,31 @@ fn each_kind_of_wait_is_found_in_its_routine_and_traced_to_the_rank_that_slept(j
         row["communicator"] == "line (ranks 0-3)" && row["count"] == 4,
         "{row}"
     );
+}
+
+#[test]
+fn a_communicator_keeps_its_name_after_a_reset_and_in_the_profile_of_a_window() {
+    let job = OPEN_MPI.job();
+    let wrappers = OPEN_MPI.wrappers().display();
+    let flags = ["-L", "-Wl,-rpath,"].map(|flag| format!("{flag}{wrappers}"));
+    let mut compiler = job.compiler(program("named.c"));
+    compiler.arg("-I").arg(root().join("scope-fortran/include"));
+    compiler.args(flags).arg("-lscope_mpi").succeeds();
+    std::fs::create_dir(job.scratch.join("traces")).unwrap();
+    alone(|| job.launcher(2).arg("./program").succeeds());
+    let mut import = scope_import();
+    import.args(["traces", "--within", "late", "-o", "late.h5"]);
+    import.current_dir(job.scratch.path()).succeeds();
+
+    for (input, count) in [("traces", 4), ("late.h5", 2)] {
+        let report = job.inspect(input);
+        let volumes = rows(&report["mpi"]["volumes"]);
+        let counts = volumes.iter().map(|row| number(&row["count"]));
+        assert_eq!(counts.sum::<i64>(), count, "{input}");
+        for row in volumes {
+            assert_eq!(row["communicator"], "pair (ranks 0-1)", "{input}");
+        }
+    }
 }
 
 #[test]

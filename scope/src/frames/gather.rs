@@ -18,7 +18,7 @@ use crate::error::{Error, warn};
 use crate::settings::FrameOptions;
 
 const ROOT_TAKES_NO_PART: &str = "other ranks sent their frames, but rank 0 is not set up to \
-    export or print them; `scope-import export frames-json` makes the file from the traces";
+    export or print them; `scope export frames-json` makes the file from the traces";
 
 /// The process that is attached, or 0. The child of a fork is no rank, and never takes the lock.
 static ATTACHED_PID: AtomicU32 = AtomicU32::new(0);

@@ -13,7 +13,7 @@ use crate::error::Error;
 use crate::settings::{ExportFormat, FrameOptions};
 
 pub(super) const NO_HDF5: &str = "profiling.format asks for HDF5, but scope was built without its feature \
-    `hdf5`; `scope-import export frames-hdf5` makes the file from the trace";
+    `hdf5`; `scope export frames-hdf5` makes the file from the trace";
 
 /// The process that started the first session. Any other is the child of a fork.
 pub(super) static FIRST_PID: OnceLock<u32> = OnceLock::new();

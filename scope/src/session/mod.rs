@@ -56,4 +56,4 @@ pub use openmp::{is_openmp_tool_wanted, openmp_epoch};
 pub use owner::Owner;
 pub use report::{gather_blob, report, table_options};
 pub use start::{Started, save_at_exit, saves_when_stopped, start};
-pub use state::State;
+pub use state::{State, fresh_starts};

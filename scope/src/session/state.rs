@@ -2,6 +2,7 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
 use scope_core::Region;
@@ -76,8 +77,18 @@ impl Control {
     }
 }
 
+static FRESH_STARTS: AtomicU64 = AtomicU64::new(0);
+
+/// How often a session has started or been reset. What is logged only once, such as the name of a
+/// communicator, has to be logged again when this changes.
+#[inline(always)]
+pub fn fresh_starts() -> u64 {
+    FRESH_STARTS.load(Ordering::Relaxed)
+}
+
 impl State {
     pub(super) fn new(recording: Recording, config: Config) -> Self {
+        FRESH_STARTS.fetch_add(1, Ordering::Relaxed);
         let control = Mutex::new(Control {
             config,
             owner: Owner::Mpi,
@@ -177,6 +188,7 @@ impl State {
             (control.saved, control.table) = Default::default();
             control.collect_samples();
             let reset = self.recording.reset();
+            FRESH_STARTS.fetch_add(1, Ordering::Relaxed);
             control.sampler.iter().for_each(Sampler::restart_counts);
             self.accountant.restart();
             reset.map_err(|error| Error::writing(&control.trace(), &error))

@@ -15,7 +15,7 @@ use std::io::{self, BufWriter, Read, Seek, Write};
 use rustc_hash::FxHashMap;
 use scope_trace::output::Draft;
 use scope_trace::side::{
-    Beyond, CountedCall, FoldedCounts, Link, OpenCall, Sample, Side, ThreadTime,
+    Beyond, Communicator, CountedCall, FoldedCounts, Link, OpenCall, Sample, Side, ThreadTime,
 };
 use scope_trace::spx::{Checksum, Writer};
 use scope_trace::tree::{CallTree, FrameTime, Node};
@@ -110,9 +110,10 @@ fn write_image(
                 return;
             }
             if let Some(clip) = &rank.clip {
-                // The messages and the links of a window follow below.
+                // A communicator is described once, which may be long before the window. The
+                // messages and the links of a window follow below.
                 if [Message::KIND, Beyond::KIND, Link::KIND].contains(&record.kind)
-                    || !clip.has_record(thread, &record)
+                    || record.kind != Communicator::KIND && !clip.has_record(thread, &record)
                 {
                     return;
                 }

@@ -1,5 +1,6 @@
 //! The findings, the report and the plots, through the command line.
 
+mod advice;
 mod browser;
 mod changes;
 mod figures;

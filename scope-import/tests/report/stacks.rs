@@ -13,7 +13,7 @@ pub struct Stacks {
 
 impl Stacks {
     /// Adds a stack such as `heat:10 sweep:3 exp`. What has a line is in `src/solver.f90`, and
-    /// what has none is in libm.
+    /// what has none is in libm. A name in brackets stands for a stripped library.
     pub fn add(&mut self, stack: &str, period_ns: i64, extras: &mut Extras) -> u32 {
         let mut caller = None;
         for word in stack.split(' ') {
@@ -49,8 +49,8 @@ impl Stacks {
                 name: name.to_owned(),
                 library: line.map_or("libm.so.6", |_| "app").to_owned(),
                 declared: line,
-                is_named: true,
-                lacks_debug_info: false,
+                is_named: !name.starts_with('['),
+                lacks_debug_info: name.starts_with('['),
             });
             FunctionId::at(symbols.functions.len() - 1)
         });

@@ -17,8 +17,10 @@ const DESCHEDULED: Rule = Rule {
     name: "descheduled",
     label: "Descheduled",
     section: "tree",
-    advice: "Measure again on CPUs that nothing else uses, with each thread bound to its own.",
+    advice: FIND_FREE_CPUS,
 };
+pub const FIND_FREE_CPUS: &str =
+    "Measure again on CPUs that nothing else uses, with each thread bound to its own.";
 
 /// Threads must have waited for this part of the time that they were ready to run.
 const QUEUED_SHARE: f64 = 0.1;
@@ -29,6 +31,13 @@ const THREADS_PER_CPU: f64 = 1.1;
 pub fn starved(subject: &Subject) -> Option<Finding> {
     let sets = scheduling::neighbours(subject.run);
     oversubscribed(subject, &sets).or_else(|| descheduled(subject, &sets))
+}
+
+/// Whether a rank waited for a CPU for so long that this may be half of `ns`, which is then no
+/// fault of the program's. The kernel does not say in which region a thread waited.
+pub fn may_explain(subject: &Subject, ns: f64) -> bool {
+    scheduling::most_starved(subject.run, QUEUED_SHARE)
+        .is_some_and(|(_, load)| 2.0 * load.queued_ns >= ns)
 }
 
 fn oversubscribed(subject: &Subject, sets: &[Neighbours]) -> Option<Finding> {

@@ -6,6 +6,7 @@ use scope_trace::ids::{FunctionId, RegionId};
 use scope_trace::openmp::Construct;
 use scope_trace::table::units::{count, counted, duration, percent};
 
+use super::cpus::{self, FIND_FREE_CPUS};
 use super::finding::{Finding, MOST, Rule, shown};
 use super::hotspots::{HOTSPOT, HOTSPOT_SHARE};
 use super::regions::UNRECORDED;
@@ -82,17 +83,21 @@ fn name_inside(
     };
     // A line must not take the blame for a region that mostly sleeps.
     let unsampled = samples.unsampled_regions(&subject.numbers, usize::MAX);
-    if let Some((_, time)) = unsampled.iter().find(|(it, _)| *it == region)
-        && subject
-            .row(region)
-            .is_some_and(|row| is_own && 2.0 * time.ns >= row.own.ns)
-    {
+    let own_ns = subject.row(region).map_or(0.0, |row| row.own.ns);
+    let unseen_ns = (unsampled.iter().find(|(it, _)| *it == region))
+        .map(|(_, time)| time.ns)
+        .filter(|ns| is_own && 2.0 * ns >= own_ns);
+    if let Some(ns) = unseen_ns {
         finding.evidence += &format!(
             " An estimated {} of it is in the kernel or off the CPU, which no line shows.",
-            duration(time.ns),
+            duration(ns),
         );
     }
-    point_at_line(subject.run, samples, keep, "Its hottest line is", finding)
+    let has_line = point_at_line(subject.run, samples, keep, "Its hottest line is", finding);
+    if unseen_ns.is_some_and(|ns| !cpus::may_explain(subject, ns)) {
+        finding.advice = UNSAMPLED.advice;
+    }
+    has_line
 }
 
 fn name_outside(subject: &Subject, samples: &Samples, finding: &mut Finding) {
@@ -161,8 +166,14 @@ fn hot_function(subject: &Subject, samples: &Samples) -> Option<Finding> {
         counted(samples.all.samples, "sample"),
     );
     let mut finding = subject.finding(HOTSPOT, None, headline, evidence);
-    let has_source = samples.stacks.is_programs(row.function)
-        && run.names().function(row.function).declared.is_some();
+    let function = run.names().function(row.function);
+    if function.lacks_debug_info && !function.is_named {
+        finding.evidence += &format!(
+            " That is all the code without a name in {}, which may be many functions.",
+            shown(&function.library),
+        );
+    }
+    let has_source = samples.stacks.is_programs(row.function) && function.declared.is_some();
     finding.advice =
         "Build it with `-g`, or install its debug symbols, to see which lines are hot.";
     let opening = match has_source {
@@ -231,10 +242,11 @@ fn unsampled(subject: &Subject, samples: &Samples) -> Option<Finding> {
     }
     let tells_sleep = subject.run.ranks().iter().all(has_queue_times);
     let asleep = team.off_cpu.share - team.queued.share;
+    let is_starved = tells_sleep && team.queued.share >= MOST * rest;
     let place = match team.kernel.share / rest {
         MOST.. => "in the kernel",
         _ if tells_sleep && asleep >= MOST * rest => "asleep or blocked",
-        _ if tells_sleep && team.queued.share >= MOST * rest => "waiting for a CPU",
+        _ if is_starved => "waiting for a CPU",
         kernel if 1.0 - kernel >= MOST => "off the CPU",
         _ => "in the kernel or off the CPU",
     };
@@ -252,13 +264,16 @@ fn unsampled(subject: &Subject, samples: &Samples) -> Option<Finding> {
         shown(&team.caption),
     );
     let region = samples.unsampled_regions(&subject.numbers, 1).pop();
-    let region = region.filter(|(_, time)| time.share >= HOTSPOT_SHARE);
+    // A thread loses its CPU wherever it happens to be, so that is no region's doing.
+    let region = region.filter(|(_, time)| !is_starved && time.share >= HOTSPOT_SHARE);
     if let Some((region, time)) = region {
         let (ns, name) = (duration(time.ns), subject.quoted(region));
         evidence += &format!(" An estimated {ns} of it is in {name}.");
     }
     let mut finding = subject.finding(UNSAMPLED, region.map(|it| it.0), headline, evidence);
-    if region.is_some_and(|it| is_setup(subject.run.name_of(it.0))) {
+    if is_starved {
+        finding.advice = FIND_FREE_CPUS;
+    } else if region.is_some_and(|it| is_setup(subject.run.name_of(it.0))) {
         finding.advice =
             "Measure a longer run, in which starting and stopping MPI counts for less.";
     }

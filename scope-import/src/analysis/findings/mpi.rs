@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use scope_trace::ids::NodeId;
 use scope_trace::table::units::{duration, percent};
 
+use super::cpus::{self, FIND_FREE_CPUS};
 use super::finding::{Finding, MOST, Rule, shown};
 use super::hotspots::HOTSPOT;
 use super::ranks::{LOSS, UNEVEN};
@@ -47,6 +48,8 @@ pub fn advise_on_hot_calls(subject: &Subject, mpi: &MpiUse, findings: &mut [Find
             .any(|it| subject.profile.node(it.node).region() == row.key);
         finding.advice = if 2.0 * wait_ns > subject.own_sum(row) {
             "Look at the work before it: most of its time is a wait for other ranks."
+        } else if cpus::may_explain(subject, row.own.ns) {
+            FIND_FREE_CPUS
         } else if moves_data && mpi.missing_ranks == 0 {
             "Send less, or in fewer messages: most of its time is not a wait for late ranks."
         } else {

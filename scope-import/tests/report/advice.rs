@@ -1,0 +1,82 @@
+//! What the page says to try must fit what took the time.
+
+use scope_trace::MessageKind::{Receive, Send};
+use serde_json::Value;
+
+use crate::project::Project;
+use crate::traces::{MS, Trace};
+
+/// The page's first finding with this label.
+fn finding(label: &str, ranks: impl IntoIterator<Item = Trace>) -> Value {
+    let page = Project::with(ranks).report(&["run"]);
+    let found = page
+        .list("/findings")
+        .iter()
+        .find(|it| it["label"] == label);
+    found.unwrap_or_else(|| panic!("no {label}")).clone()
+}
+
+#[track_caller]
+fn assert_advises(finding: &Value, opening: &str) {
+    let advice = finding["advice"].as_str().unwrap();
+    assert!(advice.starts_with(opening), "{finding}");
+}
+
+/// `solve` computes for 20 ms, sleeps, and waits for a CPU.
+fn solve(asleep: i64, queued: i64) -> [Trace; 1] {
+    [Trace::of(|trace| {
+        trace.with_queue_times().around("solve", |trace| {
+            trace
+                .compute("heat:10 sweep:3", 20)
+                .sleep(asleep)
+                .queue(queued);
+        });
+    })]
+}
+
+#[test]
+fn a_wait_for_a_cpu_is_blamed_on_the_machine_and_sleep_on_its_region() {
+    let starved = finding("Not computing", solve(1, 79));
+    assert_advises(&starved, "Measure again on CPUs that nothing else uses");
+    assert_eq!(starved["region"], Value::Null);
+
+    let asleep = finding("Not computing", solve(79, 1));
+    assert_advises(&asleep, "Look for file access, sleeps");
+    assert_eq!(asleep["region"], 0);
+}
+
+#[test]
+fn a_loop_is_not_to_be_tuned_in_a_region_that_mostly_sleeps() {
+    assert_advises(&finding("Hotspot", solve(79, 1)), "Look for file access");
+    assert_advises(&finding("Hotspot", solve(1, 79)), "Check that this loop");
+}
+
+#[test]
+fn ranks_that_lacked_a_cpu_are_not_told_to_send_less() {
+    for (queued, advice) in [(1, "Send less"), (70, "Measure again on CPUs")] {
+        let ranks = [(Receive, 1), (Send, 0)].map(|(kind, peer)| {
+            Trace::of(|trace| {
+                // The kernel's account is of the time that the message takes.
+                trace
+                    .with_queue_times()
+                    .compute("heat:10", 80 - queued)
+                    .queue(queued);
+                trace.pause(-80 * MS).message(kind, peer, 80 * MS);
+            })
+        });
+        assert_advises(&finding("Hotspot", ranks), advice);
+    }
+}
+
+#[test]
+fn the_code_of_a_stripped_file_is_not_taken_for_one_function() {
+    for (name, is_many) in [("[libm.so.6]", true), ("exp", false)] {
+        let found = finding("Hotspot", [Trace::of(|trace| _ = trace.compute(name, 50))]);
+        let words = "all the code without a name in libm.so.6, which may be many functions";
+        assert_eq!(
+            found["evidence"].to_string().contains(words),
+            is_many,
+            "{found}"
+        );
+    }
+}

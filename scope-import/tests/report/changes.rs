@@ -194,3 +194,23 @@ fn weak_efficiency_is_given_if_the_work_can_have_grown_or_the_user_says_so() {
     );
     assert_eq!(efficiencies(&["--run=stalled"]), json!([0.2, null]));
 }
+
+#[test]
+fn a_wall_time_that_waiting_for_a_cpu_made_long_is_doubtful_without_regions_too() {
+    let project = Project::default();
+    for (name, queued) in [("busy", 300), ("idle", 1)] {
+        let record = |trace: &mut Trace| {
+            _ = trace
+                .with_queue_times()
+                .compute("heat:10", 100)
+                .queue(queued)
+        };
+        project.record(name, [Trace::of(record)]);
+    }
+    let page = project.report(&["--run", "busy", "--run", "idle"]);
+    let [notice] = page.list("/runs/notices") else {
+        panic!("not one notice");
+    };
+    let opening = "Doubtful: the base busy was descheduled: its threads waited 300 ms for a CPU";
+    assert!(notice.as_str().unwrap().starts_with(opening), "{notice}");
+}

@@ -3,23 +3,21 @@
 use scope_trace::table::units::{duration, percent};
 
 use super::comparison::Comparison;
-use super::metric::Metric;
 use crate::analysis::scheduling;
 use crate::run::Run;
 
 /// Budgets are often no more than this, so less will do than for a finding.
 const QUEUED_SHARE: f64 = 0.05;
 
-/// One sentence for each. `runs` come with the names of their sides.
+/// One sentence for each. `runs` come with the names of their sides. Only wall times grow while a
+/// thread waits for a CPU: counters and samples stand still.
 pub(super) fn doubts<'a>(
     runs: impl Iterator<Item = (&'static str, &'a Run)>,
-    metric: Metric,
+    shows_wall_time: bool,
     comparison: &Comparison,
 ) -> Vec<String> {
     let mut doubts = Vec::new();
-    // Counters and samples stand still while a thread waits.
-    let has_regions = !comparison.regions.is_empty() || comparison.overall.is_some();
-    for (side, run) in runs.filter(|_| metric.is_wall_time() && has_regions) {
+    for (side, run) in runs.filter(|_| shows_wall_time) {
         if let Some((rank, load)) = scheduling::most_starved(run, QUEUED_SHARE) {
             let whose = match run.ranks().len() {
                 1 => "its threads".to_owned(),

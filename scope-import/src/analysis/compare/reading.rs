@@ -6,6 +6,7 @@ use std::slice;
 use scope_trace::table::Across;
 
 use super::comparison::Comparison;
+use super::doubts::doubts;
 use super::functions::Estimates;
 use super::measures::Measures;
 use super::metric::Metric;
@@ -24,7 +25,7 @@ pub(crate) struct Reading<'a> {
 }
 
 impl<'a> Reading<'a> {
-    /// What `diff` says of the two runs.
+    /// What `diff` says of the two runs, with the doubts about their wall times.
     pub(crate) fn compare(self, candidate: Self) -> Comparison<'a> {
         let sides = Sides {
             base: slice::from_ref(self.numbers.run),
@@ -35,7 +36,9 @@ impl<'a> Reading<'a> {
         };
         let estimates = self.estimates().zip(candidate.estimates());
         let estimates = Vec::from_iter(estimates.into_iter().flat_map(<[_; 2]>::from));
-        sides.judge(&[self.measures(), candidate.measures()], &estimates)
+        let mut comparison = sides.judge(&[self.measures(), candidate.measures()], &estimates);
+        comparison.doubts = doubts(sides.runs(), true, &comparison);
+        comparison
     }
 
     /// The own time of each region, by name.

@@ -67,7 +67,11 @@ impl<'a> Sides<'a> {
                 estimates.push(Estimates::of(run, &samples, self.metric, self.across));
             }
         }
-        Ok(self.judge(&measures, &estimates))
+        let mut comparison = self.judge(&measures, &estimates);
+        let has_regions = !comparison.regions.is_empty() || comparison.overall.is_some();
+        let shows_wall_time = has_regions && self.metric.is_wall_time();
+        comparison.doubts = doubts(self.runs(), shows_wall_time, &comparison);
+        Ok(comparison)
     }
 
     /// Both have an entry for each run, but `estimates` is empty unless functions are compared.
@@ -85,7 +89,6 @@ impl<'a> Sides<'a> {
             let (base, candidate) = estimates.split_at(self.base.len());
             comparison.functions = functions::compare(base, candidate);
         }
-        comparison.doubts = doubts(self.runs(), self.metric, &comparison);
         comparison
     }
 }

@@ -17,12 +17,14 @@ import { showSteps } from "./steps.js";
 import { attachTheme } from "./theme.js";
 import { showTimeline } from "./timeline.js";
 import { showTree } from "./tree.js";
+import { showWaiting } from "./waiting.js";
 
 attachTheme();
 addEventListener("scroll", hideTip);
 
 if (report.samples) showHot(byId("hot"), report.samples);
 showFindings(byId("findings"));
+if (report.waiting) showWaiting(byId("waiting"), report.waiting.rows);
 if (report.runs) showRuns(byId("runs"), report.runs);
 if (report.regions.length || report.samples) {
   showOverview(byId("overview"), byId("findings"));

@@ -46,9 +46,9 @@ export function functionMention(name) {
 export const rankAddress = (rank) => (report.timeline?.lanes.some((lane) => lane.rank === rank) ? hrefOf({ section: "timeline", rank: String(rank) }) : null);
 
 /** Leads to the rank in the timeline, if it is there. @param {number} rank */
-export function rankMention(rank) {
+export function rankMention(rank, text = `rank ${rank}`) {
   const href = rankAddress(rank);
-  return href ? el("a", { href, title: "Show it in the timeline" }, `rank ${rank}`) : `rank ${rank}`;
+  return href ? el("a", { href, title: "Show it in the timeline" }, text) : text;
 }
 
 /** A region, and its nearest callers if it is on a call path. @param {import("./mpi-types").Named} named */

@@ -61,3 +61,14 @@ export interface Site extends Named {
   sent: number;
   received: number;
 }
+
+/** Ranks that wait for the same. `src/output/report/waiting.rs` writes it. */
+export interface WaitingRanks {
+  who: string;
+  /** The first of them. */
+  rank: number;
+  routine: string;
+  time: number;
+  needs: [what: string, communicator: string][];
+  origin: string;
+}

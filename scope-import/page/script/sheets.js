@@ -8,6 +8,14 @@ import { countOf, percent } from "./format.js";
  * @typedef {[heading: string, cell: (row: Row) => import("./dom.js").Child, kind?: "words"]} SheetColumn
  */
 
+/** @template Row @param {Row[]} rows @param {SheetColumn<Row>[]} columns @param {(row: Row) => string} [classOf] */
+export function sheetTable(rows, columns, classOf) {
+  const filled = columns.map(([heading, cell, kind = "figure"]) => ({ heading, kind, cells: rows.map(cell) })).filter(({ cells }) => cells.some(Boolean));
+  const head = el("tr", {}, ...filled.map(({ heading, kind }) => el("th", { scope: "col", class: kind }, heading)));
+  const body = rows.map((row, at) => el("tr", { class: classOf?.(row) ?? "" }, ...filled.map(({ kind, cells }) => el("td", { class: kind }, cells[at]))));
+  return el("div", { class: "scroll" }, el("table", {}, el("thead", {}, head), el("tbody", {}, ...body)));
+}
+
 /**
  * @template Row
  * @param {object} sheet
@@ -20,12 +28,9 @@ import { countOf, percent } from "./format.js";
  */
 export function sheet({ title, meaning, rows, columns, classOf, notes = [] }) {
   if (!rows.length) return null;
-  const filled = columns.map(([heading, cell, kind = "figure"]) => ({ heading, kind, cells: rows.map(cell) })).filter(({ cells }) => cells.some(Boolean));
-  const head = el("tr", {}, ...filled.map(({ heading, kind }) => el("th", { scope: "col", class: kind }, heading)));
-  const body = rows.map((row, at) => el("tr", { class: classOf?.(row) ?? "" }, ...filled.map(({ kind, cells }) => el("td", { class: kind }, cells[at]))));
   return el("figure", { class: "sheet" },
     el("figcaption", {}, title, el("small", {}, meaning)),
-    el("div", { class: "scroll" }, el("table", {}, el("thead", {}, head), el("tbody", {}, ...body))),
+    sheetTable(rows, columns, classOf),
     ...notes.map((note) => note && el("p", { class: "muted" }, note)));
 }
 

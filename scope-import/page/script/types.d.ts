@@ -12,6 +12,7 @@ export interface Report {
   /** The colours of the first regions. */
   palette: string[];
   findings: Finding[];
+  waiting: { rows: import("./mpi-types").WaitingRanks[] } | null;
   /** By own time, the largest first. */
   regions: Region[];
   /** A parent comes before its children. */

@@ -2,6 +2,7 @@
 
 mod caveats;
 pub(crate) mod exports;
+mod hang;
 pub(crate) mod hdf5;
 pub(crate) mod json;
 mod mpi;

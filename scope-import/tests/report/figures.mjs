@@ -149,6 +149,14 @@ describePage("the report's figures", { width: 1400, height: 900 }, () => {
     }
   });
 
+  test("a deadlock leads to the table of waiting ranks", async () => {
+    await inspected("hung");
+    assert.deepEqual((await rowsOf("#waiting table")).map(({ texts }) => texts), [["0", "1", "2.90 s"], ["1", "0", "2.80 s"]].map(([rank, peer, time]) => ({
+      "Who": `rank ${rank}`, "In": "MPI_Recv", "For": time, "Waits for": `a message from rank ${peer}, tag 5`,
+      "Communicator": "MPI_COMM_WORLD", "Called from": "heat (solver.f90:10)" })));
+    assert.equal(await page.locator(".findings li").first().getByRole("link", { name: "Waiting in MPI" }).getAttribute("href"), "#waiting");
+  });
+
   test("the samples have those of inspect", async () => {
     const { samples, wall_ns } = await inspected("sampled");
     const shares = (row, heading) => ({ [heading]: row.own_share, "±": 100 * row.own_margin, "Samples": row.own });

@@ -64,6 +64,16 @@ fn pool() -> Trace {
     })
 }
 
+/// One of two ranks that each wait for the other's message.
+fn hung(rank: i32) -> Trace {
+    Trace::of(|trace| {
+        trace.extras.metadata.insert("mpi_size".into(), "2".into());
+        trace.call("solve", i64::from(1 + rank) * 100 * MS);
+        trace.called_from("heat:10", "MPI_Recv");
+        trace.hang(1 - rank, 5, 3000 * MS);
+    })
+}
+
 fn names() -> Trace {
     let far = "with_a_long_name::".repeat(12);
     let names = [
@@ -91,6 +101,7 @@ fn the_page_is_legible_and_has_the_figures_of_inspect_in_a_browser() {
     project.record("hybrid", (0..3).map(hybrid));
     project.record("pool", [pool()]);
     project.record("sampled", [samples::annotated()]);
+    project.record("hung", (0..2).map(hung));
     project.record("names", [names()]);
     let runs = [
         ("hybrid", "hybrid", "--frames"),
@@ -101,6 +112,7 @@ fn the_page_is_legible_and_has_the_figures_of_inspect_in_a_browser() {
         ),
         ("sampled", "sampled", "--callees"),
         ("pool", "pool", ""),
+        ("hung", "hung", ""),
         ("names", "names", ""),
     ];
     for (name, input, options) in runs {

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::path::Path;
 
-use scope_trace::side::{Caller, ForkId, Link, LinkStep, OpenCall, Sample, Side, ThreadTime};
+use scope_trace::side::{
+    Awaited, Caller, ForkId, Link, LinkStep, Need, OpenCall, Sample, Side, ThreadTime,
+};
 use scope_trace::spt::{ColumnWriter, Heading, lay_out};
 use scope_trace::spx::{self, Checksum};
 use scope_trace::{
@@ -29,6 +31,7 @@ pub struct Trace {
     calls: BTreeMap<(u32, u32), Vec<(i64, i64)>>,
     messages: Vec<Message>,
     callers: Vec<Caller>,
+    awaited: Option<Awaited>,
     stacks: Stacks,
     /// Each with its thread.
     samples: Vec<(u32, Sample)>,
@@ -183,6 +186,19 @@ impl Trace {
         self.pause(1)
     }
 
+    /// Begins an `MPI_Recv` whose message has not come by `time` after the start.
+    pub fn hang(&mut self, peer: i32, tag: i32, time: i64) -> &mut Self {
+        self.awaited = Some(Awaited {
+            time: self.now,
+            need: Need::Message,
+            peer,
+            tag,
+            order: 0,
+            ..Awaited::END
+        });
+        self.begin("MPI_Recv", time)
+    }
+
     /// Offers the innermost call as a parent.
     pub fn fork(&mut self) -> Parent {
         let id = self.links.len() as u32 + 1;
@@ -324,6 +340,10 @@ impl Trace {
         for caller in self.callers {
             caller.encode(|record| self.extras.totals.count(record));
             companion.side(0, &caller).unwrap();
+        }
+        if let Some(awaited) = self.awaited {
+            awaited.encode(|record| self.extras.totals.count(record));
+            companion.side(0, &awaited).unwrap();
         }
         for (thread, sample) in self.samples {
             sample.encode(|record| self.extras.totals.count(record));

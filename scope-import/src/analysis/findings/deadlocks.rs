@@ -10,7 +10,7 @@ use crate::run::rank_list;
 const DEADLOCK: Rule = Rule {
     name: "deadlock",
     label: "Deadlock",
-    section: "mpi",
+    section: "waiting",
     advice: "Let one of these ranks make its calls in the other order, or use `MPI_Sendrecv` or nonblocking calls.",
 };
 

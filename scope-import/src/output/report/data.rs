@@ -13,6 +13,7 @@ use super::samples::Sampled;
 use super::sites::CallSite;
 use super::source::SourceFile;
 use super::timeline::Timeline;
+use super::waiting::Waiting;
 use crate::analysis::counters::Cell;
 
 /// The colours of the regions with the most own time: Paul Tol's "light" scheme, which is made
@@ -33,6 +34,7 @@ pub struct Report {
     pub counters: Vec<String>,
     pub palette: [&'static str; 8],
     pub findings: Vec<Finding>,
+    pub waiting: Option<Waiting>,
     /// By own time, the largest first.
     pub regions: Vec<Region>,
     /// A parent comes before its children.

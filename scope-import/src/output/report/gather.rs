@@ -7,6 +7,7 @@ use super::samples::{self, Sampled};
 use super::selection::Selection;
 use super::source::{self, Root, Wishes};
 use super::timeline::timeline;
+use super::waiting::waiting;
 use super::words::typeset;
 use super::{files, nested, openmp, ranks, regions, runs, sites, steps};
 use crate::analysis::compare::{Reading, Study};
@@ -42,6 +43,7 @@ pub fn gather(run: &Run, earlier: &[Run], options: &Options) -> Result<Report> {
         mpi,
         sites,
         openmp,
+        hang,
         samples,
         series,
         step_region,
@@ -99,6 +101,7 @@ pub fn gather(run: &Run, earlier: &[Run], options: &Options) -> Result<Report> {
                 )
             })
             .collect(),
+        waiting: waiting(&hang),
         regions,
         samples,
         nested: nested.map(|(selection, numbers, _)| data::Nested {

@@ -24,6 +24,7 @@ mod sites;
 mod source;
 mod steps;
 pub(crate) mod timeline;
+mod waiting;
 mod words;
 
 pub(crate) use gather::{Options, gather};

@@ -35,7 +35,7 @@ const MODULES: &[&str] = &files!("script":
     "durations.js", "balance.js", "changes.js", "costs.js", "gutter.js", "source.js", "files.js",
     "differential.js", "scaling.js", "runs.js", "function.js", "panel.js",
     "sheets.js", "mentions.js", "breakdown.js", "findings.js", "overview.js", "hot.js", "waits.js", "causes.js", "traffic.js",
-    "mpi.js", "openmp.js", "main.js",
+    "mpi.js", "waiting.js", "openmp.js", "main.js",
 );
 
 #[derive(Template)]

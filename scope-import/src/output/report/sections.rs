@@ -38,6 +38,14 @@ pub fn sections(report: &Report, root: &Root) -> Vec<Section> {
             &[],
         );
     }
+    if let Some(waiting) = &report.waiting {
+        let hint = "What the ranks were waiting for when the recording ended.";
+        let more = (waiting.more > 0).then(|| {
+            let rows = counted(waiting.more as u64, "more row");
+            format!("“inspect --json” has {rows}.")
+        });
+        add("waiting", "Waiting in MPI", hint, more.as_slice());
+    }
     let verdict = match (is_empty, report.findings.is_empty()) {
         (true, _) => "No calls were recorded.",
         (false, true) => "Nothing stands out.",

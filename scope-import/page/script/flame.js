@@ -8,7 +8,7 @@ import { nodeNamed, pathName } from "./names.js";
 import { callees, lineageOf, nodes, roots, teamTitles } from "./nodes.js";
 import { report } from "./report.js";
 import { counted } from "./samples.js";
-import { swatch } from "./selection.js";
+import { greyLegend } from "./selection.js";
 import { lookOf, subjectOf } from "./subjects.js";
 
 /** Each team's time in the graph. Without samples, that is its time inside regions. */
@@ -79,10 +79,7 @@ export function showFlame(host) {
   }
 
   graph.addEventListener("pointerleave", hideTip);
-  host.append(graph);
-  if (report.regions.length > report.palette.length) {
-    host.append(el("p", { class: "legend" }, el("span", {}, swatch(null), `regions other than the ${report.palette.length} with the most own time`)));
-  }
+  host.append(graph, greyLegend());
   watchAddress(["zoom"], zoom);
   onNewWidth(graph, zoom);
 }

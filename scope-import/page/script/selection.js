@@ -52,6 +52,10 @@ export const watchSelection = (listener) => watchAddress(SELECTION, () => listen
 /** @param {number | null} region */
 export const swatch = (region) => el("span", { class: "swatch", style: `background:${colourOf(region)}` });
 
+/** Says what grey stands for, if any region is grey. */
+export const greyLegend = () => (report.regions.length <= report.palette.length ? ""
+  : el("p", { class: "legend grey" }, el("span", {}, swatch(null), `regions other than the ${report.palette.length} with the most own time`)));
+
 /**
  * A region's name, which leads to its source.
  * @param {number} region

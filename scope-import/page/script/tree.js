@@ -6,7 +6,7 @@ import { nodeNamed } from "./names.js";
 import { callees, lineageOf, nodes, roots, teamTitles } from "./nodes.js";
 import { NESTED, isNested, report } from "./report.js";
 import { selectedFunction } from "./samples.js";
-import { selected, swatch } from "./selection.js";
+import { greyLegend, selected } from "./selection.js";
 import { subjectOf } from "./subjects.js";
 
 /**
@@ -85,8 +85,6 @@ function nestingSwitch() {
     button({ "aria-pressed": String(nested === isNested) }, () => to(nested ? NESTED : ""), label);
   return el("div", { class: "choice", role: "group", id: "nesting" }, side(false, "Threads as recorded"), side(true, "Nested by time"));
 }
-
-const greyLegend = () => el("p", { class: "legend grey" }, el("span", {}, swatch(null), `regions other than the ${report.palette.length} with the most own time`));
 
 /** @param {HTMLElement} host */
 export function showTree(host) {
@@ -191,8 +189,7 @@ export function showTree(host) {
     el("div", { class: "tools" }, search, report.paths.length > 0 && modes, report.nested && nestingSwitch(),
       button({}, () => foldAll(true), "Unfold all"), button({}, () => foldAll(false), "Fold all"), widths),
     isNested ? el("p", { class: "muted", id: "inferred" }, INFERRED) : "",
-    el("div", { class: "scroll" }, tree), more,
-    report.regions.length > report.palette.length ? greyLegend() : "");
+    el("div", { class: "scroll" }, tree), more, greyLegend());
   draw();
   watchAddress(SELECTION, mark);
   watchAddress(["row"], () => {

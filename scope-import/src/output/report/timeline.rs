@@ -90,9 +90,10 @@ fn notices(run: &Run, lanes: &[Lane], too_deep: bool) -> Vec<String> {
         format!(
             "Reduced level of detail: of the {}, neighbours that together last up to {} are merged into one block, \
              whose bands are its regions' shares, not their order. Longer calls are drawn \
-             singly, and the figures elsewhere count every call. For more detail, choose fewer ranks with --ranks.",
+             singly, and the figures elsewhere count every call. For more detail, choose {}a window with --from and --to.",
             counted(run.call_count(), "call"),
             duration(grain as f64),
+            if run.ranks().len() > 1 { "fewer ranks with --ranks, or " } else { "" },
         )
     });
     let sampled = (lanes.len() < threads).then(|| {

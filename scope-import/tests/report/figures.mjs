@@ -149,6 +149,31 @@ describePage("the report's figures", { width: 1400, height: 900 }, () => {
     }
   });
 
+  test("the heat map, the flame graph and the files have those of inspect", async () => {
+    const { regions, tree, ranks, wall_ns } = await inspected("cloverleaf");
+    const ofRanks = ranks.map((rank) => JSON.parse(readFileSync(`cloverleaf-${rank}.json`)).regions);
+    await assertList("#ranks .names", ({ name }, row = only(regions, { name })) => [row.row_own_ns, row.own_imbalance], ":scope > div");
+    const names = await page.locator("#ranks .names .region").allTextContents();
+    const cells = names.flatMap((name) => ofRanks.map((rows) => ({ own: only(rows, { name }).row_own_ns, mean: only(regions, { name }).row_own_ns })));
+    const cellTexts = () => page.locator("#ranks .cell").allTextContents();
+    assert.equal(cells.length, regions.length * ranks.length);
+    assert.deepEqual((await cellTexts()).map((text) => parseInt(text.replace("−", "-"))), cells.map(({ own, mean }) => Math.round(100 * (own / mean - 1)) || 0));
+    await press("Own time");
+    (await cellTexts()).forEach((text, at) => assertFigures({ text }, { text: cells[at].own }));
+
+    const boxes = await page.locator(".flame button:has(small)").evaluateAll((all) => all.map((box) => [box.ariaLabel, box.querySelector("small").textContent]));
+    assert(boxes.length >= 10);
+    for (const [label, text] of boxes) {
+      const row = only(tree.filter((each) => Math.abs(100 * each.total_share - parseFloat(text)) < 0.0501), { name: label.split(",")[0] });
+      assertFigures({ text, label }, { text: row.total_share, label: [row.row_total_ns, row.total_share, row.row_own_ns, row.own_share, row.calls / ranks.length] });
+    }
+
+    assertRows(await rowsOf("#source table"), ({ name }) => {
+      const own = sum(matches(regions, { file: only(regions, { name }).file }), (row) => row.row_own_ns);
+      return { "Own": own, "Own share": own / wall_ns };
+    }, new Set(regions.map(({ file }) => file)).size);
+  });
+
   test("a deadlock leads to the table of waiting ranks", async () => {
     await inspected("hung");
     assert.deepEqual((await rowsOf("#waiting table")).map(({ texts }) => texts), [["0", "1", "2.90 s"], ["1", "0", "2.80 s"]].map(([rank, peer, time]) => ({

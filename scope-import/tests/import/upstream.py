@@ -82,7 +82,7 @@ def rows(file):
 
 
 def chunked(source):
-    """Copies a profile with its times in chunks: plainly, with the newest index, and with one left out."""
+    """Copies a profile with chunked times: plainly, with the newest index, and with a gap."""
     for name in ("chunks", "latest", "sparse"):
         version = "v110" if name == "latest" else "earliest"
         with h5py.File(shutil.copy(source, f"{name}.h5"), "a", libver=(version, "v110")) as file:

@@ -122,7 +122,7 @@ fn the_page_is_legible_and_has_the_figures_of_inspect_in_a_browser() {
         inspect
             .args(["inspect", "--json", input])
             .args(options.split_whitespace());
-        (project.0).write(&format!("{name}.json"), inspect.succeeds().stdout);
+        (project.0).write(format!("{name}.json"), inspect.succeeds().stdout);
     }
     for rank in ["0", "1", "2", "3"] {
         let arguments = ["inspect", "--json", "--ranks", rank, &cloverleaf("base")];

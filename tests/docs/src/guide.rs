@@ -27,7 +27,7 @@ fn the_guide_leads_from_a_slow_program_to_a_gate_that_catches_it() {
     copy.arg(".").succeeds();
 
     let mut sessions = blocks("console");
-    sessions.retain(|(name, _)| name.starts_with("guide_"));
+    sessions.retain(|(name, _)| name.starts_with("docs_guide_"));
     assert!(sessions.len() >= 4);
     for (name, session) in sessions {
         let commands = session.lines().filter_map(|line| line.strip_prefix("$ "));

@@ -25,14 +25,20 @@ static size_t round_up(size_t size, size_t alignment) {
     return (size + alignment - 1) / alignment * alignment;
 }
 
-/* Every copy of the recorder leaves an ELF note, which survives static linking and stripping. */
+/* Every copy of the recorder leaves an ELF note, which survives static linking and stripping. It is
+   written in scope/src/session/copies.rs. The first release's has the shorter name. */
+static bool is_recorders_name(const char *name, size_t size) {
+    static const char OURS[] = "scope-copy", FIRST[] = "scope";
+    return (size == sizeof OURS && !memcmp(name, OURS, size)) ||
+           (size == sizeof FIRST && !memcmp(name, FIRST, size));
+}
+
 static bool has_recorder_note(const char *notes, size_t size, size_t alignment) {
-    static const char OWNER[] = "scope";
-    for (size_t at = 0; at + sizeof(ElfW(Nhdr)) + sizeof OWNER <= size;) {
+    for (size_t at = 0; at + sizeof(ElfW(Nhdr)) <= size;) {
         ElfW(Nhdr) note;
         memcpy(&note, notes + at, sizeof note);
         at += sizeof note;
-        if (note.n_namesz == sizeof OWNER && !memcmp(notes + at, OWNER, sizeof OWNER)) return true;
+        if (note.n_namesz <= size - at && is_recorders_name(notes + at, note.n_namesz)) return true;
         at = round_up(round_up(at + note.n_namesz, alignment) + note.n_descsz, alignment);
     }
     return false;

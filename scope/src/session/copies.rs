@@ -5,6 +5,7 @@
 //!
 //! Each copy has an ELF note that points to its state. A copy looks at the others when it starts
 //! its first session, and when it is loaded, so it does not matter which of the two comes first.
+//! The MPI wrappers look for the note too (`scope-mpi/build/c/process.c`).
 #![allow(unsafe_code)]
 
 use std::ffi::{CStr, CString, c_int, c_void};

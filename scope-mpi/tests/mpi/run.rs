@@ -82,7 +82,7 @@ fn ranks_that_fail_keep_their_status_and_answer_once(job: Job) {
 }
 
 fn without_wrappers_it_says_how_to_build_them(job: Job) {
-    job.compile("brief.c", &[]);
+    job.compile("polling.c", &[]);
     let mut launcher = job.launcher(2);
     launcher.args(scope_run()).arg("./program");
     let printed = alone(|| launcher.succeeds());

@@ -107,14 +107,17 @@ fn profiles_and_links(prefix: &Path) {
 fn builds_wrappers_that_scope_run_finds(prefix: &Path) {
     let scratch = Scratch::new();
     let run = "mpirun.openmpi --allow-run-as-root --oversubscribe -n 2 scope run -- ./a.out";
-    let mut before = shell(&scratch, prefix, &format!("mpif90.openmpi \"$0\"; {run}"));
-    let printed = before.arg(root().join("examples/mpi/halo.f90")).succeeds();
+    let mut before = shell(&scratch, prefix, &format!("mpicc.openmpi \"$0\"; {run}"));
+    let polling = root().join("scope-mpi/tests/programs/polling.c");
+    let printed = before.arg(polling).succeeds();
     assert!(
         printed.stderr.contains("venv/bin/scope-build-mpi`"),
         "{printed:?}"
     );
 
-    let mut after = shell(&scratch, prefix, &format!("scope-build-mpi; {run}"));
+    let script = format!("mpif90.openmpi \"$0\"; scope-build-mpi; {run}");
+    let mut after = shell(&scratch, prefix, &script);
+    after.arg(root().join("examples/mpi/halo.f90"));
     with_open_mpi(&mut after).envs([("MPICC_FLAGS", "-O0"), ("MPIFC_FLAGS", "-O0")]);
     let printed = after.succeeds();
     assert_eq!(

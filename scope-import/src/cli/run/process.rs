@@ -23,7 +23,7 @@ pub(super) struct Facts {
     pub launch: Option<String>,
     /// Only the MPI wrappers record it.
     pub mpi_size: Option<u32>,
-    /// The file name of the MPI that it had loaded.
+    /// The file name of the MPI that a sample found it in.
     pub mpi_library: Option<String>,
 }
 

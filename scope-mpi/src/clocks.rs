@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 use scope::internal::now_ns;
 use scope_trace::ClockOffset;
 
-use crate::ledger::digest;
 use crate::team::Team;
+use crate::tracker::digest;
 
 /// The shortest round trip is the least disturbed, and bounds the error.
 const ROUND_TRIPS: usize = 10;

@@ -1,4 +1,4 @@
-//! The functions that the C hooks call; `c/ledger.h` declares them.
+//! The functions that the C hooks call; `c/tracker.h` declares them.
 
 // Exporting a symbol is unsafe in that it could clash. All of these have the crate's prefix.
 #![allow(unsafe_code)]
@@ -9,10 +9,10 @@ use scope::internal::{fresh_starts, side};
 use scope_trace::side::{Awaited, Communicator, Need};
 use scope_trace::{Message, MessageKind};
 
-use crate::ledger::{Envelope, Handle, Ledger, Members, Mode};
 use crate::session;
-use crate::shared::{self, with_ledger};
+use crate::shared::{self, with_tracker};
 use crate::timing::Timing;
+use crate::tracker::{Envelope, Handle, Members, Mode, Tracker};
 
 /// By `enum need`.
 const NEEDS: [Need; 4] = [
@@ -52,31 +52,31 @@ fn record(message: &Message) {
     side(message);
 }
 
-/// Introduces `comm` to the ledger and to the log, if it is new there.
+/// Introduces `comm` to the tracker and to the log, if it is new there.
 #[inline(always)]
-fn knowing(ledger: &mut Ledger, comm: Handle) -> &mut Ledger {
-    let known = ledger.communicators.get(comm);
+fn knowing(tracker: &mut Tracker, comm: Handle) -> &mut Tracker {
+    let known = tracker.communicators.get(comm);
     if known.is_none_or(|known| known.described_at != fresh_starts()) {
-        introduce(ledger, comm);
+        introduce(tracker, comm);
     }
-    ledger
+    tracker
 }
 
 #[cold]
-fn introduce(ledger: &mut Ledger, comm: Handle) {
-    if let Some(known) = ledger.communicators.get(comm) {
+fn introduce(tracker: &mut Tracker, comm: Handle) {
+    if let Some(known) = tracker.communicators.get(comm) {
         let name = std::mem::take(&mut known.name);
-        describe(ledger, comm, &name);
+        describe(tracker, comm, &name);
     } else if let Some(members) = members(comm) {
-        ledger.communicators.adopt(comm, members);
+        tracker.communicators.adopt(comm, members);
         // SAFETY: it only compares two handles.
         let is_self = unsafe { scope_mpi_is_self(comm) };
-        describe(ledger, comm, if is_self { "MPI_COMM_SELF" } else { "" });
+        describe(tracker, comm, if is_self { "MPI_COMM_SELF" } else { "" });
     }
 }
 
-fn describe(ledger: &mut Ledger, comm: Handle, name: &str) {
-    let Some(known) = ledger.communicators.get(comm) else {
+fn describe(tracker: &mut Tracker, comm: Handle, name: &str) {
+    let Some(known) = tracker.communicators.get(comm) else {
         return;
     };
     known.described_at = fresh_starts();
@@ -164,9 +164,9 @@ unsafe extern "C" fn scope_mpi_connect(
     let [library, host] = [library, host].map(|text| unsafe { CStr::from_ptr(text) });
     // SAFETY: below `MPI_THREAD_MULTIPLE`, MPI itself allows one thread at a time in its calls.
     unsafe { shared::open(is_concurrent) };
-    with_ledger(|ledger| {
-        ledger.communicators.adopt_world(world, size);
-        describe(ledger, world, "MPI_COMM_WORLD");
+    with_tracker(|tracker| {
+        tracker.communicators.adopt_world(world, size);
+        describe(tracker, world, "MPI_COMM_WORLD");
     });
     let (library, host) = (library.to_string_lossy(), host.to_string_lossy());
     session::connect(rank as usize, size as usize, is_concurrent, &library, &host);
@@ -190,7 +190,7 @@ extern "C" fn scope_mpi_save() {
 #[unsafe(no_mangle)]
 extern "C" fn scope_mpi_send(mode: c_int, request: Handle, comm: Handle, envelope: Envelope) {
     let mode = Mode::new(mode, request);
-    with_ledger(|ledger| knowing(ledger, comm).send(mode, comm, envelope, record));
+    with_tracker(|tracker| knowing(tracker, comm).send(mode, comm, envelope, record));
 }
 
 /// # Safety
@@ -200,7 +200,9 @@ extern "C" fn scope_mpi_send(mode: c_int, request: Handle, comm: Handle, envelop
 unsafe extern "C" fn scope_mpi_receive(timing: *mut Timing, comm: Handle, asked: Envelope) {
     // SAFETY: the caller promises it.
     let (found, timing) = unsafe { (scope_mpi_read_status(timing, 0, false), &mut *timing) };
-    with_ledger(|ledger| knowing(ledger, comm).receive(comm, asked, found, |it| timing.record(it)));
+    with_tracker(|tracker| {
+        knowing(tracker, comm).receive(comm, asked, found, |it| timing.record(it))
+    });
 }
 
 /// # Safety
@@ -210,7 +212,7 @@ unsafe extern "C" fn scope_mpi_receive(timing: *mut Timing, comm: Handle, asked:
 unsafe extern "C" fn scope_mpi_probe(timing: *mut Timing, comm: Handle) {
     // SAFETY: the caller promises it.
     let (found, timing) = unsafe { (scope_mpi_read_status(timing, 0, false), &mut *timing) };
-    with_ledger(|ledger| knowing(ledger, comm).probe(comm, found, |it| timing.record(it)));
+    with_tracker(|tracker| knowing(tracker, comm).probe(comm, found, |it| timing.record(it)));
 }
 
 #[unsafe(no_mangle)]
@@ -222,14 +224,16 @@ extern "C" fn scope_mpi_post_receive(
     is_known: bool,
 ) {
     let mode = Mode::new(mode, request);
-    with_ledger(|ledger| knowing(ledger, comm).post_receive(mode, comm, asked, is_known, record));
+    with_tracker(|tracker| {
+        knowing(tracker, comm).post_receive(mode, comm, asked, is_known, record)
+    });
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn scope_mpi_collective(mode: c_int, request: Handle, comm: Handle, part: Envelope) {
     let mode = Mode::new(mode, request);
-    with_ledger(|ledger| {
-        knowing(ledger, comm).collective(mode, comm, part, || sources(comm), record)
+    with_tracker(|tracker| {
+        knowing(tracker, comm).collective(mode, comm, part, || sources(comm), record)
     });
 }
 
@@ -241,28 +245,30 @@ extern "C" fn scope_mpi_meet(handle: Handle) {
         tag: Message::AWAITED | Message::WAITS,
         bytes: 0,
     };
-    with_ledger(|ledger| ledger.collective(Mode::Blocking, handle, part, Vec::new, record));
+    with_tracker(|tracker| tracker.collective(Mode::Blocking, handle, part, Vec::new, record));
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn scope_mpi_transfer(transfer: c_int, handle: Handle, envelope: Envelope) {
-    with_ledger(|ledger| record(&ledger.transfer(TRANSFERS[transfer as usize], handle, envelope)));
+    with_tracker(|tracker| {
+        record(&tracker.transfer(TRANSFERS[transfer as usize], handle, envelope))
+    });
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn scope_mpi_await(timing: &Timing, need: c_int, comm: Handle, asked: Envelope) {
-    with_ledger(|ledger| {
+    with_tracker(|tracker| {
         side(&Awaited {
             is_polled: timing.is_poll,
-            ..ledger.awaited(NEEDS[need as usize], comm, asked)
+            ..tracker.awaited(NEEDS[need as usize], comm, asked)
         });
     });
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn scope_mpi_await_request(timing: &Timing, request: Handle, is_one_of: bool) {
-    with_ledger(|ledger| {
-        if let Some(awaited) = ledger.awaited_request(request) {
+    with_tracker(|tracker| {
+        if let Some(awaited) = tracker.awaited_request(request) {
             side(&Awaited {
                 is_one_of,
                 is_polled: timing.is_poll,
@@ -279,29 +285,29 @@ extern "C" fn scope_mpi_await_end() {
 
 #[unsafe(no_mangle)]
 extern "C" fn scope_mpi_other_request(request: Handle) {
-    with_ledger(|ledger| ledger.other_request(request));
+    with_tracker(|tracker| tracker.other_request(request));
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn scope_mpi_start_request(request: Handle) {
-    with_ledger(|ledger| ledger.start(request, record));
+    with_tracker(|tracker| tracker.start(request, record));
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn scope_mpi_is_receiving(request: Handle) -> bool {
     let mut is_receiving = false;
-    with_ledger(|ledger| is_receiving = ledger.is_receiving(request));
+    with_tracker(|tracker| is_receiving = tracker.is_receiving(request));
     is_receiving
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn scope_mpi_cancel_request(request: Handle) {
-    with_ledger(|ledger| ledger.cancel(request));
+    with_tracker(|tracker| tracker.cancel(request));
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn scope_mpi_free_request(request: Handle) {
-    with_ledger(|ledger| ledger.free_request(request, record));
+    with_tracker(|tracker| tracker.free_request(request, record));
 }
 
 #[unsafe(no_mangle)]
@@ -325,37 +331,37 @@ unsafe extern "C" fn scope_mpi_complete(
         |may_be_cancelled| unsafe { scope_mpi_read_status(timing, index, may_be_cancelled) };
     // SAFETY: likewise, and the reference is gone before the status is next read.
     let record = |message: &Message| unsafe { &mut *timing }.record(message);
-    with_ledger(|ledger| ledger.complete(request, ticket, stays, status, record));
+    with_tracker(|tracker| tracker.complete(request, ticket, stays, status, record));
 }
 
 /// Asks nothing of `comm`, which after `MPI_Comm_idup` cannot be used yet.
 #[unsafe(no_mangle)]
 extern "C" fn scope_mpi_duplicate(parent: Handle, comm: Handle) {
-    with_ledger(|ledger| {
-        knowing(ledger, parent)
+    with_tracker(|tracker| {
+        knowing(tracker, parent)
             .communicators
             .duplicate(comm, parent);
-        describe(ledger, comm, "");
+        describe(tracker, comm, "");
     });
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn scope_mpi_derive(parent: Handle, comm: Handle) {
-    with_ledger(|ledger| {
-        let communicators = &mut knowing(ledger, parent).communicators;
+    with_tracker(|tracker| {
+        let communicators = &mut knowing(tracker, parent).communicators;
         if let Some(members) = members(comm) {
             communicators.create(comm, Some(parent), members);
-            describe(ledger, comm, "");
+            describe(tracker, comm, "");
         }
     });
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn scope_mpi_create(comm: Handle) {
-    with_ledger(|ledger| {
+    with_tracker(|tracker| {
         if let Some(members) = members(comm) {
-            ledger.communicators.create(comm, None, members);
-            describe(ledger, comm, "");
+            tracker.communicators.create(comm, None, members);
+            describe(tracker, comm, "");
         }
     });
 }
@@ -367,7 +373,7 @@ extern "C" fn scope_mpi_create(comm: Handle) {
 unsafe extern "C" fn scope_mpi_name(comm: Handle, name: *const c_char) {
     // SAFETY: the caller promises it.
     let name = unsafe { CStr::from_ptr(name) }.to_string_lossy();
-    with_ledger(|ledger| describe(knowing(ledger, comm), comm, &name));
+    with_tracker(|tracker| describe(knowing(tracker, comm), comm, &name));
 }
 
 /// A window or a file was made on `comm`.
@@ -379,13 +385,13 @@ unsafe extern "C" fn scope_mpi_name(comm: Handle, name: *const c_char) {
 unsafe extern "C" fn scope_mpi_open(comm: Handle, handle: Handle, name: *const c_char) {
     // SAFETY: the caller promises it.
     let name = unsafe { CStr::from_ptr(name) }.to_string_lossy();
-    with_ledger(|ledger| {
-        knowing(ledger, comm).communicators.duplicate(handle, comm);
-        describe(ledger, handle, &name);
+    with_tracker(|tracker| {
+        knowing(tracker, comm).communicators.duplicate(handle, comm);
+        describe(tracker, handle, &name);
     });
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn scope_mpi_free_communicator(comm: Handle) {
-    with_ledger(|ledger| ledger.communicators.free(comm));
+    with_tracker(|tracker| tracker.communicators.free(comm));
 }

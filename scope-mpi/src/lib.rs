@@ -18,12 +18,12 @@ mod barrier;
 mod callers;
 mod clocks;
 mod entry;
-mod ledger;
 mod roll_call;
 mod session;
 mod shared;
 mod team;
 mod timing;
+mod tracker;
 
 #[cfg(feature = "fortran")]
 use scope_fortran as _;

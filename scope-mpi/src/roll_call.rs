@@ -17,7 +17,7 @@ use std::{env, thread};
 
 use scope::internal::warn;
 
-use crate::ledger::digest;
+use crate::tracker::digest;
 
 /// Ranks leave MPI's own start-up together, so one that takes this long is not coming.
 const PATIENCE: Duration = Duration::from_secs(5);

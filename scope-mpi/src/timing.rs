@@ -12,7 +12,7 @@ use crate::callers;
 const NAMES: &[&str] = &include!(concat!(env!("OUT_DIR"), "/names.rs"));
 static REGIONS: [OnceLock<Region>; NAMES.len()] = [const { OnceLock::new() }; NAMES.len()];
 
-/// `struct timing` of `c/ledger.h`.
+/// `struct timing` of `c/tracker.h`.
 #[derive(Default)]
 #[repr(C)]
 pub struct Timing {

@@ -4,7 +4,7 @@
 #define SCOPE_MPI_CALL_H
 
 #include "abi.h"
-#include "ledger.h"
+#include "tracker.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -21,7 +21,7 @@
 /* fortran/call.f90 repeats these. */
 enum binding { BINDING_C, BINDING_F77, BINDING_F08, BINDINGS };
 
-/* src/ledger/mod.rs repeats these. */
+/* src/tracker/mod.rs repeats these. */
 enum mode { MODE_BLOCKING, MODE_NONBLOCKING, MODE_PERSISTENT };
 
 /* So many requests can be completed at once without an allocation. */
@@ -117,7 +117,7 @@ static inline bool results_are_lost(const struct call *call) {
 #endif
 }
 
-/* A source or destination and a tag, as the ledger takes them. */
+/* A source or destination and a tag, as the tracker takes them. */
 static inline struct envelope addressed(int rank, int tag) {
     return (struct envelope){rank == MPI_ANY_SOURCE ? -1 : rank, tag == MPI_ANY_TAG ? -1 : tag, 0};
 }

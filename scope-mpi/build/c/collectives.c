@@ -4,7 +4,7 @@
  * anything at all, so it must not be looked at. */
 
 #include "hooks.h"
-#include "ledger.h"
+#include "tracker.h"
 
 static int own_rank(MPI_Comm comm) {
     int rank = 0;

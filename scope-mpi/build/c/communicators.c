@@ -1,7 +1,7 @@
 /* The birth and death of communicators, and who is in them. */
 
 #include "hooks.h"
-#include "ledger.h"
+#include "tracker.h"
 
 #include <stdlib.h>
 

@@ -3,8 +3,8 @@
 #include "bindings.h"
 #include "family.h"
 #include "hooks.h"
-#include "ledger.h"
 #include "process.h"
+#include "tracker.h"
 
 #include <stdio.h>
 

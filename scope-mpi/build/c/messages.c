@@ -1,7 +1,7 @@
 /* Point-to-point messages. */
 
 #include "hooks.h"
-#include "ledger.h"
+#include "tracker.h"
 
 /* What status number `index` of the call that `timing` is part of says was received. */
 HIDDEN struct envelope scope_mpi_read_status(const struct timing *timing, int index,

@@ -1,7 +1,7 @@
 /* Starting and completing requests. */
 
 #include "hooks.h"
-#include "ledger.h"
+#include "tracker.h"
 
 #include <stdlib.h>
 

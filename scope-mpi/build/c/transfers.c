@@ -1,4 +1,4 @@
-/* One-sided communication and files. To the ledger, a window or a file is one more communicator. */
+/* One-sided communication and files. To the tracker, a window or a file is one more communicator. */
 
 #include "hooks.h"
 

@@ -19,7 +19,7 @@ macro_rules! embedded {
 /// The files in `c/` that are compiled as they are, and their headers.
 const HOOKS: &[(&str, &str)] = embedded![
     "abi.h" "call.c" "call.h" "collectives.c" "communicators.c" "family.c" "family.h" "hooks.h"
-    "ledger.h" "lifecycle.c" "messages.c" "process.c" "process.h" "requests.c" "team.c"
+    "lifecycle.c" "messages.c" "process.c" "process.h" "requests.c" "team.c" "tracker.h"
     "transfers.c" "waiting.c"
 ];
 

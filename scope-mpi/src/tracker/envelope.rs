@@ -18,7 +18,7 @@ pub const BLANK: Message = Message {
     order: 0,
 };
 
-/// `struct envelope` of `c/ledger.h`.
+/// `struct envelope` of `c/tracker.h`.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct Envelope {

@@ -18,10 +18,10 @@ fn members(ranks: &[i32]) -> Members {
     Members::new(ranks.to_vec(), Vec::new())
 }
 
-fn ledger() -> Ledger {
-    let mut ledger = Ledger::default();
-    ledger.communicators.adopt(WORLD, members(&[0, 1, 2, 3]));
-    ledger
+fn tracker() -> Tracker {
+    let mut tracker = Tracker::default();
+    tracker.communicators.adopt(WORLD, members(&[0, 1, 2, 3]));
+    tracker
 }
 
 /// The last message that `work` records.
@@ -31,21 +31,21 @@ fn last(work: impl FnOnce(&mut dyn FnMut(&Message))) -> Option<Message> {
     last
 }
 
-fn post(ledger: &mut Ledger, mode: Mode, comm: Handle) {
-    ledger.post_receive(mode, comm, FROM_STATUS, false, |_| {});
+fn post(tracker: &mut Tracker, mode: Mode, comm: Handle) {
+    tracker.post_receive(mode, comm, FROM_STATUS, false, |_| {});
 }
 
-fn complete(ledger: &mut Ledger, request: Handle, ticket: u64, source: i32) -> Option<Message> {
-    last(|record| ledger.complete(request, ticket, false, |_| envelope(source, 0), record))
+fn complete(tracker: &mut Tracker, request: Handle, ticket: u64, source: i32) -> Option<Message> {
+    last(|record| tracker.complete(request, ticket, false, |_| envelope(source, 0), record))
 }
 
-fn id(ledger: &mut Ledger, handle: Handle) -> u64 {
-    ledger.communicators.get(handle).unwrap().id
+fn id(tracker: &mut Tracker, handle: Handle) -> u64 {
+    tracker.communicators.get(handle).unwrap().id
 }
 
 #[test]
 fn ranks_agree_on_a_communicator_whatever_else_each_has_created() {
-    let (mut one, mut other) = (ledger(), ledger());
+    let (mut one, mut other) = (tracker(), tracker());
     one.communicators.create(1, None, members(&[0, 2]));
     one.communicators.create(2, None, members(&[0, 1]));
     other.communicators.create(7, None, members(&[0, 1]));
@@ -57,7 +57,7 @@ fn ranks_agree_on_a_communicator_whatever_else_each_has_created() {
 
 #[test]
 fn both_sides_of_an_intercommunicator_agree_and_name_the_remote_ranks() {
-    let (mut one, mut other) = (ledger(), ledger());
+    let (mut one, mut other) = (tracker(), tracker());
     one.communicators
         .create(1, None, Members::new(vec![0, 2], vec![1, 3]));
     other
@@ -74,53 +74,53 @@ fn both_sides_of_an_intercommunicator_agree_and_name_the_remote_ranks() {
 
 #[test]
 fn a_receive_outlives_its_communicator() {
-    let mut ledger = ledger();
-    ledger.communicators.create(1, None, members(&[3, 2]));
-    post(&mut ledger, Mode::Nonblocking(9), 1);
-    ledger.communicators.free(1);
-    let ticket = ledger.ticket();
-    assert_eq!(complete(&mut ledger, 9, ticket, 0).unwrap().peer, 3);
+    let mut tracker = tracker();
+    tracker.communicators.create(1, None, members(&[3, 2]));
+    post(&mut tracker, Mode::Nonblocking(9), 1);
+    tracker.communicators.free(1);
+    let ticket = tracker.ticket();
+    assert_eq!(complete(&mut tracker, 9, ticket, 0).unwrap().peer, 3);
 }
 
 #[test]
 fn a_handle_that_another_thread_got_meanwhile_is_not_mistaken_for_the_completed_one() {
-    let mut ledger = ledger();
-    post(&mut ledger, Mode::Nonblocking(9), WORLD);
-    let slow_thread = ledger.ticket();
+    let mut tracker = tracker();
+    post(&mut tracker, Mode::Nonblocking(9), WORLD);
+    let slow_thread = tracker.ticket();
 
-    ledger.send(Mode::Nonblocking(9), WORLD, envelope(1, 0), |_| {});
-    let fast_thread = ledger.ticket();
+    tracker.send(Mode::Nonblocking(9), WORLD, envelope(1, 0), |_| {});
+    let fast_thread = tracker.ticket();
     assert_eq!(
-        complete(&mut ledger, 9, fast_thread, 1).unwrap().kind,
+        complete(&mut tracker, 9, fast_thread, 1).unwrap().kind,
         MessageKind::Sent
     );
-    post(&mut ledger, Mode::Nonblocking(9), WORLD);
-    let fast_thread = ledger.ticket();
+    post(&mut tracker, Mode::Nonblocking(9), WORLD);
+    let fast_thread = tracker.ticket();
 
-    let first = complete(&mut ledger, 9, slow_thread, 2).unwrap();
-    let second = complete(&mut ledger, 9, fast_thread, 3).unwrap();
+    let first = complete(&mut tracker, 9, slow_thread, 2).unwrap();
+    let second = complete(&mut tracker, 9, fast_thread, 3).unwrap();
     assert!(first.order < second.order);
 }
 
 #[test]
 fn an_inactive_persistent_request_completes_without_a_message() {
-    let mut ledger = ledger();
-    post(&mut ledger, Mode::Persistent(9), WORLD);
-    let received = |ledger: &mut Ledger| complete(ledger, 9, u64::MAX, 1).is_some();
-    assert!(!received(&mut ledger));
+    let mut tracker = tracker();
+    post(&mut tracker, Mode::Persistent(9), WORLD);
+    let received = |tracker: &mut Tracker| complete(tracker, 9, u64::MAX, 1).is_some();
+    assert!(!received(&mut tracker));
     for _ in 0..2 {
-        ledger.start(9, |_| {});
-        assert!(received(&mut ledger));
-        assert!(!received(&mut ledger));
+        tracker.start(9, |_| {});
+        assert!(received(&mut tracker));
+        assert!(!received(&mut tracker));
     }
 }
 
 #[test]
 fn persistent_collectives_pair_up_whatever_order_they_are_started_in() {
     let starts = |requests: [Handle; 2]| {
-        let mut ledger = ledger();
+        let mut tracker = tracker();
         for request in [1, 2] {
-            ledger.collective(
+            tracker.collective(
                 Mode::Persistent(request),
                 WORLD,
                 envelope(-1, 3),
@@ -128,7 +128,7 @@ fn persistent_collectives_pair_up_whatever_order_they_are_started_in() {
                 |_| {},
             );
         }
-        requests.map(|request| last(|record| ledger.start(request, record)).unwrap())
+        requests.map(|request| last(|record| tracker.start(request, record)).unwrap())
     };
     let ([a, b], [d, c]) = (starts([1, 2]), starts([2, 1]));
     assert_eq!((a, b), (c, d));
@@ -161,18 +161,18 @@ unsafe impl GlobalAlloc for Starvable {
 
 #[test]
 fn with_no_memory_new_requests_and_communicators_go_untracked_and_later_ones_work() {
-    let mut ledger = ledger();
+    let mut tracker = tracker();
     IS_STARVED.set(true);
     for handle in 1000..1100 {
-        post(&mut ledger, Mode::Nonblocking(handle), WORLD);
-        ledger.communicators.duplicate(handle, WORLD);
+        post(&mut tracker, Mode::Nonblocking(handle), WORLD);
+        tracker.communicators.duplicate(handle, WORLD);
     }
-    let received = complete(&mut ledger, 1099, u64::MAX, 1);
-    let is_known = ledger.communicators.get(1099).is_some();
-    ledger.communicators.free(1099);
+    let received = complete(&mut tracker, 1099, u64::MAX, 1);
+    let is_known = tracker.communicators.get(1099).is_some();
+    tracker.communicators.free(1099);
     IS_STARVED.set(false);
     assert_eq!((received, is_known), (None, false));
 
-    post(&mut ledger, Mode::Nonblocking(9), WORLD);
-    assert!(complete(&mut ledger, 9, u64::MAX, 1).is_some());
+    post(&mut tracker, Mode::Nonblocking(9), WORLD);
+    assert!(complete(&mut tracker, 9, u64::MAX, 1).is_some());
 }

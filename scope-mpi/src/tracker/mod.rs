@@ -46,7 +46,7 @@ impl Mode {
 }
 
 #[derive(Default)]
-pub struct Ledger {
+pub struct Tracker {
     pub communicators: Communicators,
     requests: Requests,
     /// MPI matches messages in the order in which they were posted, not completed.
@@ -54,7 +54,7 @@ pub struct Ledger {
     probed: Option<Message>,
 }
 
-impl Ledger {
+impl Tracker {
     /// How many operations have been posted. A completing call notes this before it begins.
     pub fn ticket(&self) -> u64 {
         self.posts

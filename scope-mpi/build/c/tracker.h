@@ -1,7 +1,7 @@
 /* The functions of src/entry.rs. A rank is one within the communicator, or -1 for none. */
 
-#ifndef SCOPE_MPI_LEDGER_H
-#define SCOPE_MPI_LEDGER_H
+#ifndef SCOPE_MPI_TRACKER_H
+#define SCOPE_MPI_TRACKER_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -3,12 +3,12 @@
 use scope_trace::side::{Awaited, Need};
 use scope_trace::{Message, MessageKind};
 
-use super::Ledger;
+use super::Tracker;
 use super::envelope::{BLANK, Envelope, message};
 use super::handle::Handle;
 use super::requests::Operation;
 
-impl Ledger {
+impl Tracker {
     /// What a blocking call is about to wait for.
     pub fn awaited(&mut self, need: Need, comm: Handle, asked: Envelope) -> Awaited {
         let Some(communicator) = self.communicators.get(comm) else {

@@ -31,4 +31,4 @@ pub(crate) use stacks::{RankStacks, Stacks};
 pub(crate) use tally::Tally;
 pub(crate) use teams::{Estimate, MOST_TEAMS, Sampled, Spent};
 pub(crate) use tree::{Branch, Label};
-pub(crate) use unsampled::{ThreadUse, busy_teams, team_times};
+pub(crate) use unsampled::{ThreadUse, busy_teams, scale_into, team_times};

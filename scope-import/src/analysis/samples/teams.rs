@@ -1,7 +1,6 @@
 //! What the samples add to each team's call tree, in the same mean times as its regions.
 //!
-//! A region keeps its measured own time, and its samples divide it. If by chance it has more
-//! samples than fit, each stands for less.
+//! A region keeps its measured own time, and its samples divide it.
 
 use std::cmp::Reverse;
 
@@ -10,7 +9,7 @@ use scope_trace::ids::{FunctionId, NodeId, ThreadId};
 
 use super::model::{Count, Samples};
 use super::tree::Label;
-use super::unsampled::ThreadUse;
+use super::unsampled::{ThreadUse, scale_into};
 use crate::analysis::numbers::Numbers;
 
 /// Each takes a walk over all the samples, so only the teams with the most get a tree.
@@ -128,7 +127,7 @@ impl Samples {
         for row in has_calls.then(|| numbers.paths(team)).into_iter().flatten() {
             let claimed: f64 = parts.get(&Some(row.key)).into_iter().flatten().sum();
             let measured = row.own.thread_ns * run.ranks().len() as f64;
-            scales.insert(Some(row.key), row.own.ns / claimed.max(measured).max(1.0));
+            scales.insert(Some(row.key), scale_into(row.own.ns, claimed, measured));
         }
         let scale = |node| scales.get(&node).copied().unwrap_or(0.0);
 

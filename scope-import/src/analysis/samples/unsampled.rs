@@ -13,6 +13,14 @@ use crate::analysis::numbers::{Numbers, Time};
 use crate::analysis::profile::Profile;
 use crate::run::{Run, Thread};
 
+/// The part of a region's `own_ns` that one nanosecond of its estimates stands for.
+///
+/// The estimates, `claimed_ns` in all, divide the `measured_ns` that its threads spent there. If by
+/// chance they come to more than that, each stands for less, so the region keeps its measured time.
+pub(crate) fn scale_into(own_ns: f64, claimed_ns: f64, measured_ns: f64) -> f64 {
+    own_ns / claimed_ns.max(measured_ns).max(1.0)
+}
+
 /// A thread's time while it was sampled, in three parts that add up to it.
 #[derive(Clone, Copy, Debug, Default, serde::Serialize)]
 pub(crate) struct ThreadUse {

@@ -8,7 +8,7 @@ use scope_trace::table::plain;
 
 use crate::analysis::counters::Counters;
 use crate::analysis::profile::{Profile, Spent};
-use crate::analysis::samples::{Branch, Label, Samples};
+use crate::analysis::samples::{Branch, Label, Samples, scale_into};
 use crate::error::Result;
 use crate::output::sink;
 use crate::run::Run;
@@ -139,10 +139,9 @@ fn with_functions(
         }
     }
     let mut own = Vec::from_iter(spent.iter().map(|it| it.own_ns));
-    // By chance, a region can have more samples than fit in its time. They then stand for less.
     let scale = |at: usize| {
-        let claimed = (sampled[at] + waits[at]).max(spent[at].own_thread_ns as f64);
-        own[at] as f64 / claimed.max(1.0)
+        let measured = spent[at].own_thread_ns as f64;
+        scale_into(own[at] as f64, sampled[at] + waits[at], measured)
     };
     let mut scales = Vec::from_iter((0..own.len()).map(scale));
     let mut nodes = Vec::from_iter((0..own.len()).map(Some));

@@ -10,6 +10,9 @@ use super::journal::{self, Journals};
 use super::parts::Options;
 use crate::error::{At, Error, Result};
 
+/// How many an error lists, of the runs in a directory that is none itself.
+const NAMED_RUNS: usize = 8;
+
 /// What the inputs come to.
 #[derive(Default)]
 pub(super) struct Found {
@@ -122,12 +125,17 @@ fn nothing_in(directory: &Path, others: &[PathBuf]) -> Error {
     let holds_traces = |path: &Path| {
         fs::read_dir(path).is_ok_and(|dir| dir.flatten().any(|entry| is_rank_file(&entry.path())))
     };
-    let hint = others
-        .iter()
-        .find(|path| has_extension(path, "h5") || holds_traces(path));
-    let hint = hint
-        .map(|path| format!("; did you mean {}?", path.display()))
-        .unwrap_or_default();
+    let is_run = |path: &&PathBuf| has_extension(path, "h5") || holds_traces(path);
+    let mut runs = Vec::from_iter(others.iter().filter(is_run));
+    runs.sort();
+    let named = runs.iter().take(NAMED_RUNS);
+    let named = Vec::from_iter(named.map(|path| path.display().to_string())).join(", ");
+    let hint = match runs.len() {
+        0 => String::new(),
+        1 => format!("; did you mean {named}?"),
+        count @ ..=NAMED_RUNS => format!("; name one of the {count} runs in it: {named}"),
+        count => format!("; name one of the {count} runs in it: {named}, ..."),
+    };
     Error::file(
         directory,
         format!("has no *.spt or *_rank<N>.h5 files{hint}"),

@@ -49,6 +49,20 @@ fn a_missing_foreign_or_empty_input_is_named() {
 }
 
 #[test]
+fn a_directory_of_several_runs_lists_them_and_guesses_at_none() {
+    let scratch = run_of([simple(0)]);
+    scratch.write("other.h5", "");
+    scratch.refuses(
+        "inspect .",
+        &["one of the 2 runs in it: ./other.h5, ./run\n"],
+    );
+    for test in 0..8 {
+        scratch.write(format!("test-{test}/run_rank00000.spt"), "");
+    }
+    scratch.refuses("inspect .", &["one of the 10 runs", "./test-5, ...\n"]);
+}
+
+#[test]
 fn two_files_for_one_rank_are_both_named_but_one_file_twice_is_fine() {
     let scratch = run_of([Trace::threaded(0, &[("", vec![("a", (1, 2))])])]);
     let json = scratch.json("run ./run/p_rank00000.spt run/p_rank00000.spx");

@@ -153,7 +153,7 @@ pub(crate) fn hint(function: &Function) -> Option<String> {
     };
     function.lacks_debug_info.then(|| {
         format!(
-            "{lack}: compile it with -g (in Cargo's profile, debug = \"line-tables-only\"), or \
+            "{lack}: compile it with -g (in Cargo's profile, debug = 1), or \
              install its debug package"
         )
     })

@@ -228,6 +228,16 @@ fn futures_are_listed_with_their_invocations_and_wall_time() {
     );
 }
 
+/// `hypot` and `hypotf` got new versions in glibc 2.35. All else that the command calls is in RHEL 9's 2.34.
+#[test]
+fn the_command_calls_no_hypot_so_that_its_package_runs_on_older_systems() {
+    let scratch = Scratch::new();
+    let mut list = scratch.shell(r#"nm --dynamic --undefined-only "$0""#);
+    let imported = scope_tests::Run::succeeds(&mut list).stdout;
+    assert!(imported.contains("malloc"), "{imported}");
+    assert!(!imported.contains("hypot"), "{imported}");
+}
+
 #[test]
 fn info_and_completions_describe_this_build() {
     let scratch = Scratch::new();

@@ -6,6 +6,8 @@ use super::canvas::{BLUE, Canvas, Chart, Drawn, INK, Scale, WIDTH, px};
 use crate::analysis::compare::{Scaling, scaling_unit};
 use crate::output::report::data::Report;
 
+type Point = (f64, f64);
+
 pub struct Scalings<'a>(&'a [Scaling]);
 
 impl<'a> Scalings<'a> {
@@ -48,12 +50,36 @@ impl<'a> Scalings<'a> {
                 .iter()
                 .map(move |point| (x_of(point), values(point)[which]))
         };
-        let (dash, thin) = (px(5), INK.stroke_width(px(1)));
-        axes.draw_series(DashedLineSeries::new(series(1), dash, dash, thin))?;
+        let ideal = dashes(&Vec::from_iter(series(1)), |it| axes.backend_coord(it));
+        let thin = INK.stroke_width(px(1));
+        axes.draw_series(ideal.into_iter().map(|it| PathElement::new(it, thin)))?;
         let line = BLUE.filled().stroke_width(px(2));
         axes.draw_series(LineSeries::new(series(0), line).point_size(px(4)))
             .map(drop)
     }
+}
+
+/// The pieces of a dashed line through `points`.
+///
+/// plotters' own dashes call `hypotf`. That alone would make a package need glibc 2.35, which
+/// RHEL 9 lacks.
+fn dashes(points: &[Point], pixel: impl Fn(&Point) -> (i32, i32)) -> Vec<[Point; 2]> {
+    let mut dashes = Vec::new();
+    for (from, to) in points.iter().zip(&points[1..]) {
+        let (start, end) = (pixel(from), pixel(to));
+        let square = f64::from(end.0 - start.0).powi(2) + f64::from(end.1 - start.1).powi(2);
+        let count = (square.sqrt() / f64::from(px(10))).ceil();
+        let at = |dash: f64| {
+            let between = |from: f64, to: f64| from + (to - from) * dash / count;
+            (between(from.0, to.0), between(from.1, to.1))
+        };
+        dashes.extend(
+            (0..count as u32)
+                .map(f64::from)
+                .map(|it| [at(it), at(it + 0.5)]),
+        );
+    }
+    dashes
 }
 
 impl Chart for Scalings<'_> {

@@ -34,6 +34,21 @@ fn make_links_the_shared_or_the_static_library() {
 }
 
 #[test]
+fn the_shared_libraries_may_come_before_the_sources_and_need_no_search_path() {
+    let project = examples(&["programs"]);
+    // CMake and Meson pass on the linker's own flags, and replace -L and -l.
+    let script = "
+        libs() { pkg-config --cflags --libs-only-other $1; }
+        cc -Wl,--as-needed $(libs scope) programs/series.c -lm -o series
+        mpif90.openmpi -Wl,--as-needed $(libs scope-mpi) programs/series_mpi.F90 -o series_mpi";
+    let mut shell = project.command("sh");
+    shell.env("PKG_CONFIG_PATH", prefix().join("lib/pkgconfig"));
+    shell.args(["-ec", script]).succeeds();
+    assert_series_is_profiled(&project.join("series"));
+    assert_mpi_series_is_profiled(&project.join("series_mpi"));
+}
+
+#[test]
 fn make_links_the_mpi_wrappers() {
     let project = examples(&["make", "programs"]);
     make(&project, "make")

@@ -127,7 +127,7 @@ fn the_page_is_legible_and_has_the_figures_of_inspect_in_a_browser() {
     for rank in ["0", "1", "2", "3"] {
         let arguments = ["inspect", "--json", "--ranks", rank, &cloverleaf("base")];
         let json = project.import().args(arguments).succeeds().stdout;
-        project.0.write(&format!("cloverleaf-{rank}.json"), json);
+        project.0.write(format!("cloverleaf-{rank}.json"), json);
     }
     pass_in_browsers(&project.0, "report/figures.mjs");
     pass_in_browsers(&project.0, "report/legibility.mjs");

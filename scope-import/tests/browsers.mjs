@@ -39,12 +39,16 @@ export const address = (name) => pathToFileURL(name).href;
 export async function open(name, fragment = "") {
   if (fragment) await page.goto("about:blank");
   await page.goto(address(name) + fragment);
+  await painted();
 }
 
 export const press = (name) => page.getByRole("button", { name, exact: true }).click();
 
-/** Waits until the panel shows a region or a function. */
-export const opened = (name) => page.locator("#panel h2").getByText(name, { exact: true }).waitFor();
+/** Waits until the panel shows a region or a function, and the graphs have been drawn anew in the width that it leaves. */
+export async function opened(name) {
+  await page.locator("#panel h2").getByText(name, { exact: true }).waitFor();
+  await painted();
+}
 
 /** Waits until what the page has asked to paint is painted. */
 export const painted = () => page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));

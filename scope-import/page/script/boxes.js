@@ -49,11 +49,18 @@ export const boxStyle = ({ left, width, depth }) => `left:${span(left)};width:${
 /** How many characters fit in a box. @param {Box} box @param {number} pixels the graph's width */
 export const roomIn = ({ width }, pixels) => Math.max(4, Math.floor((width * pixels - 6) / BOX_CHARACTER));
 
-/** Labels are cut to their boxes, so a graph is drawn anew when its width changes. @param {HTMLElement} graph @param {() => void} draw */
+/**
+ * Labels are cut to their boxes, so a graph is drawn anew when its width changes. The focus stays on its box.
+ * @param {HTMLElement} graph
+ * @param {() => void} draw makes the same boxes again
+ */
 export function onNewWidth(graph, draw) {
   let drawn = graph.clientWidth;
   new ResizeObserver(() => {
-    if (graph.clientWidth !== drawn) draw();
+    if (graph.clientWidth === drawn) return;
     drawn = graph.clientWidth;
+    const focused = [...graph.children].findIndex((box) => box === document.activeElement);
+    draw();
+    graph.querySelectorAll("button")[focused]?.focus({ preventScroll: true });
   }).observe(graph);
 }

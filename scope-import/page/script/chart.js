@@ -1,5 +1,5 @@
 // What the charts share: axes around a plot that stretches, and a cursor for pointer and keyboard alike.
-import { el, hideTip, showTip, span, svg } from "./dom.js";
+import { el, hidePointersTip, hideTip, showTip, span, svg } from "./dom.js";
 import { roundStep } from "./format.js";
 
 /** @typedef {[position: number, label: string]} Tick A position runs from 0 to 1, rightwards or upwards. */
@@ -95,7 +95,7 @@ export function explore(area, { name, columns, rows = 1, points, describe, open 
     cursor.style.left = span(points ? points[column][0] : column / columns);
     cursor.style.top = span(points ? 1 - points[column][1] : row / rows);
     const cell = cursor.getBoundingClientRect();
-    showTip(describe(column, row), pointer?.clientX ?? cell.right, pointer?.clientY ?? cell.top);
+    showTip(describe(column, row), pointer?.clientX ?? cell.right, pointer?.clientY ?? cell.top, !pointer);
   }
 
   /** @param {MouseEvent} pointer */
@@ -107,9 +107,11 @@ export function explore(area, { name, columns, rows = 1, points, describe, open 
     return 1 - down;
   }
 
-  function leave() {
+  /** @param {Event} event */
+  function leave({ type }) {
     cursor.hidden = true;
-    hideTip();
+    if (type === "blur") hideTip();
+    else hidePointersTip();
   }
 
   area.append(cursor);

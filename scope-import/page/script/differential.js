@@ -2,7 +2,7 @@
 import { addressed, follow, go, watchAddress } from "./address.js";
 import { BOX_HEIGHT, boxesOf, boxStyle, depthBelow, onNewWidth, roomIn } from "./boxes.js";
 import { briefChange, changeInWords, changeShade, comparedRuns, fullChange, functionsLead } from "./changes.js";
-import { button, choice, el, hideTip, showTip } from "./dom.js";
+import { button, choice, el, hidePointersTip, hideTip, showTip } from "./dom.js";
 import { duration } from "./format.js";
 import { heatKey } from "./heatmap.js";
 import { shortName } from "./labels.js";
@@ -49,6 +49,7 @@ function differentialFigure(paths, isFunctions) {
     return element;
   }
 
+  /** @returns {number} which button is that of the path zoomed to */
   function draw() {
     const focus = names.indexOf(addressed("change") ?? "");
     const above = [];
@@ -56,17 +57,22 @@ function differentialFigure(paths, isFunctions) {
     const whole = focus < 0 ? top.reduce((sum, path) => sum + size(path), 0) : size(focus);
     const boxes = [...above.map((node, depth) => ({ node, left: 0, width: 1, depth: depth + 1 })),
       ...boxesOf({ below, size, narrowest: NARROWEST_CHANGE }, focus < 0 ? top : below[focus], whole, above.length + 1)];
-    const [hadFocus, pixels] = [graph.contains(document.activeElement), graph.clientWidth];
+    const pixels = graph.clientWidth;
     graph.replaceChildren(button({ class: "all", style: "width:100%;top:0" }, () => go({ change: null }), isFunctions ? "All sampled functions" : "All regions"),
       ...boxes.map((box) => changeBox(box, pixels)));
     graph.style.height = `${depthBelow(boxes, 1) * BOX_HEIGHT}px`;
-    if (hadFocus) graph.querySelectorAll("button")[above.length].focus();
+    return above.length;
+  }
+
+  function zoom() {
+    const [hadFocus, zoomed] = [graph.contains(document.activeElement), draw()];
+    if (hadFocus) graph.querySelectorAll("button")[zoomed].focus();
     hideTip();
   }
 
-  graph.addEventListener("pointerleave", hideTip);
+  graph.addEventListener("pointerleave", hidePointersTip);
   onNewWidth(graph, draw);
-  watchAddress(["change"], draw);
+  watchAddress(["change"], zoom);
   const widths = choice(["Both runs", ...comparedRuns.map(({ label }) => shortName(label, 24))], (index) => {
     widthOf = BOX_WIDTHS[index];
     draw();

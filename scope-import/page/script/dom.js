@@ -80,16 +80,20 @@ export function table(headings, rows) {
 /** A fraction as a CSS length. @param {number} fraction */
 export const span = (fraction) => `${(100 * fraction).toFixed(4)}%`;
 
+/** How far the page was scrolled when the tooltip was shown, and whether a key asked for it. */
+let tipOrigin = { scroll: 0, isByKey: false };
+
 /**
  * Shows the tooltip beside a point of the window. Its first line is the title.
  * @param {string[]} lines
  * @param {number} x
  * @param {number} y
  */
-export function showTip(lines, x, y) {
+export function showTip(lines, x, y, isByKey = false) {
   const tip = byId("tip");
   tip.replaceChildren(...lines.map((line) => el("div", {}, line)));
   tip.hidden = false;
+  tipOrigin = { scroll: scrollY, isByKey };
   const { width, height } = tip.getBoundingClientRect();
   tip.style.left = `${Math.max(4, x + 14 + width > innerWidth - 20 ? x - 14 - width : x + 14)}px`;
   tip.style.top = `${Math.max(4, y + 14 + height > innerHeight ? y - 14 - height : y + 14)}px`;
@@ -97,4 +101,14 @@ export function showTip(lines, x, y) {
 
 export function hideTip() {
   byId("tip").hidden = true;
+}
+
+/** A chart that scrolls from under a resting pointer must not take along what the keys are reading. */
+export function hidePointersTip() {
+  if (!tipOrigin.isByKey) hideTip();
+}
+
+/** The event comes a frame after the scrolling, by when the tooltip may be of what is there now. Firefox then settles by a pixel. */
+export function hideTipOnScroll() {
+  addEventListener("scroll", () => Math.abs(scrollY - tipOrigin.scroll) > 2 && hideTip());
 }

@@ -1,7 +1,7 @@
 // The flame graph, callers on top. Its boxes are buttons, so the keyboard reaches them.
 import { addressed, follow, go, watchAddress } from "./address.js";
 import { BOX_HEIGHT, boxesOf, boxStyle, depthBelow, NARROWEST_BOX, onNewWidth, roomIn } from "./boxes.js";
-import { button, el, hideTip, showTip } from "./dom.js";
+import { button, el, hidePointersTip, hideTip, showTip } from "./dom.js";
 import { countOf, duration, percent } from "./format.js";
 import { shortName } from "./labels.js";
 import { nodeNamed, pathName } from "./names.js";
@@ -78,8 +78,8 @@ export function showFlame(host) {
     return element;
   }
 
-  graph.addEventListener("pointerleave", hideTip);
+  graph.addEventListener("pointerleave", hidePointersTip);
   host.append(graph, greyLegend());
   watchAddress(["zoom"], zoom);
-  onNewWidth(graph, zoom);
+  onNewWidth(graph, () => draw(nodeNamed(addressed("zoom"))));
 }

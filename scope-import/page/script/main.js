@@ -1,7 +1,7 @@
 // Fills the sections that the template left in the page.
 import { attachAddress } from "./address.js";
 import { showBalance } from "./balance.js";
-import { byId, hideTip } from "./dom.js";
+import { byId, hideTipOnScroll } from "./dom.js";
 import { showDurations } from "./durations.js";
 import { showFiles } from "./files.js";
 import { showFindings } from "./findings.js";
@@ -20,7 +20,7 @@ import { showTree } from "./tree.js";
 import { showWaiting } from "./waiting.js";
 
 attachTheme();
-addEventListener("scroll", hideTip);
+hideTipOnScroll();
 
 if (report.samples) showHot(byId("hot"), report.samples);
 showFindings(byId("findings"));

@@ -1,7 +1,7 @@
 // The timeline's section: its tools and keys, and the period that the address holds.
 import { addressed, drift, follow, go, PERIOD, watchAddress, without } from "./address.js";
 import { NO_REGION } from "./blocks.js";
-import { button, choice, el, hideTip, showTip } from "./dom.js";
+import { button, choice, el, hidePointersTip, hideTip, showTip } from "./dom.js";
 import { duration } from "./format.js";
 import { listenForGestures } from "./gestures.js";
 import { describeHit, hitAt, pathOfHit } from "./hits.js";
@@ -155,7 +155,8 @@ export function showTimeline(host, timeline) {
       const thing = point && thingAt(onCanvas(point), MOUSE_REACH);
       tapped = null;
       if (point && thing) showTip(thing.lines, point.x, point.y);
-      else hideTip();
+      else if (point) hideTip();
+      else hidePointersTip();
     },
     tap(point, isTouch) {
       const isAgain = tapped && Math.hypot(point.x - tapped.x, point.y - tapped.y) <= FINGER_REACH;
@@ -184,7 +185,7 @@ export function showTimeline(host, timeline) {
     view.measure();
     const [thing, box] = [thingAt(view.crosshair, MOUSE_REACH), crosshair.getBoundingClientRect()];
     if (!action) open(thing);
-    else if (thing) showTip(thing.lines, box.right, box.bottom);
+    else if (thing) showTip(thing.lines, box.right, box.bottom, true);
     else hideTip();
   });
   port.addEventListener("blur", hideTip);

@@ -1,7 +1,7 @@
 // Follows links, Back and the focus, in the reports that timeline.rs wrote into the working directory.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { describePage, open, opened, page, press } from "../browsers.mjs";
+import { describePage, open, opened, page, painted, press, tip } from "../browsers.mjs";
 
 const SOLVE = "solve; x&y";
 const box = (name) => page.locator(".flame").getByRole("button", { name: new RegExp(`^${name},`) });
@@ -88,8 +88,22 @@ describePage("the report's address", { width: 1400, height: 700 }, () => {
       const [pageAfter, textAfter] = await scrolled();
       assert(pageAfter === pageBefore && textAfter > textBefore + 200);
       await close();
+      // The graph is then wider, and is drawn anew.
+      await painted();
       assert.equal(await focused(), "sweep");
     }
+  });
+
+  test("a tooltip goes when the page scrolls, but not for the scrolling that led to it", async () => {
+    await open("first.html");
+    await page.locator("#durations .plot").first().evaluate((plot) => {
+      plot.focus();
+      plot.dispatchEvent(new KeyboardEvent("keydown", { key: "Home" }));
+    });
+    await painted();
+    assert.equal((await tip()).length, 2);
+    await page.evaluate(() => scrollBy(0, -30));
+    await page.locator("#tip").waitFor({ state: "hidden" });
   });
 
   test("the choice of light or dark survives a reload", async () => {

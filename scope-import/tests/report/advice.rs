@@ -46,6 +46,13 @@ fn a_wait_for_a_cpu_is_blamed_on_the_machine_and_sleep_on_its_region() {
 }
 
 #[test]
+fn a_finding_without_a_row_in_the_tree_leads_to_its_figures() {
+    assert_eq!(finding("Not computing", solve(1, 79))["section"], "hot");
+    assert_eq!(finding("Descheduled", solve(1, 79))["section"], "about");
+    assert_eq!(finding("Not computing", solve(79, 1))["section"], "tree");
+}
+
+#[test]
 fn a_loop_is_not_to_be_tuned_in_a_region_that_mostly_sleeps() {
     assert_advises(&finding("Hotspot", solve(79, 1)), "Look for file access");
     assert_advises(&finding("Hotspot", solve(1, 79)), "Check that this loop");
@@ -66,6 +73,24 @@ fn ranks_that_lacked_a_cpu_are_not_told_to_send_less() {
         });
         assert_advises(&finding("Hotspot", ranks), advice);
     }
+}
+
+#[test]
+fn a_call_that_has_not_returned_is_not_blamed_on_the_machine() {
+    let ranks = [1, 0].map(|peer| {
+        Trace::of(|trace| {
+            trace.with_queue_times().compute("heat:10", 10).queue(70);
+            trace.pause(-80 * MS).called_from("heat:10", "MPI_Recv");
+            trace.hang(peer, 5, 80 * MS);
+        })
+    });
+    assert_advises(&finding("Hotspot", ranks), "Look at what the other ranks");
+}
+
+#[test]
+fn the_profilers_own_code_is_not_to_be_built_or_tuned() {
+    let trace = Trace::of(|trace| _ = trace.compute("heat:9 scope_core::log::enter:1", 50));
+    assert_advises(&finding("Hotspot", [trace]), "Record fewer calls");
 }
 
 #[test]

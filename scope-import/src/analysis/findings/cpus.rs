@@ -10,13 +10,13 @@ use crate::run::{number_list, rank_list};
 const OVERSUBSCRIBED: Rule = Rule {
     name: "oversubscribed",
     label: "Too few CPUs",
-    section: "tree",
+    section: "about",
     advice: "",
 };
 const DESCHEDULED: Rule = Rule {
     name: "descheduled",
     label: "Descheduled",
-    section: "tree",
+    section: "about",
     advice: FIND_FREE_CPUS,
 };
 pub const FIND_FREE_CPUS: &str =

@@ -184,6 +184,10 @@ fn hot_function(subject: &Subject, samples: &Samples) -> Option<Finding> {
     if point_at_line(run, samples, keep, opening, &mut finding) && !has_source {
         finding.advice = CALL_LESS;
     }
+    if row.function == Names::SCOPE {
+        finding.evidence += " That time is the profiler's own.";
+        finding.advice = "Record fewer calls: the program itself does not spend this time.";
+    }
     Some(finding)
 }
 
@@ -270,7 +274,13 @@ fn unsampled(subject: &Subject, samples: &Samples) -> Option<Finding> {
         let (ns, name) = (duration(time.ns), subject.quoted(region));
         evidence += &format!(" An estimated {ns} of it is in {name}.");
     }
-    let mut finding = subject.finding(UNSAMPLED, region.map(|it| it.0), headline, evidence);
+    // Without a region the tree has no row to show, and the threads' times are under the hot lines.
+    let section = region.map_or("hot", |_| UNSAMPLED.section);
+    let rule = Rule {
+        section,
+        ..UNSAMPLED
+    };
+    let mut finding = subject.finding(rule, region.map(|it| it.0), headline, evidence);
     if is_starved {
         finding.advice = FIND_FREE_CPUS;
     } else if region.is_some_and(|it| is_setup(subject.run.name_of(it.0))) {

@@ -34,6 +34,9 @@ const ROOT_CAUSE: Rule = Rule {
 /// A root cause is named from this part of the waits, and a function from this part of the cause.
 const NOTABLE: f64 = 1.0 / 3.0;
 
+/// How the names of the routines begin that last until a message has arrived.
+const RECEIVERS: [&str; 3] = ["MPI_Recv", "MPI_Mrecv", "MPI_Wait"];
+
 /// What helps an MPI call that is a hotspot depends on whether it waits or moves data.
 pub fn advise_on_hot_calls(subject: &Subject, mpi: &MpiUse, findings: &mut [Finding]) {
     for finding in findings.iter_mut().filter(|it| it.rule == HOTSPOT) {
@@ -46,11 +49,17 @@ pub fn advise_on_hot_calls(subject: &Subject, mpi: &MpiUse, findings: &mut [Find
         let wait_ns: f64 = waits.map(|it| it.wait_ns as f64).sum();
         let moves_data = (mpi.volumes.iter().flat_map(|it| &it.rows))
             .any(|it| subject.profile.node(it.node).region() == row.key);
-        finding.advice = if 2.0 * wait_ns > subject.own_sum(row) {
+        // Volumes are the senders', so they lack the calls in which messages arrive.
+        let name = subject.run.name_of(row.key);
+        let takes_data = RECEIVERS.iter().any(|it| name.starts_with(it))
+            && 2.0 * mpi.split.transfer_ns as f64 > subject.own_sum(row);
+        finding.advice = if !subject.run.is_recorded(row.key) {
+            "Look at what the other ranks are doing: this call has not returned."
+        } else if 2.0 * wait_ns > subject.own_sum(row) {
             "Look at the work before it: most of its time is a wait for other ranks."
         } else if cpus::may_explain(subject, row.own.ns) {
             FIND_FREE_CPUS
-        } else if moves_data && mpi.missing_ranks == 0 {
+        } else if (moves_data || takes_data) && mpi.missing_ranks == 0 {
             "Send less, or in fewer messages: most of its time is not a wait for late ranks."
         } else {
             ""

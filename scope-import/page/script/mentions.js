@@ -7,6 +7,8 @@ import { functionAddress, functionLink, functions } from "./samples.js";
 import { addressOf, regionLink } from "./selection.js";
 
 const NAME_IN_SENTENCE = 60;
+/** The regions whose names hold a backtick themselves. */
+const TICKED = [...report.regions.keys()].filter((region) => /[^`]`|`[^`]/.test(report.regions[region].name));
 
 /** Its index, or -1. @param {string} name */
 export const functionCalled = (name) => functions.findIndex((each) => each.name === name);
@@ -27,13 +29,16 @@ export const withQuotes = (text, addressOfQuoted = () => null) =>
 /**
  * Sentences quote names in backticks, as the terminal shows them.
  * @param {string} text
- * @param {{region: number | null, path: number | null}} [about] what it is about, whose name may hold a backtick itself
+ * @param {{region: number | null, path: number | null}} [about] what it is about
  * @returns {import("./dom.js").Child[]}
  */
 export function prose(text, { region, path } = { region: null, path: null }) {
-  if (region === null) return withQuotes(text, addressOfName);
-  const { name } = report.regions[region];
-  return text.split(`\`${name}\``).flatMap((part, at) => [at > 0 && quotedName(name, addressOf(region, path)), ...prose(part)]);
+  const named = region ?? TICKED.find((each) => text.includes(report.regions[each].name));
+  if (named === undefined) return withQuotes(text, addressOfName);
+  const { name } = report.regions[named];
+  // A call path has its names without quotes.
+  const written = region === null && !text.includes(`\`${name}\``) ? name : `\`${name}\``;
+  return text.split(written).flatMap((part, at) => [at > 0 && quotedName(name, addressOf(named, path)), ...prose(part)]);
 }
 
 /** @param {string} name */

@@ -107,6 +107,7 @@ describePage("the report", { width: 1400, height: 900 }, () => {
     await open("twice.html");
     assert.equal(await page.locator(".headline").textContent(), "halo takes 75.0% of the run.");
     assert.deepEqual(await page.locator("#findings td").allTextContents(), ["halo", "75.0 ms", "75.0%", "75.0 ms", "75.0%"]);
+    assert.deepEqual(await page.locator(".evidence a").allTextContents(), ["a `b`"]);
   });
 
   test("the keyboard alone reaches the source, the timeline and the charts' values", async () => {

@@ -50,7 +50,7 @@ fn the_report_works_in_a_browser() {
     );
     project.record("after", [rank(0), rank(1)]);
     let twice = Trace::of(|trace| {
-        trace.around("a", |trace| _ = trace.call("halo", 45 * MS));
+        trace.around("a `b`", |trace| _ = trace.call("halo", 45 * MS));
         trace.call("halo", 30 * MS).call("save", 25 * MS);
     });
     project.record("twice", [twice]);

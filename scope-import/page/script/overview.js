@@ -45,14 +45,14 @@ function rankings() {
 /** A bar for each rank, in which a straggler stands out. */
 function rankStrip() {
   if (!report.balance?.outsideMpi) return null;
-  const { labels, outsideMpi: { own } } = report.balance;
+  const { labels, outsideMpi: { own, slowest } } = report.balance;
   const most = Math.max(1, ...own);
   const { frame, plot } = chart(columnTicks(labels, 8), [], 36, [bars([], own.map((time) => time / most), "var(--work)")]);
   explore(plot, {
     name: "Time outside MPI by rank",
     columns: labels.length,
-    describe: (at) => [labels[at].includes("–") ? `The slowest of ranks ${labels[at]}` : `Rank ${labels[at]}`, `${duration(own[at])} outside MPI`],
-    open: (at) => follow(rankAddress(parseInt(labels[at])) ?? hrefOf({ section: "ranks" })),
+    describe: (at) => [labels[at].includes("–") ? `Rank ${slowest[at]}, the slowest of ${labels[at]}` : `Rank ${labels[at]}`, `${duration(own[at])} outside MPI`],
+    open: (at) => follow(rankAddress(slowest[at]) ?? hrefOf({ section: "ranks" })),
   });
   return el("figure", { class: "strip" }, el("figcaption", {}, sectionLink("ranks", "Ranks"), el("small", {}, `Time outside MPI, up to ${duration(most)}`)), frame);
 }

@@ -186,7 +186,7 @@ export interface Balance {
   /** The name of each column: one rank, or a range of them. */
   labels: string[];
   rows: { region: number; own: number[] }[];
-  outsideMpi: { own: number[]; mean: number; imbalance: number } | null;
+  outsideMpi: { own: number[]; slowest: number[]; mean: number; imbalance: number } | null;
   /** The distance from a row's mean that gets the full colour. */
   full: number;
 }

@@ -170,6 +170,39 @@ fn a_straggler_among_many_ranks_is_not_averaged_away() {
 }
 
 #[test]
+fn a_bar_of_several_ranks_leads_to_the_one_whose_time_it_shows() {
+    let rank = |rank| {
+        Trace::of(|trace| {
+            trace.call("solve", if rank == 7 { 9 * MS } else { MS });
+            trace.mpi("MPI_Barrier", "heat:9", |it| _ = it.pause(MS));
+        })
+    };
+    let page = Project::with((0..258).map(rank)).report(&["run"]);
+    assert_eq!(page.list("/balance/labels")[3], "6–7");
+    assert_eq!(page.list("/balance/outsideMpi/slowest")[2..5], [4, 7, 8]);
+}
+
+#[test]
+fn warnings_and_scalars_that_have_no_room_are_counted() {
+    let project = Project::default();
+    let names = Vec::from_iter((0..25).map(|run| format!("--run=run{run}")));
+    for run in 0..names.len() {
+        let mut half = Trace::of(|trace| {
+            trace.frame(0, |trace| {
+                trace.call("solve", MS);
+                (0..26).for_each(|at| trace.set(&format!("scalar{at}"), 1.0));
+            });
+        });
+        half.extras.metadata.insert("mpi_size".into(), "2".into());
+        project.record(&format!("run{run}"), [half]);
+    }
+    let html = (project.report(&Vec::from_iter(names.iter().map(String::as_str)))).html;
+    assert_eq!(html.matches("\">Warning: ").count(), 20);
+    assert!(html.contains("Warning: there are 6 more"));
+    assert!(html.contains("There is no room for 2 more scalars."));
+}
+
+#[test]
 fn a_huge_tree_is_cut_and_says_so() {
     fn nest(trace: &mut Trace, depth: usize) {
         trace.around("deep", |trace| {

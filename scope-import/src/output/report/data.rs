@@ -155,6 +155,9 @@ pub struct Steps {
     /// The index in the series of each of `marks`.
     #[serde(skip)]
     pub marked: Vec<usize>,
+    /// How many scalars have no chart.
+    #[serde(skip)]
+    pub more_scalars: usize,
     #[serde(skip)]
     pub per_column: usize,
 }
@@ -201,6 +204,8 @@ pub struct BalanceRow {
 #[derive(Serialize)]
 pub struct OutsideMpi {
     pub own: Vec<i64>,
+    /// The rank whose time each column shows.
+    pub slowest: Vec<u32>,
     pub mean: i64,
     pub imbalance: f64,
 }

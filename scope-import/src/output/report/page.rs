@@ -96,6 +96,11 @@ pub fn write(
             .chain(run.warnings())
             .map(move |warning| plain(&format!("{prefix}{warning}")).into_owned())
     });
+    let mut warnings = Vec::from_iter(warnings);
+    if warnings.len() > MOST_WARNINGS {
+        let more = count(warnings.drain(MOST_WARNINGS - 1..).len() as u64);
+        warnings.push(format!("there are {more} more, which “inspect” prints"));
+    }
     let metadata = run
         .metadata()
         .iter()
@@ -117,7 +122,7 @@ pub fn write(
         title: shown(title),
         narrowing: typeset(&narrowing::of(run).join("; ")),
         figures,
-        warnings: warnings.take(MOST_WARNINGS).collect(),
+        warnings,
         sections: sections(report, root),
         facts: facts.collect(),
         style: STYLES.concat(),

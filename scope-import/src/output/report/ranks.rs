@@ -32,6 +32,10 @@ pub fn balance(subject: &Subject, selection: &Selection, mpi: Option<&MpiUse>) -
         let mean = times.iter().sum::<f64>() / times.len() as f64;
         OutsideMpi {
             own: times.chunks(columns.width).map(slowest).collect(),
+            slowest: (mpi.ranks.chunks(columns.width))
+                .filter_map(|ranks| ranks.iter().rev().max_by_key(|it| it.outside_ns()))
+                .map(|it| it.rank.0)
+                .collect(),
             mean: mean.round_ties_even() as i64,
             imbalance: rounded((slowest(&times) as f64 - mean) / mean.max(1.0)),
         }

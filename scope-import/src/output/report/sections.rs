@@ -136,7 +136,12 @@ pub fn sections(report: &Report, root: &Root) -> Vec<Section> {
                 steps.per_column
             )
         });
-        add("steps", "Steps", &hint, merged.as_slice());
+        let cut = (steps.more_scalars > 0).then(|| {
+            let more = counted(steps.more_scalars as u64, "more scalar");
+            format!("There is no room for {more}.")
+        });
+        let notices = Vec::from_iter(merged.into_iter().chain(cut));
+        add("steps", "Steps", &hint, &notices);
     }
     if report
         .regions

@@ -58,6 +58,7 @@ pub fn steps(run: &Run, series: &Series, selection: &Selection) -> Steps {
         slowest: slowest.iter().map(place).collect(),
         marks: Vec::from_iter(marks().map(|&(step, begun)| mark(step, begun, origin))),
         marked,
+        more_scalars: series.scalars.len().saturating_sub(MOST_SCALARS),
         labels: Vec::from_iter(series.columns.iter().map(|column| label(column.numbers))),
         layers: join_colourless(layers),
         scalars: scalars

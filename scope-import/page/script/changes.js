@@ -31,9 +31,9 @@ export function verdictOf(delta) {
   return verdict === "slower" || verdict === "faster" ? `${timeIn(delta, Math.abs(growth(delta)))} ${verdict}` : UNJUDGED[verdict];
 }
 
-/** Such as `+12.0 ms`, or `gone`. What chance explains gets nothing. @param {Delta} delta */
+/** Such as `+12.0 ms`, `~+12.0 ms` from samples, or `gone`. What chance explains gets nothing. @param {Delta} delta */
 export function briefChange(delta) {
-  if (growth(delta)) return `${growth(delta) > 0 ? "+" : "−"}${duration(Math.abs(growth(delta)))}`;
+  if (growth(delta)) return `${delta.error ? "~" : ""}${growth(delta) > 0 ? "+" : "−"}${duration(Math.abs(growth(delta)))}`;
   return delta.verdict === "new" || delta.verdict === "gone" ? delta.verdict : "";
 }
 

@@ -11,6 +11,7 @@ import { hotLines, lineAddress } from "./samples.js";
 import { regionLink, sitesOf } from "./selection.js";
 import { leadOf, sitesOnPath } from "./sites.js";
 import { quote } from "./source.js";
+import { waitingAddress } from "./waiting.js";
 
 /** @param {HTMLElement} host */
 export function showFindings(host) {
@@ -40,7 +41,9 @@ function evidenceAddress({ section, headline, region, path, rank }) {
 }
 
 /** Where to look, and the text there if it is one line: a hot line, or an MPI call. @param {import("./types").Finding} finding */
-function findingSource({ region, path, line }) {
+function findingSource({ region, path, line, section, rank }) {
+  const waiting = section === "waiting" && report.waiting?.rows.find((row) => row.rank === rank)?.place;
+  if (waiting) return { text: fileAndLine(...waiting), href: waitingAddress(waiting), quoted: quote(...waiting) };
   if (line !== null) {
     const hot = hotLines[line];
     return { text: fileAndLine(hot.file, hot.line), href: lineAddress(line), quoted: quote(hot.file, hot.line) };
@@ -59,7 +62,8 @@ function findingItem(finding) {
   const hasStep = step !== null && stepMarks.length > 0;
   const ofRank = rank !== null && report.ranks > 1 && !hasStep && section !== "timeline" && rankAddress(rank);
   return el("li", {},
-    el("p", { class: "headline" }, ...prose(headline, finding)),
+    // A routine's name leads to its completed calls, which are not those that hang.
+    el("p", { class: "headline" }, ...(section === "waiting" ? withQuotes(headline) : prose(headline, finding))),
     el("span", { class: "label" }, label),
     source?.quoted ? el("a", { class: "quote", tabindex: -1, href: source.href }, source.quoted) : null,
     el("p", { class: "evidence" }, ...prose(evidence, finding)),

@@ -71,4 +71,5 @@ export interface WaitingRanks {
   time: number;
   needs: [what: string, communicator: string][];
   origin: string;
+  place: [file: number, line: number] | null;
 }

@@ -10,8 +10,9 @@ import { pathName } from "./names.js";
 import { chainOf, fileAndLine, locatedPath, pathsOf, regionOf, report } from "./report.js";
 import { hotLines, lineLink, selectedFunction } from "./samples.js";
 import { addressOf, placesOf, selected, sitesOf, swatch } from "./selection.js";
-import { calledFrom, sitesOnPath } from "./sites.js";
+import { calledFrom, hasSitesByPath, sitesOnPath } from "./sites.js";
 import { listing } from "./source.js";
+import { waitingView } from "./waiting.js";
 
 const FIRST_PATHS = 40;
 const NAMED_LINES = 3;
@@ -35,7 +36,7 @@ export function attachPanel() {
 
   watchAddress(SELECTION, () => {
     const [region, sampled, focused] = [selected(), selectedFunction(), document.activeElement];
-    const view = region ? regionView(region) : sampled ? functionView(sampled) : absentView();
+    const view = region ? regionView(region) : sampled ? functionView(sampled) : absentView() ?? waitingView();
     if (!view) return hide();
     const isInside = panel.contains(focused);
     if (!isInside) opener = focused;
@@ -116,9 +117,9 @@ function regionView(selection) {
 function regionSource({ region, path: named, place: chosen }, path) {
   const places = placesOf(region);
   const { allPlaces = report.regions[region].places.length } = report.regions[region];
-  const site = sitesOnPath(region, path).at(0);
-  // A path whose site has no line must not be shown at the line of another.
-  const current = chosen ?? (site && places.at(0)?.site ? places.findIndex((each) => each.site === site) : 0);
+  const site = sitesOnPath(region, hasSitesByPath(region) ? path : null).at(0);
+  // A path whose site has no line, or is left out, must not be shown at the line of another.
+  const current = chosen ?? (places.at(0)?.site ? places.findIndex((each) => each.site === site) : 0);
   const own = current < 0 ? undefined : places.at(current);
   const caller = own ? undefined : locatedPath(path);
   const place = caller === undefined ? own : regionOf(caller).places[0];

@@ -1,16 +1,21 @@
 // The lines that call MPI. A routine has no location of its own, so these are its places.
 import { el } from "./dom.js";
-import { fileAndLine, locatedPath, regionOf, report, shortPlace } from "./report.js";
+import { fileAndLine, locatedPath, pathsOf, regionOf, report, shortPlace, standsFor } from "./report.js";
 import { addressOf, placesOf, sitesOf } from "./selection.js";
+
+/** Whether it is known which of a routine's sites each of its paths went through. @param {number} region */
+export const hasSitesByPath = (region) => sitesOf(region).some(({ paths }) => paths);
 
 /** The sites that a call path went through, the longest there first. @param {number} region @param {number | null} path */
 export function sitesOnPath(region, path) {
   const sites = sitesOf(region);
-  if (path === null || sites.length < 2) return sites;
-  const { parent } = report.paths[path];
-  const caller = parent === null ? null : report.paths[parent].region;
-  const timeThere = (/** @type {import("./types").Site} */ { within }) => within.find(([each]) => each === caller)?.[1] ?? 0;
-  return sites.filter(timeThere).sort((a, b) => timeThere(b) - timeThere(a));
+  if (path === null || !sites.length) return sites;
+  if (!hasSitesByPath(region)) return sites.length < 2 || pathsOf(region).length < 2 ? sites : [];
+  const found = sites.flatMap((site) => {
+    const times = (site.paths ?? []).filter(([recorded]) => standsFor(path, recorded));
+    return times.length ? [{ site, time: times.reduce((sum, [, time]) => sum + time, 0) }] : [];
+  });
+  return found.sort((a, b) => b.time - a.time).map(({ site }) => site);
 }
 
 /** Such as `halo.f90:12`, or `halo.f90:12 +2` if the path has further sites. @param {number} region @param {number | null} path */
@@ -39,7 +44,7 @@ export function siteLink(index) {
  * @returns {{text: string, href: string} | null}
  */
 export function leadOf(region, path) {
-  const site = sitesOnPath(region, path).at(0) ?? sitesOf(region).at(0);
+  const site = sitesOnPath(region, hasSitesByPath(region) ? path : null).at(0);
   const href = site && siteAddress(site, path);
   if (href && site.place) return { text: fileAndLine(...site.place), href };
   if (shortPlace(region)) return { text: shortPlace(region), href: addressOf(region, path) };

@@ -215,8 +215,8 @@ export interface Site {
   share: number;
   /** Of all ranks. */
   calls: number;
-  /** The regions that it is directly in, if any, and the sum of its calls' times in each. A summary has none. */
-  within: [region: number | null, time: number][];
+  /** Those of the recorded call paths that go through it, and the sum of its calls' times on each. A summary cannot tell. */
+  paths: [path: number, time: number][] | null;
   /** The samples of its line that are in no MPI call. */
   otherSamples: [samples: number, share: number];
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use scope_trace::names::SourceLine;
 use scope_trace::side::{Awaited, Need};
 use scope_trace::table::units::counted;
 
@@ -23,6 +24,7 @@ pub(super) struct Row<'a> {
     pub needs: Vec<(String, String)>,
     /// Empty if it is not known.
     pub origin: &'a str,
+    pub line: Option<SourceLine>,
 }
 
 /// The rows, and how many are left out. Ranks in a deadlock come first, and then the rarest.
@@ -31,7 +33,7 @@ pub(super) fn rows(hang: &Hang) -> (Vec<Row<'_>>, usize) {
     for thread in &hang.waiting {
         let place = (
             &thread.routine,
-            &thread.origin,
+            (&thread.origin, thread.line),
             thread.is_polling,
             lines(thread),
         );
@@ -51,7 +53,9 @@ pub(super) fn rows(hang: &Hang) -> (Vec<Row<'_>>, usize) {
     });
     let more = places.len().saturating_sub(MOST_PLACES);
     let mut rows = Vec::new();
-    for ((routine, origin, is_polling, needs), threads) in places.into_iter().take(MOST_PLACES) {
+    for ((routine, (origin, line), is_polling, needs), threads) in
+        places.into_iter().take(MOST_PLACES)
+    {
         let routine = routine.as_deref().unwrap_or("MPI");
         let mut ranks = Vec::from_iter(threads.iter().map(|it| it.rank.0));
         ranks.dedup();
@@ -61,6 +65,7 @@ pub(super) fn rows(hang: &Hang) -> (Vec<Row<'_>>, usize) {
             waited_ns: threads.iter().map(|it| it.waited_ns).min().unwrap_or(0),
             needs,
             origin: origin.as_deref().unwrap_or_default(),
+            line,
         });
     }
     (rows, more)

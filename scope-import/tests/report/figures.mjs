@@ -174,12 +174,17 @@ describePage("the report's figures", { width: 1400, height: 900 }, () => {
     }, new Set(regions.map(({ file }) => file)).size);
   });
 
-  test("a deadlock leads to the table of waiting ranks", async () => {
+  test("a deadlock leads to the table of waiting ranks, and that to their lines", async () => {
     await inspected("hung");
     assert.deepEqual((await rowsOf("#waiting table")).map(({ texts }) => texts), [["0", "1", "2.90 s"], ["1", "0", "2.80 s"]].map(([rank, peer, time]) => ({
       "Who": `rank ${rank}`, "In": "MPI_Recv", "For": time, "Waits for": `a message from rank ${peer}, tag 5`,
       "Communicator": "MPI_COMM_WORLD", "Called from": "heat (solver.f90:10)" })));
     assert.equal(await page.locator(".findings li").first().getByRole("link", { name: "Waiting in MPI" }).getAttribute("href"), "#waiting");
+    assert.deepEqual(await page.locator(".findings li").first().locator("a[href*='place='], a[href*='region=']").allTextContents(),
+      [await page.locator(".findings .quote").first().textContent(), "solver.f90:10"]);
+    await page.locator("#waiting").getByRole("link", { name: "heat (solver.f90:10)" }).first().click();
+    await page.locator('.line.current[data-line="10"]').waitFor();
+    await press("Close the source");
   });
 
   test("the samples have those of inspect", async () => {

@@ -69,6 +69,7 @@ fn hung(rank: i32) -> Trace {
     Trace::of(|trace| {
         trace.extras.metadata.insert("mpi_size".into(), "2".into());
         trace.call("solve", i64::from(1 + rank) * 100 * MS);
+        trace.mpi("MPI_Recv", "heat:9", |_| ());
         trace.called_from("heat:10", "MPI_Recv");
         trace.hang(1 - rank, 5, 3000 * MS);
     })

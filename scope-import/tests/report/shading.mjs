@@ -47,6 +47,16 @@ describePage("lines, ranks and changes", { width: 1400, height: 900 }, () => {
     assert.deepEqual(await found("solver.f90:7"), ["check", "MPI_Allreduce"]);
   });
 
+  test("each path has its own line of an MPI call, also through one caller or a hidden one", async () => {
+    for (const [name, through, tree] of [["forked", "halo;", ""], ["forked", "halo;", "?threads=nested"], ["forked-less", "", ""]]) {
+      await open(`${name}.html`, `${tree}#region=MPI_Allreduce&path=flux;${through}MPI_Allreduce`);
+      assert.equal(await page.locator(".line.current").getAttribute("data-line"), "3");
+      assert.deepEqual(await page.locator(".tree tr:has-text('MPI_Allreduce') .place").allTextContents(), ["solver.f90:3", "solver.f90:4", "solver.f90:4"]);
+      assert.equal(await page.locator("#inferred").count(), tree ? 1 : 0);
+      assert.equal(await page.locator(".findings .place").first().textContent(), "solver.f90:3");
+    }
+  });
+
   test("a line's samples in MPI do not count a second time", async () => {
     await open("sampled.html", "#region=MPI_Allreduce");
     assert.deepEqual(await badges(3), ["28.0%", "~1.4%"]);
@@ -61,6 +71,7 @@ describePage("lines, ranks and changes", { width: 1400, height: 900 }, () => {
     await page.locator("#panel summary", { hasText: "from caller 44" }).click();
     await page.locator("#panel details[open]", { hasText: "caller 44" }).waitFor();
     for (const text of ["mesh/", "swap.f90"]) assert((await found(text)).includes("halo"), text);
+    assert.equal(await page.locator(".tree tr:has-text('halo') .place").first().textContent(), "pack.f90:1 +1");
     assert.deepEqual(await found("solver.f90"), ["moved"]);
 
     await page.locator(".tree").getByRole("link", { name: "moved" }).click();
@@ -128,6 +139,6 @@ describePage("lines, ranks and changes", { width: 1400, height: 900 }, () => {
     await press("Changed lines");
     await page.locator(".changes").getByRole("link", { name: "solver.f90:12" }).click();
     await opened("sweep");
-    assert.deepEqual(await Promise.all([11, 12, 25].map(async (number) => (await badges(number)).slice(1))), [[], ["+300 ms"], []]);
+    assert.deepEqual(await Promise.all([11, 12, 25].map(async (number) => (await badges(number)).slice(1))), [[], ["~+300 ms"], []]);
   });
 });

@@ -42,6 +42,30 @@ fn waiting(is_sampled: bool) -> Trace {
     })
 }
 
+/// `halo` waits in line 3 when `flux` calls it, and in line 4, a little longer in all, for two
+/// others.
+fn forked() -> Trace {
+    Trace::of(|trace| {
+        for (caller, line, ms) in [("flux", 3, 40), ("heat", 4, 30), ("mass", 4, 20)] {
+            trace.around(caller, |trace| {
+                trace.around("halo", |trace| {
+                    let place = format!("solve:{line}");
+                    trace.mpi("MPI_Allreduce", &place, |it| _ = it.pause(ms * MS));
+                });
+            });
+        }
+        trace.thread("pool-0", MS).call("rows", MS);
+    })
+}
+
+#[test]
+fn a_finding_names_no_line_that_only_other_paths_through_its_caller_reach() {
+    let project = Project::with([forked(), forked()]);
+    let text = project.import().args(["inspect", "run"]).succeeds().stdout;
+    assert!(text.contains("\n  at src/solver.f90:3\n"), "{text}");
+    assert!(!text.contains("call sites on this path"), "{text}");
+}
+
 #[test]
 fn a_finding_about_an_mpi_call_points_at_its_line() {
     let rank = || {
@@ -159,6 +183,7 @@ fn lines_ranks_and_changes_are_drawn_as_they_are_said() {
         .write("huge.c", format!("// {}\n", "x".repeat(400)).repeat(3000));
     project.record("waiting", [waiting(false), waiting(false)]);
     project.record("sampled", [waiting(true), waiting(true)]);
+    project.record("forked", [forked(), forked()]);
     for (name, times) in [("even", [99, 101]), ("uneven", [45, 155])] {
         project.record(
             name,
@@ -185,6 +210,8 @@ fn lines_ranks_and_changes_are_drawn_as_they_are_said() {
     let base = cloverleaf("base");
     let pages = [
         ("clover", vec![&*base]),
+        ("forked", vec!["forked"]),
+        ("forked-less", vec!["forked", "--exclude=halo"]),
         ("regions", vec!["--run=old/traces", "--run=new/traces"]),
         ("functions", vec!["--run=before", "--run=after"]),
     ];

@@ -1,5 +1,7 @@
 //! Points a finding about an MPI routine at the line that calls it.
 
+use std::cmp::Reverse;
+
 use scope_trace::Location;
 
 use super::finding::{Finding, shown};
@@ -10,21 +12,19 @@ use crate::analysis::sites::Site;
 pub fn add_sites(subject: &Subject, sites: &[Site], findings: &mut [Finding]) {
     let (profile, names) = (subject.profile, || subject.run.names());
     for finding in findings {
-        let Some(node) = finding.node.map(|node| profile.node(node)) else {
+        let Some(node) = finding.node else {
             continue;
         };
-        let caller = node.parent().map(|parent| profile.node(parent).region());
-        let all = Vec::from_iter(sites.iter().filter(|site| site.routine == node.region()));
+        let routine = profile.node(node).region();
+        let all = Vec::from_iter(sites.iter().filter(|site| site.routine == routine));
         let mut on_path = all.clone();
-        on_path.retain(|site| site.ns_within(caller) > 0);
-        on_path.sort_by_key(|site| -site.ns_within(caller));
-        // A summary does not say in which region a site was.
-        let (candidates, there) = match on_path.len() {
-            0 => (all, ""),
-            count if count == all.len() && all.iter().all(|it| it.within.len() == 1) => {
-                (on_path, "")
-            }
-            _ => (on_path, " on this path"),
+        on_path.retain(|site| site.ns_on(node).is_some());
+        on_path.sort_by_key(|site| Reverse(site.ns_on(node)));
+        // A summary does not say on which path a site was.
+        let mut paths = all.iter().flat_map(|site| site.paths.keys());
+        let (candidates, there) = match paths.any(|&(other, _)| other != node) {
+            true => (on_path, " on this path"),
+            false => (all, ""),
         };
         let Some(line) = candidates.first().and_then(|site| site.origin.line) else {
             continue;

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use scope_trace::ids::{RankId, RegionId, ThreadId};
 use scope_trace::job;
+use scope_trace::names::SourceLine;
 use scope_trace::side::{Awaited, Caller, Need};
 
 use crate::analysis::sites::Origin;
@@ -20,6 +21,8 @@ pub(crate) struct Waiting {
     pub routine: Option<String>,
     /// Where that was called from, in words.
     pub origin: Option<String>,
+    /// The line of that place.
+    pub line: Option<SourceLine>,
     pub waited_ns: i64,
     pub is_polling: bool,
     /// Whether any one of `operations` ends the wait.
@@ -104,6 +107,7 @@ fn of_thread(run: &Run, rank: &Rank, thread: ThreadId) -> Result<Option<Waiting>
         thread,
         routine: region.map(|it| run.name_of(RegionId(it)).to_owned()),
         origin: origin.map(|it| it.words(run)),
+        line: origin.and_then(|it| it.line),
         waited_ns: until.saturating_sub(first.time),
         is_polling: first.is_polled,
         is_one_of: first.is_one_of || first.is_polled,

@@ -5,7 +5,7 @@ use std::sync::Mutex;
 
 use rustc_hash::FxHashMap;
 use scope_trace::Message;
-use scope_trace::ids::{RankId, RegionId, ThreadId};
+use scope_trace::ids::{NodeId, RankId, ThreadId};
 use scope_trace::side::{CallSite, Caller, Polls};
 use scope_trace::tree::{Closed, Open, Visitor};
 
@@ -14,8 +14,8 @@ use crate::analysis::pass::{Analysis, RankVisitor, ThreadVisitor, locked, unlock
 use crate::error::Result;
 use crate::run::{Rank, Run, take_due};
 
-/// Each site is divided by the region that its calls were directly in.
-pub(super) type ByThread = FxHashMap<(RankId, ThreadId), Vec<(Option<RegionId>, CallSite)>>;
+/// Each site is divided by the nodes that its calls have in the thread's own tree.
+pub(super) type ByThread = FxHashMap<(RankId, ThreadId), Vec<(NodeId, CallSite)>>;
 
 /// The analysis that gives the sites of every thread that has single calls.
 pub(crate) struct SiteCounter {
@@ -68,7 +68,7 @@ struct Counter<'a, C: Iterator, M: Iterator, P: Iterator> {
     callers: Peekable<C>,
     messages: Peekable<M>,
     polls: Peekable<P>,
-    sites: FxHashMap<(Option<RegionId>, u32, u64), CallSite>,
+    sites: FxHashMap<(NodeId, u64), CallSite>,
     outcome: Result<()>,
 }
 
@@ -78,7 +78,7 @@ where
     M: Iterator<Item = Result<Message>>,
     P: Iterator<Item = Result<Polls>>,
 {
-    fn count(&mut self, Closed { call, .. }: &Closed, within: Option<RegionId>) -> Result<()> {
+    fn count(&mut self, Closed { call, node, .. }: &Closed) -> Result<()> {
         let clip = self.rank.clip.as_ref();
         let shown = |time| clip.map_or(time, |clip| clip.axis.at(time));
         // All calls that began before a window seem to begin with it. The last is the one it cuts.
@@ -91,7 +91,7 @@ where
         let Some(caller) = latest.filter(is_its) else {
             return Ok(());
         };
-        let site = self.sites.entry((within, caller.region, caller.address));
+        let site = self.sites.entry((*node, caller.address));
         let site = site.or_insert_with(|| caller.site());
         let is_inside = clip.is_none_or(|clip| clip.has(self.thread, caller.time));
         let mut calls = 1;
@@ -120,9 +120,9 @@ where
     P: Iterator<Item = Result<Polls>>,
 {
     #[inline]
-    fn closed(&mut self, call: &Closed, outer: &[Open]) {
+    fn closed(&mut self, call: &Closed, _outer: &[Open]) {
         if self.shared.is_routine[call.call.region as usize] && self.outcome.is_ok() {
-            self.outcome = self.count(call, outer.last().map(|it| it.region));
+            self.outcome = self.count(call);
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
-use scope_trace::ids::{RankId, RegionId, ThreadId};
+use scope_trace::ids::{NodeId, RankId, RegionId, ThreadId};
 use scope_trace::side::{CallSite, Total};
 
 use super::count::SiteCounter;
@@ -22,13 +22,15 @@ pub(crate) struct Site {
     pub time: Time,
     /// The part of `sum.total_ns` that was spent waiting for other ranks. A summary cannot tell.
     pub wait_ns: Option<i64>,
-    /// `sum.total_ns` by the region that the calls were directly in. A summary cannot tell.
-    pub within: BTreeMap<Option<RegionId>, i64>,
+    /// `sum.total_ns` by node of the profile, and by the team of the calling thread. A summary
+    /// cannot tell.
+    pub paths: BTreeMap<(NodeId, usize), i64>,
 }
 
 impl Site {
-    pub(crate) fn ns_within(&self, region: Option<RegionId>) -> i64 {
-        self.within.get(&region).copied().unwrap_or(0)
+    pub(crate) fn ns_on(&self, node: NodeId) -> Option<i64> {
+        let teams = self.paths.range((node, 0)..=(node, usize::MAX));
+        teams.map(|(_, &ns)| ns).reduce(i64::saturating_add)
     }
 
     /// The part of `time` that was spent waiting.
@@ -49,7 +51,7 @@ impl Site {
 struct Sums {
     all: CallSite,
     wait_ns: i64,
-    within: BTreeMap<Option<RegionId>, i64>,
+    paths: BTreeMap<(NodeId, usize), i64>,
     /// By the index of a rank, and a thread.
     ns: FxHashMap<(usize, ThreadId), i64>,
 }
@@ -63,24 +65,30 @@ pub(crate) fn sites(
     let run = numbers.run;
     let mut counted = counter.map(SiteCounter::into_sites).unwrap_or_default();
     let mut rows = BTreeMap::<(RegionId, Origin), Sums>::new();
+    let teams = teams_by_thread(numbers);
     for (index, rank) in run.ranks().iter().enumerate() {
         for thread in rank.thread_ids() {
+            let nodes = &numbers.profile.ranks[index].nodes[thread.index()];
+            let team = teams.get(&(index, thread)).copied().unwrap_or(0);
             let sites = match rank.is_summary() {
                 true => Vec::from_iter(
                     share_of_summary(rank, thread)
                         .into_iter()
                         .map(|it| (None, it)),
                 ),
-                false => counted.remove(&(rank.id(), thread)).unwrap_or_default(),
+                false => {
+                    let sites = counted.remove(&(rank.id(), thread)).into_iter().flatten();
+                    Vec::from_iter(sites.map(|(node, site)| (nodes[node.index()], site)))
+                }
             };
-            for (within, site) in sites {
+            for (node, site) in sites {
                 if let Some(origin) = Origin::of(run, rank, site.address) {
                     let sums = rows.entry((RegionId(site.region), origin)).or_default();
                     sums.all.add(&site);
                     let ns = sums.ns.entry((index, thread)).or_default();
                     *ns = ns.saturating_add(site.total_ns);
-                    if !rank.is_summary() {
-                        let ns = sums.within.entry(within).or_default();
+                    if let Some(node) = node {
+                        let ns = sums.paths.entry((node, team)).or_default();
                         *ns = ns.saturating_add(site.total_ns);
                     }
                 }
@@ -104,10 +112,21 @@ pub(crate) fn sites(
         sum: sums.all,
         time: numbers.time(|rank, thread| sums.ns.get(&(rank, thread)).copied()),
         wait_ns: (!run.is_summary()).then_some(sums.wait_ns.min(sums.all.total_ns)),
-        within: sums.within,
+        paths: sums.paths,
     }));
     sites.sort_by(|a, b| b.time.ns.total_cmp(&a.time.ns));
     sites
+}
+
+/// By the index of a rank, and a thread.
+fn teams_by_thread(numbers: &Numbers) -> FxHashMap<(usize, ThreadId), usize> {
+    let mut teams = FxHashMap::default();
+    for (index, team) in numbers.teams.iter().enumerate() {
+        for member in &team.members {
+            teams.extend((member.threads.iter()).map(|&thread| ((member.rank, thread), index)));
+        }
+    }
+    teams
 }
 
 /// A summary has the sites of a whole rank. Threads that call the same routine are taken to share

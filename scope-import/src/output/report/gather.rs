@@ -75,6 +75,7 @@ pub fn gather(run: &Run, earlier: &[Run], options: &Options) -> Result<Report> {
         samples::gather(numbers, it, &selection, nested, &mut wishes)
     });
     let call_sites = sites::sites(reading, &selection, &mut wishes);
+    let waiting = waiting(run, &hang, &mut wishes);
     let runs = (!earlier.is_empty())
         .then(|| runs::compare(earlier, reading, options.study, &selection, &mut wishes))
         .transpose()?;
@@ -101,7 +102,7 @@ pub fn gather(run: &Run, earlier: &[Run], options: &Options) -> Result<Report> {
                 )
             })
             .collect(),
-        waiting: waiting(&hang),
+        waiting,
         regions,
         samples,
         nested: nested.map(|(selection, numbers, _)| data::Nested {

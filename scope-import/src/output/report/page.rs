@@ -33,9 +33,9 @@ const MODULES: &[&str] = &files!("script":
     "subjects.js", "marks.js", "chart.js", "heatmap.js", "tree.js", "flame.js", "blocks.js", "lanes.js",
     "shares.js", "inks.js", "rulers.js", "paint.js", "hits.js", "gestures.js", "viewport.js", "timeline.js", "steps.js",
     "durations.js", "balance.js", "changes.js", "costs.js", "gutter.js", "source.js", "files.js",
-    "differential.js", "scaling.js", "runs.js", "function.js", "panel.js",
-    "sheets.js", "mentions.js", "breakdown.js", "findings.js", "overview.js", "hot.js", "waits.js", "causes.js", "traffic.js",
-    "mpi.js", "waiting.js", "openmp.js", "main.js",
+    "differential.js", "scaling.js", "runs.js", "function.js",
+    "sheets.js", "mentions.js", "waiting.js", "panel.js", "breakdown.js", "findings.js", "overview.js", "hot.js", "waits.js", "causes.js", "traffic.js",
+    "mpi.js", "openmp.js", "main.js",
 );
 
 #[derive(Template)]

@@ -24,8 +24,9 @@ pub struct CallSite {
     share: f64,
     /// Of all ranks.
     calls: u64,
-    /// The regions that it is directly in, if any, and the sum of its calls' times in each.
-    within: Vec<(Option<usize>, i64)>,
+    /// The call paths that go through it, and the sum of its calls' times on each. A summary
+    /// cannot tell.
+    paths: Option<Vec<(usize, i64)>>,
     /// The samples of its line that are in no MPI call, and their share of all.
     other_samples: (u64, f64),
 }
@@ -51,13 +52,12 @@ pub fn sites<'a>(
             let name = numbers.run.names().file(it.file);
             (wishes.add_line(name, it.line, time.share), it.line)
         });
-        let within = site
-            .within
-            .iter()
-            .filter_map(|(&caller, &ns)| match caller {
-                Some(caller) => Some((Some(selection.region(caller)?), ns)),
-                None => Some((None, ns)),
-            });
+        let paths = site.paths.iter().filter_map(|(&(node, team), &ns)| {
+            // A thread that worked for a call of another team has its paths in that team's tree.
+            let mut teams = [team].into_iter().chain(0..numbers.teams.len());
+            let path = teams.find_map(|team| selection.own_path(team, node, site.routine))?;
+            Some((path, ns))
+        });
         let others = origin.line.and_then(|line| others.get(&line).copied());
         let (samples, share) = others.unwrap_or_default();
         CallSite {
@@ -67,7 +67,7 @@ pub fn sites<'a>(
             time: time.whole_ns(),
             share: rounded(time.share),
             calls: site.sum.calls,
-            within: within.collect(),
+            paths: (!site.paths.is_empty()).then(|| paths.collect()),
             other_samples: (samples, rounded(share)),
         }
     };

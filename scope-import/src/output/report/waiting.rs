@@ -2,10 +2,11 @@
 
 use serde::Serialize;
 
+use super::source::Wishes;
 use crate::analysis::findings::shown;
 use crate::analysis::hang::Hang;
 use crate::output::hang::{Row, rows};
-use crate::run::rank_list;
+use crate::run::{Run, rank_list};
 
 #[derive(Serialize)]
 pub struct Waiting {
@@ -25,9 +26,12 @@ struct WaitingRanks {
     /// What they wait for, each with its communicator.
     needs: Vec<[String; 2]>,
     origin: String,
+    /// Its file and its line, if they are known.
+    place: Option<(usize, u32)>,
 }
 
-pub fn waiting(hang: &Hang) -> Option<Waiting> {
+/// The files of their calls are added to `wishes`.
+pub fn waiting<'a>(run: &'a Run, hang: &Hang, wishes: &mut Wishes<'a>) -> Option<Waiting> {
     let (rows, more) = rows(hang);
     let row = |row: Row| WaitingRanks {
         rank: row.ranks[0],
@@ -36,6 +40,12 @@ pub fn waiting(hang: &Hang) -> Option<Waiting> {
         time: row.waited_ns,
         needs: Vec::from_iter(row.needs.iter().map(|(what, on)| [shown(what), shown(on)])),
         origin: shown(row.origin),
+        place: (row.line).map(|it| {
+            (
+                wishes.add_line(run.names().file(it.file), it.line, 1.0),
+                it.line,
+            )
+        }),
     };
     let rows = Vec::from_iter(rows.into_iter().map(row));
     (!rows.is_empty()).then_some(Waiting { rows, more })

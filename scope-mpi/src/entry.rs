@@ -3,6 +3,7 @@
 // Exporting a symbol is unsafe in that it could clash. All of these have the crate's prefix.
 #![allow(unsafe_code)]
 
+use std::convert::identity;
 use std::ffi::{CStr, c_char, c_int};
 
 use scope::internal::{fresh_starts, side};
@@ -47,9 +48,13 @@ unsafe extern "C" {
     );
 }
 
+/// What records a message. A function would be called through a shim, which is never inlined.
 #[inline(always)]
-fn record(message: &Message) {
-    side(message);
+fn recorder() -> impl FnMut(&Message) {
+    identity(
+        #[inline(always)]
+        |message: &Message| side(message),
+    )
 }
 
 /// Introduces `comm` to the tracker and to the log, if it is new there.
@@ -190,7 +195,7 @@ extern "C" fn scope_mpi_save() {
 #[unsafe(no_mangle)]
 extern "C" fn scope_mpi_send(mode: c_int, request: Handle, comm: Handle, envelope: Envelope) {
     let mode = Mode::new(mode, request);
-    with_tracker(|tracker| knowing(tracker, comm).send(mode, comm, envelope, record));
+    with_tracker(|tracker| knowing(tracker, comm).send(mode, comm, envelope, recorder()));
 }
 
 /// # Safety
@@ -225,7 +230,7 @@ extern "C" fn scope_mpi_post_receive(
 ) {
     let mode = Mode::new(mode, request);
     with_tracker(|tracker| {
-        knowing(tracker, comm).post_receive(mode, comm, asked, is_known, record)
+        knowing(tracker, comm).post_receive(mode, comm, asked, is_known, recorder())
     });
 }
 
@@ -233,7 +238,7 @@ extern "C" fn scope_mpi_post_receive(
 extern "C" fn scope_mpi_collective(mode: c_int, request: Handle, comm: Handle, part: Envelope) {
     let mode = Mode::new(mode, request);
     with_tracker(|tracker| {
-        knowing(tracker, comm).collective(mode, comm, part, || sources(comm), record)
+        knowing(tracker, comm).collective(mode, comm, part, || sources(comm), recorder())
     });
 }
 
@@ -245,14 +250,12 @@ extern "C" fn scope_mpi_meet(handle: Handle) {
         tag: Message::AWAITED | Message::WAITS,
         bytes: 0,
     };
-    with_tracker(|tracker| tracker.collective(Mode::Blocking, handle, part, Vec::new, record));
+    with_tracker(|tracker| tracker.collective(Mode::Blocking, handle, part, Vec::new, recorder()));
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn scope_mpi_transfer(transfer: c_int, handle: Handle, envelope: Envelope) {
-    with_tracker(|tracker| {
-        record(&tracker.transfer(TRANSFERS[transfer as usize], handle, envelope))
-    });
+    with_tracker(|tracker| side(&tracker.transfer(TRANSFERS[transfer as usize], handle, envelope)));
 }
 
 #[unsafe(no_mangle)]
@@ -290,7 +293,7 @@ extern "C" fn scope_mpi_other_request(request: Handle) {
 
 #[unsafe(no_mangle)]
 extern "C" fn scope_mpi_start_request(request: Handle) {
-    with_tracker(|tracker| tracker.start(request, record));
+    with_tracker(|tracker| tracker.start(request, recorder()));
 }
 
 #[unsafe(no_mangle)]
@@ -307,7 +310,7 @@ extern "C" fn scope_mpi_cancel_request(request: Handle) {
 
 #[unsafe(no_mangle)]
 extern "C" fn scope_mpi_free_request(request: Handle) {
-    with_tracker(|tracker| tracker.free_request(request, record));
+    with_tracker(|tracker| tracker.free_request(request, recorder()));
 }
 
 #[unsafe(no_mangle)]
@@ -329,8 +332,11 @@ unsafe extern "C" fn scope_mpi_complete(
     // SAFETY: the caller promises it.
     let status =
         |may_be_cancelled| unsafe { scope_mpi_read_status(timing, index, may_be_cancelled) };
-    // SAFETY: likewise, and the reference is gone before the status is next read.
-    let record = |message: &Message| unsafe { &mut *timing }.record(message);
+    let record = identity(
+        #[inline(always)]
+        // SAFETY: likewise, and the reference is gone before the status is next read.
+        |message: &Message| unsafe { &mut *timing }.record(message),
+    );
     with_tracker(|tracker| tracker.complete(request, ticket, stays, status, record));
 }
 

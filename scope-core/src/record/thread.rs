@@ -236,10 +236,16 @@ fn append(epoch: u64, record: Record<'_>) -> bool {
                     #[inline(always)]
                     |it| it.append(words),
                 );
-            is_appended
-                || with_writer(epoch, |writer, cursor| writer.append(cursor, words)) == Some(true)
+            is_appended || append_slowly(epoch, words[0], words[1])
         },
     )
+}
+
+/// The parts come apart, in registers, so that the fast path need not lay them out in memory.
+#[cold]
+#[inline(never)]
+fn append_slowly(epoch: u64, front: &[u64], back: &[u64]) -> bool {
+    with_writer(epoch, |writer, cursor| writer.append(cursor, [front, back])) == Some(true)
 }
 
 #[cold]

@@ -101,7 +101,7 @@ impl Tracker {
         mode: Mode,
         comm: Handle,
         envelope: Envelope,
-        record: impl FnOnce(&Message),
+        mut record: impl FnMut(&Message),
     ) {
         let order = self.post();
         let Some(communicator) = self.communicators.get(comm) else {
@@ -150,7 +150,7 @@ impl Tracker {
         comm: Handle,
         asked: Envelope,
         is_known: bool,
-        record: impl FnOnce(&Message),
+        mut record: impl FnMut(&Message),
     ) {
         let order = self.post();
         let Some(communicator) = self.communicators.get(comm) else {
@@ -249,7 +249,7 @@ impl Tracker {
     }
 
     #[inline(always)]
-    pub fn start(&mut self, request: Handle, record: impl FnOnce(&Message)) {
+    pub fn start(&mut self, request: Handle, mut record: impl FnMut(&Message)) {
         let order = self.post();
         let Some(request) = self.requests.newest(request) else {
             return;

@@ -66,7 +66,8 @@ impl Requests {
             stack.drain(..MOST_PER_HANDLE / 2);
         }
         stack.try_reserve(1).ok()?;
-        Some(stack)
+        // Seeing this, the compiler leaves out the test in `push`, and the copy that it needs.
+        (stack.len() < stack.capacity()).then_some(stack)
     }
 
     pub fn newest(&mut self, handle: Handle) -> Option<&mut Request> {

@@ -211,6 +211,6 @@ fn a_wall_time_that_waiting_for_a_cpu_made_long_is_doubtful_without_regions_too(
     let [notice] = page.list("/runs/notices") else {
         panic!("not one notice");
     };
-    let opening = "Doubtful: the base busy was descheduled: its threads waited 300 ms for a CPU";
+    let opening = "Doubtful: the base (busy) was descheduled: its threads waited 300 ms for a CPU";
     assert!(notice.as_str().unwrap().starts_with(opening), "{notice}");
 }

@@ -65,7 +65,7 @@ fn a_run_beside_another_program_is_found_descheduled_and_makes_a_comparison_doub
     for command in ["diff traces", "check --max-regression 5 traces"] {
         let text = run.scope(command).succeeds().stdout;
         assert!(
-            text.contains("doubtful: the base traces was descheduled"),
+            text.contains("doubtful: the base (traces) was descheduled"),
             "{text}"
         );
     }

@@ -24,7 +24,7 @@ pub(super) fn doubts<'a>(
                 _ => format!("the threads of rank {}", rank.id),
             };
             doubts.push(format!(
-                "the {side} {} was descheduled: {whose} waited {} for a CPU, {} of the time that \
+                "the {side} ({}) was descheduled: {whose} waited {} for a CPU, {} of the time that \
                  they were ready to run, so its times are too long",
                 run.label(),
                 duration(load.queued_ns),

@@ -67,7 +67,8 @@ pub fn kinds_and_waits(names: Names, mpi: &MpiUse) -> (Vec<Kind>, Vec<Wait>) {
         part: rounded(ns as f64 / total),
         more: rest.iter().filter(|it| it.1.kind.label() == name).count(),
     };
-    let mut unexplained = "Calls whose partner is not on record".to_owned();
+    let mut unexplained =
+        "Calls that have not returned, or whose partner is not on record".to_owned();
     if let Some((name, ns)) = &split.most_unexplained {
         let time = duration(mpi.per_rank_ns(*ns) as f64);
         unexplained += &format!(": {time} of it in `{}`", shown(name));

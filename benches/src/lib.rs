@@ -36,6 +36,12 @@ pub fn median(values: impl IntoIterator<Item = f64>) -> f64 {
     values[values.len() / 2]
 }
 
+/// The smallest value. A neighbour on the same physical core slows our instructions, but not the
+/// clock's, so taking turns does not cancel it. The fastest round is the one that had none.
+pub fn least(values: impl IntoIterator<Item = f64>) -> f64 {
+    values.into_iter().fold(f64::INFINITY, f64::min)
+}
+
 /// The medians of rounds in which we and a peer took turns.
 #[derive(Clone, Copy, Debug)]
 pub struct Comparison {

@@ -6,10 +6,10 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use scope_benches::{PAIRS, clock_floor, median};
+use scope_benches::{PAIRS, clock_floor, least, median};
 use scope_tests::{GFORTRAN, Run, SYSTEM_LIBRARIES, Scratch, cargo, python, root, target_dir};
 
-const ROUNDS: usize = 15;
+const ROUNDS: usize = 31;
 /// Each form's label, its name in `pairs.F90`, and scope-profiler's nearest one.
 const FORMS: [(&str, &str, &str); 6] = [
     ("sp_begin, sp_end", "handle", "handle"),
@@ -78,17 +78,21 @@ fn main() {
     let (ours, upstream) = (Program::ours(), Program::upstream());
     println!("Medians of {ROUNDS} rounds of {PAIRS} pairs, page faults included");
     println!(
-        "{:24}{:>8}{:>16}{:>16}{:>10}",
-        "", "ns", "x clock reads", "upstream ns", "faster"
+        "{:24}{:>8}{:>16}{:>10}{:>16}{:>10}",
+        "", "ns", "x clock reads", "at best", "upstream ns", "faster"
     );
-    for (label, form, peer) in FORMS {
-        let round = |_| [ours.pair_ns(form), clock_floor(), upstream.pair_ns(peer)];
-        let rounds = Vec::from_iter((0..ROUNDS).map(round));
+    // Each round has every form, so that a slow stretch falls on all alike.
+    let turn = |(_, form, peer)| [ours.pair_ns(form), clock_floor(), upstream.pair_ns(peer)];
+    let all = Vec::from_iter((0..ROUNDS).map(|_| FORMS.map(turn)));
+    for (index, (label, ..)) in FORMS.iter().enumerate() {
+        let rounds = Vec::from_iter(all.iter().map(|round| round[index]));
+        let best = |side: usize| least(rounds.iter().map(|round| round[side]));
         let middle = |figure: fn(&[f64; 3]) -> f64| median(rounds.iter().map(figure));
         println!(
-            "{label:24}{:8.1}{:16.2}{:16.1}{:9.2}x",
+            "{label:24}{:8.1}{:16.2}{:10.2}{:16.1}{:9.2}x",
             middle(|[ours, ..]| *ours),
             middle(|[ours, floor, _]| ours / floor),
+            best(0) / best(1),
             middle(|[.., upstream]| *upstream),
             middle(|[ours, _, upstream]| upstream / ours),
         );

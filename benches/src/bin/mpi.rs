@@ -6,9 +6,9 @@ use std::env;
 use std::path::Path;
 use std::process::Command;
 
-use scope_benches::{clock_floor, median, output};
+use scope_benches::{clock_floor, least, median, output};
 
-const ROUNDS: usize = 7;
+const ROUNDS: usize = 11;
 /// As a multiple of two clock reads.
 const TARGET: f64 = 4.0;
 /// In the order that the programs in `mpi/` print them.
@@ -36,7 +36,7 @@ fn main() {
         ("use mpi_f08", &fc, "calls.F90", "-DF08"),
     ];
     println!(
-        "binding      calls                    bare  wrapped  added (ns)  / two reads  with a journal"
+        "binding      calls                    bare  wrapped  added (ns)  / two reads  at best  with a journal"
     );
     let mut worst = 0.0_f64;
     for (binding, compiler, source, define) in bindings {
@@ -60,8 +60,10 @@ fn main() {
             let [bare, wrapped, journaled] = [0, 1, 2].map(times);
             let added = wrapped - bare;
             let [ratio, with_journal] = [added, journaled - bare].map(|ns| ns / floor);
+            let best = |side: usize| least(rounds.iter().map(|round| round.1[side][index]));
+            let at_best = (best(1) - best(0)) / floor;
             println!(
-                "{binding:<12} {pattern:<22} {bare:>6.0} {wrapped:>8.0} {added:>11.0} {ratio:>11.2}x {with_journal:>14.2}x"
+                "{binding:<12} {pattern:<22} {bare:>6.0} {wrapped:>8.0} {added:>11.0} {ratio:>11.2}x {at_best:>7.2}x {with_journal:>14.2}x"
             );
             worst = worst.max(ratio);
         }

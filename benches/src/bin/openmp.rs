@@ -7,7 +7,7 @@ use std::env;
 use std::path::Path;
 use std::process::Command;
 
-use scope_benches::{clock_floor, median, output};
+use scope_benches::{clock_floor, least, median, output};
 
 const ROUNDS: usize = 9;
 const TARGET_NS: f64 = 150.0;
@@ -46,10 +46,10 @@ fn main() {
             for (index, pattern) in PATTERNS.iter().enumerate() {
                 let times = |side: usize| rounds.iter().map(move |round| round[side][index]);
                 let [bare, off, recorded] = [0, 1, 2].map(|side| median(times(side)));
-                let [best_bare, best] = [0, 2].map(|side| times(side).fold(f64::MAX, f64::min));
-                let (added, least) = (recorded - bare, best - best_bare);
+                let [best_bare, best] = [0, 2].map(|side| least(times(side)));
+                let (added, at_best) = (recorded - bare, best - best_bare);
                 println!(
-                    "{compiler:<9} {threads:>7}  {pattern:<7} {bare:>6.0} {off:>4.0} {recorded:>9.0} {added:>6.0} {least:>8.0}"
+                    "{compiler:<9} {threads:>7}  {pattern:<7} {bare:>6.0} {off:>4.0} {recorded:>9.0} {added:>6.0} {at_best:>8.0}"
                 );
                 if index == 0 {
                     worst = worst.max(added / threads as f64);

@@ -73,7 +73,7 @@ fn ours(setting: (&str, &str), directory: &Path) -> Outcome {
     }
 }
 
-fn perf(directory: &Path) -> Outcome {
+fn perf(rate: &str, directory: &Path) -> Outcome {
     let record = [
         "perf",
         "record",
@@ -83,7 +83,7 @@ fn perf(directory: &Path) -> Outcome {
         "--event=task-clock:u",
         "--mmap-pages=16M",
         "--freq",
-        HIGH_RATE,
+        rate,
         "--",
     ];
     let seconds = seconds(&record, &[], directory);
@@ -116,17 +116,19 @@ fn main() {
     let directory = directory.path();
     let rounds = Vec::from_iter((0..ROUNDS).map(|_| {
         let usual = ours(("SCOPE_SAMPLE", "1"), directory);
+        let usual_rate = format!("{:.0}", usual.samples / usual.seconds);
         let plain = seconds(&[], &[], directory);
         (
             plain,
             [
                 usual,
                 ours(("SCOPE_SAMPLE_RATE", HIGH_RATE), directory),
-                perf(directory),
+                perf(HIGH_RATE, directory),
+                perf(&usual_rate, directory),
             ],
         )
     }));
-    let middle = |figure: &dyn Fn(f64, &[Outcome; 3]) -> f64| {
+    let middle = |figure: &dyn Fn(f64, &[Outcome; 4]) -> f64| {
         median(rounds.iter().map(|(plain, runs)| figure(*plain, runs)))
     };
     let micros = |plain: f64, run: &Outcome| 1e6 * (run.seconds - plain) / run.samples;
@@ -135,8 +137,11 @@ fn main() {
         "medians of {ROUNDS} rounds; the work alone takes {:.2} s",
         middle(&|plain, _| plain)
     );
-    let slowdown = middle(&|plain, runs| 100.0 * (runs[0].seconds / plain - 1.0));
-    println!("the default rate: {slowdown:+.2}% of run time (target: 1%)");
+    let [slowdown, perfs] =
+        [0, 3].map(|index| middle(&|plain, runs| 100.0 * (runs[index].seconds / plain - 1.0)));
+    println!(
+        "the default rate: {slowdown:+.2}% of run time (target: 1%); perf at that rate: {perfs:+.2}%"
+    );
     for (name, index) in [("scope", 1), ("perf", 2)] {
         let (cost, bytes) = (
             middle(&|plain, runs| micros(plain, &runs[index])),

@@ -91,8 +91,7 @@ impl Cache {
         let read_handle = || unsafe { std::ptr::read_volatile(&entry.handle) };
         let handle = read_handle();
         compiler_fence(SeqCst);
-        let is_hit =
-            entry.place == site.place() && same(&entry.spelling, text::spelling(site.name));
+        let is_hit = entry.place == site.place() && is_spelt(&entry.spelling, site.name);
         compiler_fence(SeqCst);
         (is_hit && read_handle() == handle).then_some(handle)
     }
@@ -124,21 +123,22 @@ impl Cache {
     }
 }
 
-/// `a == b`, without the call of `memcmp` that costs as much as the rest of the look-up.
+/// Compares a usual name without the call of `memcmp` that costs as much as the rest of the look-up.
 #[inline(always)]
-fn same(a: &[u8], b: &[u8]) -> bool {
+fn is_spelt(spelling: &[u8], name: &[u8]) -> bool {
     #[inline(always)]
     fn ends_match<const N: usize>(a: &[u8], b: &[u8]) -> bool {
-        a.first_chunk::<N>() == b.first_chunk() && a.last_chunk::<N>() == b.last_chunk()
+        a.len() == b.len()
+            && a.first_chunk::<N>() == b.first_chunk()
+            && a.last_chunk::<N>() == b.last_chunk()
     }
-    a.len() == b.len()
-        && match a.len() {
-            2..4 => ends_match::<2>(a, b),
-            4..8 => ends_match::<4>(a, b),
-            8..16 => ends_match::<8>(a, b),
-            16..=32 => ends_match::<16>(a, b),
-            _ => a == b,
-        }
+    match name.len() {
+        8..16 => ends_match::<8>(spelling, name),
+        4..8 => ends_match::<4>(spelling, name),
+        16..=32 => ends_match::<16>(spelling, name),
+        2..4 => ends_match::<2>(spelling, name),
+        _ => spelling == text::spelling(name),
+    }
 }
 
 #[cfg(test)]

@@ -25,13 +25,15 @@ pub(crate) struct Compiler {
     flags: Vec<String>,
     /// Where it runs. Compilers write modules there, and look there before anywhere else.
     directory: PathBuf,
+    is_gnu: bool,
 }
 
 impl Compiler {
     pub(crate) fn new(options: &Options, includes: &[PathBuf], out: &Path) -> Result<Self, Cause> {
         let (words, version) = find(options)?;
         let mut flags = flags(options, includes)?;
-        if version.contains("GNU Fortran") {
+        let is_gnu = version.contains("GNU Fortran");
+        if is_gnu {
             // A macro that expands to a file's path soon passes the standard's 132 columns.
             flags.insert(0, "-ffree-line-length-none".to_owned());
         }
@@ -39,6 +41,7 @@ impl Compiler {
             words,
             flags,
             directory: out.to_owned(),
+            is_gnu,
         })
     }
 
@@ -52,6 +55,17 @@ impl Compiler {
         more.flags
             .splice(..0, flags.iter().map(|&flag| flag.to_owned()));
         more
+    }
+
+    /// The same compiler, whose debug information says that it ran in `root`, if it can be told to.
+    pub(crate) fn seemingly_in(&self, root: &Path) -> Self {
+        let (out, root) = (self.directory.display(), root.display());
+        let flag = format!("-fdebug-prefix-map={out}={root}");
+        // A path with `=` would be split there.
+        match self.is_gnu && flag.matches('=').count() == 2 {
+            true => self.with(&[&flag]),
+            false => self.clone(),
+        }
     }
 
     /// Runs the compiler with the build's flags, then `arguments`.

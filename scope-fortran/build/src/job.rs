@@ -43,7 +43,13 @@ pub(crate) fn run(options: &Options, name: &str) -> Result<(), Cause> {
             // The index keeps `a/util.f90` and `b/util.f90` apart.
             let stem = source.file_stem().unwrap_or_default().display();
             let object = out.join(format!("{name}-{index}-{stem}.o"));
-            compile(source, &object, &compiler, &out).map(|()| object)
+            // What was generated does lie where the compiler runs.
+            let is_generated = sources[index].reads.iter().any(|it| it.starts_with(&out));
+            let compiler = match &root {
+                Some(root) if !is_generated => &compiler.seemingly_in(root),
+                _ => &compiler,
+            };
+            compile(source, &object, compiler, &out).map(|()| object)
         })?);
     }
     cc::Build::new().objects(&objects).try_compile(name)?;

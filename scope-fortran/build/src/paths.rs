@@ -1,7 +1,8 @@
 //! Makes `__FILE__` read as Rust's `file!()` does: from the root of the workspace.
 //!
 //! `__FILE__` is the path that the compiler was given, and Fortran compilers cannot remap it. So
-//! the compiler, which runs in `OUT_DIR`, reaches the sources through links there.
+//! the compiler, which runs in `OUT_DIR`, reaches the sources through links there. Its debug
+//! information is remapped to the root, so that a hot line names the source and not a link.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

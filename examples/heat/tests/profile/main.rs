@@ -184,7 +184,9 @@ fn samples_name_and_quote_the_hottest_line_of_the_fortran_kernels() {
     let hotspot = findings
         .find(names_a_line)
         .unwrap_or_else(|| panic!("{}", json["findings"]));
-    let source = std::fs::read_to_string(scope_tests::root().join(kernels)).unwrap();
+    let kernels = scope_tests::root().join(kernels).canonicalize().unwrap();
+    assert_eq!(hotspot["file"].as_str(), kernels.to_str());
+    let source = std::fs::read_to_string(kernels).unwrap();
     let line = source
         .lines()
         .nth(hotspot["line"].as_u64().unwrap() as usize - 1)

@@ -92,9 +92,11 @@ fn by_total(subject: &Subject, row: &Row) -> Finding {
         subject.quoted(row.key),
         percent(row.total.share, 1.0),
     );
+    let has_mpi = (subject.regions.iter()).any(|it| is_mpi(subject.run.name_of(it.key)));
+    let besides = if has_mpi { " outside MPI" } else { "" };
     let evidence = format!(
         "Its total is {}{}, and its own time {}. No single region inside it accounts for two \
-         thirds of its time outside MPI.",
+         thirds of its time{besides}.",
         duration(row.total.ns),
         subject.of_time(&row.total),
         duration(row.own.ns),

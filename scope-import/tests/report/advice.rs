@@ -76,6 +76,20 @@ fn ranks_that_lacked_a_cpu_are_not_told_to_send_less() {
 }
 
 #[test]
+fn of_a_function_and_an_mpi_call_the_one_that_took_longer_comes_first() {
+    for (work, is_call_first) in [(70, false), (30, true)] {
+        let ranks = [(Receive, 1), (Send, 0)].map(|(kind, peer)| {
+            Trace::of(|trace| {
+                trace.compute("heat:10", work);
+                trace.message(kind, peer, (100 - work) * MS);
+            })
+        });
+        let first = finding("Hotspot", ranks);
+        assert_eq!(first["region"] != Value::Null, is_call_first, "{first}");
+    }
+}
+
+#[test]
 fn a_call_that_has_not_returned_is_not_blamed_on_the_machine() {
     let ranks = [1, 0].map(|peer| {
         Trace::of(|trace| {

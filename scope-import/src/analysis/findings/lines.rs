@@ -53,10 +53,15 @@ pub fn add_lines(subject: &Subject, samples: &Samples, findings: &mut Vec<Findin
             _ => {}
         }
     }
-    if !has_line {
-        let earlier = |it: &&Finding| [UNRECORDED, HOTSPOT].contains(&it.rule);
-        let at = findings.iter().take_while(earlier).count();
-        findings.splice(at..at, hot_function(subject, samples));
+    if !has_line && let Some((finding, ns)) = hot_function(subject, samples) {
+        // A region leads the functions that may lie in it, but an MPI call only if it took longer.
+        let leads = |region| {
+            is_placed(region) || subject.row(region).is_some_and(|it| it.own.thread_ns >= ns)
+        };
+        let earlier = |it: &&Finding| {
+            it.rule == UNRECORDED || it.rule == HOTSPOT && it.region.is_none_or(leads)
+        };
+        findings.insert(findings.iter().take_while(earlier).count(), finding);
     }
     findings.splice(..0, unsampled(subject, samples));
 }
@@ -134,8 +139,8 @@ fn name_outside(subject: &Subject, samples: &Samples, finding: &mut Finding) {
     );
 }
 
-/// The function with the most samples outside MPI calls.
-fn hot_function(subject: &Subject, samples: &Samples) -> Option<Finding> {
+/// The function with the most samples outside MPI calls, and its CPU time on the mean rank.
+fn hot_function(subject: &Subject, samples: &Samples) -> Option<(Finding, f64)> {
     let run = subject.run;
     let computes = |count: &Count| {
         let region = count.region(subject.profile);
@@ -188,7 +193,7 @@ fn hot_function(subject: &Subject, samples: &Samples) -> Option<Finding> {
         finding.evidence += " That time is the profiler's own.";
         finding.advice = "Record fewer calls: the program itself does not spend this time.";
     }
-    Some(finding)
+    Some((finding, row.own.ns as f64 / subject.ranks() as f64))
 }
 
 /// Adds a sentence on the hottest line of the counts that `keep` accepts, if they are enough.

@@ -10,7 +10,7 @@ import { pathName } from "./names.js";
 import { chainOf, fileAndLine, locatedPath, pathsOf, regionOf, report } from "./report.js";
 import { hotLines, lineLink, selectedFunction } from "./samples.js";
 import { addressOf, placesOf, selected, sitesOf, swatch } from "./selection.js";
-import { calledFrom, hasSitesByPath, sitesOnPath } from "./sites.js";
+import { calledFrom, mainSite } from "./sites.js";
 import { listing } from "./source.js";
 import { waitingView } from "./waiting.js";
 
@@ -117,7 +117,7 @@ function regionView(selection) {
 function regionSource({ region, path: named, place: chosen }, path) {
   const places = placesOf(region);
   const { allPlaces = report.regions[region].places.length } = report.regions[region];
-  const site = sitesOnPath(region, hasSitesByPath(region) ? path : null).at(0);
+  const site = mainSite(region, path);
   // A path whose site has no line, or is left out, must not be shown at the line of another.
   const current = chosen ?? (places.at(0)?.site ? places.findIndex((each) => each.site === site) : 0);
   const own = current < 0 ? undefined : places.at(current);

@@ -4,7 +4,7 @@ import { fileAndLine, locatedPath, pathsOf, regionOf, report, shortPlace, stands
 import { addressOf, placesOf, sitesOf } from "./selection.js";
 
 /** Whether it is known which of a routine's sites each of its paths went through. @param {number} region */
-export const hasSitesByPath = (region) => sitesOf(region).some(({ paths }) => paths);
+const hasSitesByPath = (region) => sitesOf(region).some(({ paths }) => paths);
 
 /** The sites that a call path went through, the longest there first. @param {number} region @param {number | null} path */
 export function sitesOnPath(region, path) {
@@ -17,6 +17,9 @@ export function sitesOnPath(region, path) {
   });
   return found.sort((a, b) => b.time - a.time).map(({ site }) => site);
 }
+
+/** The longest site on a path, or of the whole routine if sites are not known by path. @param {number} region @param {number | null} path */
+export const mainSite = (region, path) => sitesOnPath(region, hasSitesByPath(region) ? path : null).at(0);
 
 /** Such as `halo.f90:12`, or `halo.f90:12 +2` if the path has further sites. @param {number} region @param {number | null} path */
 export function calledFrom(region, path) {
@@ -44,7 +47,7 @@ export function siteLink(index) {
  * @returns {{text: string, href: string} | null}
  */
 export function leadOf(region, path) {
-  const site = sitesOnPath(region, hasSitesByPath(region) ? path : null).at(0);
+  const site = mainSite(region, path);
   const href = site && siteAddress(site, path);
   if (href && site.place) return { text: fileAndLine(...site.place), href };
   if (shortPlace(region)) return { text: shortPlace(region), href: addressOf(region, path) };

@@ -56,12 +56,11 @@ fn main() {
         let rounds: Vec<_> = (0..ROUNDS).map(round).collect();
         let floor = median(rounds.iter().map(|round| round.0));
         for (index, pattern) in PATTERNS.iter().enumerate() {
-            let times = |side: usize| median(rounds.iter().map(|round| round.1[side][index]));
-            let [bare, wrapped, journaled] = [0, 1, 2].map(times);
+            let times = |side: usize| rounds.iter().map(move |round| round.1[side][index]);
+            let [bare, wrapped, journaled] = [0, 1, 2].map(|side| median(times(side)));
             let added = wrapped - bare;
             let [ratio, with_journal] = [added, journaled - bare].map(|ns| ns / floor);
-            let best = |side: usize| least(rounds.iter().map(|round| round.1[side][index]));
-            let at_best = (best(1) - best(0)) / floor;
+            let at_best = (least(times(1)) - least(times(0))) / floor;
             println!(
                 "{binding:<12} {pattern:<22} {bare:>6.0} {wrapped:>8.0} {added:>11.0} {ratio:>11.2}x {at_best:>7.2}x {with_journal:>14.2}x"
             );
